@@ -1,0 +1,183 @@
+#include "base/arena.h"
+
+#include <stdalign.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { POOL_BYTES = 32 * 1024 };
+
+#ifdef PG_ARENA_UNPOOLED
+enum { POOLED_BELOW = 1 };
+#else
+enum { POOLED_BELOW = POOL_BYTES / 8 };
+#endif
+
+struct pg_block {
+    struct pg_block *previous, *next;
+    max_align_t memory[];
+};
+
+static struct pg_block *block_of(void *memory)
+{
+    return (struct pg_block *)(void *)((char *)memory - offsetof(struct pg_block, memory));
+}
+
+static void *link_block(struct pg_arena *arena, struct pg_block *block)
+{
+    block->previous = NULL;
+    block->next = arena->blocks;
+    if (block->next)
+        block->next->previous = block;
+    arena->blocks = block;
+    return block->memory;
+}
+
+static void unlink_block(struct pg_arena *arena, const struct pg_block *block)
+{
+    *(block->previous ? &block->previous->next : &arena->blocks) = block->next;
+    if (block->next)
+        block->next->previous = block->previous;
+}
+
+static void *refuse(struct pg_arena *arena)
+{
+    arena->failed = true;
+    return NULL;
+}
+
+static bool too_large(size_t count, size_t size)
+{
+    return size != 0 && count > (PTRDIFF_MAX - POOL_BYTES) / size;
+}
+
+static void *new_block(struct pg_arena *arena, size_t bytes)
+{
+    struct pg_block *block = calloc(1, sizeof *block + bytes);
+    return block ? link_block(arena, block) : refuse(arena);
+}
+
+static void *take(struct pg_arena *arena, size_t bytes, size_t alignment)
+{
+    if (bytes == 0)
+        bytes = 1;
+    if (bytes >= POOLED_BELOW)
+        return new_block(arena, bytes);
+    size_t padding = -(uintptr_t)arena->pool & (alignment - 1);
+    if (padding + bytes > arena->pool_size) {
+        char *pool = new_block(arena, POOL_BYTES);
+        if (!pool)
+            return NULL;
+        arena->pool = pool;
+        arena->pool_size = POOL_BYTES;
+        padding = 0;
+    }
+    char *memory = arena->pool + padding;
+    arena->pool = memory + bytes;
+    arena->pool_size -= padding + bytes;
+    return memory;
+}
+
+void pg_arena_release(struct pg_arena *arena)
+{
+    for (struct pg_block *block = arena->blocks, *next; block; block = next) {
+        next = block->next;
+        free(block);
+    }
+    *arena = (struct pg_arena){0};
+}
+
+void pg_arena_absorb(struct pg_arena *into, struct pg_arena *from)
+{
+    for (struct pg_block *block = from->blocks, *next; block; block = next) {
+        next = block->next;
+        link_block(into, block);
+    }
+    into->failed |= from->failed;
+    *from = (struct pg_arena){0};
+}
+
+void *pg_arena_alloc(struct pg_arena *arena, size_t count, size_t size)
+{
+    return too_large(count, size) ? refuse(arena) : take(arena, count * size, alignof(max_align_t));
+}
+
+char *pg_arena_strndup(struct pg_arena *arena, const char *text, size_t length)
+{
+    char *copy = take(arena, length + 1, 1);
+    if (copy && length > 0)
+        memcpy(copy, text, length);
+    return copy;
+}
+
+char *pg_arena_strdup(struct pg_arena *arena, const char *text)
+{
+    return pg_arena_strndup(arena, text, strlen(text));
+}
+
+char *pg_arena_vprintf(struct pg_arena *arena, const char *format, va_list args)
+{
+    va_list again;
+    va_copy(again, args);
+    int length = vsnprintf(NULL, 0, format, args);
+    char *text = length < 0 ? refuse(arena) : take(arena, (size_t)length + 1, 1);
+    if (text)
+        vsnprintf(text, (size_t)length + 1, format, again);
+    va_end(again);
+    return text;
+}
+
+char *pg_arena_printf(struct pg_arena *arena, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    char *text = pg_arena_vprintf(arena, format, args);
+    va_end(args);
+    return text;
+}
+
+void *pg_arena_resize(struct pg_arena *arena, void *memory, size_t count, size_t size)
+{
+    if (too_large(count, size))
+        return refuse(arena);
+    struct pg_block *old = memory ? block_of(memory) : NULL;
+    if (old)
+        unlink_block(arena, old);
+    struct pg_block *block = realloc(old, sizeof *block + count * size);
+    if (block)
+        return link_block(arena, block);
+    if (old)
+        link_block(arena, old);
+    return refuse(arena);
+}
+
+void pg_arena_free(struct pg_arena *arena, void *memory)
+{
+    if (!memory)
+        return;
+    struct pg_block *block = block_of(memory);
+    unlink_block(arena, block);
+    free(block);
+}
+
+bool pg_arena_reserve(struct pg_arena *arena, void *items_address, size_t *capacity, size_t needed, size_t size)
+{
+    size_t grown = *capacity < 8 ? 16 : *capacity * 2;
+    if (grown < needed)
+        grown = needed;
+    void *items;
+    memcpy(&items, items_address, sizeof items);
+    items = pg_arena_resize(arena, items, grown, size);
+    if (!items)
+        return false;
+    memcpy(items_address, &items, sizeof items);
+    *capacity = grown;
+    return true;
+}
+
+void pg_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *))
+{
+    if (count > 1)
+        qsort(items, count, size, compare);
+}

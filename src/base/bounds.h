@@ -1,0 +1,23 @@
+/* The largest input that profgate takes. Each bound lies far above real profiles; docs/limits.md lists them. */
+#ifndef PG_BASE_BOUNDS_H
+#define PG_BASE_BOUNDS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define PG_MAX_LINE_BYTES ((size_t)64 << 20)
+#define PG_MAX_NAME_BYTES ((size_t)1 << 20)
+#define PG_MAX_WHOLE_BYTES ((size_t)1 << 30) /* a format that must be held in memory to be read */
+#define PG_MAX_STACK_DEPTH ((size_t)1000000)
+#define PG_MAX_FRAMES ((size_t)50000000) /* distinct call paths in one tree */
+#define PG_MAX_METRICS ((size_t)64)
+#define PG_MAX_JSON_DEPTH ((size_t)2100000) /* a nested call tree spends two levels on a frame */
+
+/* Compressed input may unpack to this much, or to PG_MAX_UNPACK_RATIO times its size if that is more. */
+#define PG_FREE_UNPACK_BYTES ((uint64_t)256 << 20)
+#define PG_MAX_UNPACK_RATIO 500
+
+/* Sums and squares of values below this stay finite. */
+#define PG_MAX_VALUE 1e100
+
+#endif

@@ -1,0 +1,51 @@
+/* Hashing, and the two tables built on it. Start a table zeroed and always pass it the same arena. */
+#ifndef PG_BASE_HASH_H
+#define PG_BASE_HASH_H
+
+#include "base/arena.h"
+#include "base/str.h"
+
+#include <stdint.h>
+
+/* "No such id", for ids of any kind. */
+#define PG_NONE UINT32_MAX
+
+/* XXH3, 64 bits. */
+uint64_t pg_hash(const void *bytes, size_t length, uint64_t seed);
+
+/* Spreads an integer over 32 bits, any of which may index a table. */
+static inline uint32_t pg_hash_u64(uint64_t key)
+{
+    key *= UINT64_C(0x9E3779B97F4A7C15);
+    return (uint32_t)(((key ^ key >> 32) * UINT64_C(0xD6E8FEB86659FD93)) >> 32);
+}
+
+static inline uint64_t pg_pair_key(uint32_t high, uint32_t low)
+{
+    return (uint64_t)high << 32 | low;
+}
+
+/* Any 64-bit key to an id. */
+struct pg_idmap {
+    struct pg_idmap_slot *slots;
+    size_t count, capacity;
+};
+
+/* PG_NONE if the key is absent. */
+uint32_t pg_idmap_get(const struct pg_idmap *map, uint64_t key);
+/* Adds or replaces. `id` is not PG_NONE. False when memory runs out. */
+bool pg_idmap_put(struct pg_arena *arena, struct pg_idmap *map, uint64_t key, uint32_t id);
+
+/* Distinct strings, numbered from 0 in order of arrival. Each is a terminated copy in the arena. */
+struct pg_strings {
+    PG_VEC(struct pg_str) list;
+    struct pg_strings_slot *slots;
+    size_t slot_count;
+};
+
+/* PG_NONE if the string is absent. */
+uint32_t pg_strings_find(const struct pg_strings *table, struct pg_str text);
+/* Finds or adds. PG_NONE when memory runs out. */
+uint32_t pg_strings_intern(struct pg_arena *arena, struct pg_strings *table, struct pg_str text);
+
+#endif

@@ -1,0 +1,2 @@
+profgate_library(pg_model)
+target_link_libraries(pg_model PUBLIC pg_base)

@@ -1,0 +1,268 @@
+#include "model/builder.h"
+
+#include "base/bounds.h"
+#include "model/estimate.h"
+
+#include <math.h>
+
+static uint32_t no_memory(struct pg_builder *b)
+{
+    (void)pg_fail_memory(b->err);
+    return PG_NONE;
+}
+
+bool pg_builder_init(struct pg_builder *b, struct pg_arena *arena, struct pg_error *err)
+{
+    *b = (struct pg_builder){.arena = arena, .err = err};
+    return pg_tree_init(arena, &b->tree) || pg_fail_memory(err);
+}
+
+uint32_t pg_builder_metric(struct pg_builder *b, struct pg_metric metric)
+{
+    for (uint32_t i = 0; i < b->metrics.count; i++)
+        if (strcmp(b->metrics.items[i].name, metric.name) == 0)
+            return i;
+    if (b->metrics.count == PG_MAX_METRICS) {
+        pg_error_set(b->err, NULL, 0, "record fewer events", "more than %zu metrics", PG_MAX_METRICS);
+        return PG_NONE;
+    }
+    metric.name = pg_arena_strdup(b->arena, metric.name);
+    metric.unit = pg_arena_strdup(b->arena, metric.unit);
+    if (!metric.name || !metric.unit || !PG_PUSH(b->arena, &b->values, (struct pg_builder_values){0}) ||
+        !PG_PUSH(b->arena, &b->metrics, metric))
+        return no_memory(b);
+    return (uint32_t)(b->metrics.count - 1);
+}
+
+static bool check_name(struct pg_builder *b, struct pg_str name)
+{
+    const char *remedy = "the file is damaged or not a profile; record it again";
+    if (name.len > PG_MAX_NAME_BYTES)
+        return pg_fail(b->err, NULL, 0, remedy, "a name is longer than %zu bytes", PG_MAX_NAME_BYTES);
+    return !memchr(name.ptr, '\0', name.len) || pg_fail(b->err, NULL, 0, remedy, "a name holds a zero byte");
+}
+
+/* A symbol is interned as "name", or as "name\0module", so that the one copy serves as both strings. */
+uint32_t pg_builder_symbol(struct pg_builder *b, struct pg_str name, struct pg_str module)
+{
+    if (name.len == 0)
+        name = PG_STR("[unknown]");
+    if (!check_name(b, name) || !check_name(b, module))
+        return PG_NONE;
+    struct pg_str key = name;
+    if (module.len > 0) {
+        key.len = name.len + 1 + module.len;
+        if (!PG_RESERVE(b->arena, &b->key, key.len))
+            return no_memory(b);
+        memcpy(b->key.items, name.ptr, name.len);
+        b->key.items[name.len] = '\0';
+        memcpy(b->key.items + name.len + 1, module.ptr, module.len);
+        key.ptr = b->key.items;
+    }
+    uint32_t id = pg_strings_intern(b->arena, &b->symbol_keys, key);
+    if (id == PG_NONE)
+        return no_memory(b);
+    if (id < b->symbols.count)
+        return id;
+    const char *copy = b->symbol_keys.list.items[id].ptr;
+    struct pg_symbol symbol = {.name = copy, .module = copy + key.len - module.len};
+    return PG_PUSH(b->arena, &b->symbols, symbol) ? id : no_memory(b);
+}
+
+bool pg_builder_locate(struct pg_builder *b, uint32_t symbol, struct pg_str file, uint64_t line)
+{
+    if (symbol == PG_NONE || !check_name(b, file))
+        return false;
+    struct pg_symbol *s = &b->symbols.items[symbol];
+    if (file.len == 0 || (s->file && !pg_str_is(file, s->file)))
+        return true;
+    if (!s->file) {
+        uint32_t id = pg_strings_intern(b->arena, &b->files, file);
+        if (id == PG_NONE)
+            return pg_fail_memory(b->err);
+        s->file = b->files.list.items[id].ptr;
+    }
+    if (line > 0 && line <= UINT32_MAX && (s->line == 0 || line < s->line))
+        s->line = (uint32_t)line;
+    return true;
+}
+
+bool pg_builder_alias(struct pg_builder *b, uint32_t symbol, struct pg_str alias)
+{
+    if (symbol == PG_NONE || !check_name(b, alias))
+        return false;
+    struct pg_symbol *s = &b->symbols.items[symbol];
+    if (s->alias || alias.len == 0)
+        return true;
+    s->alias = pg_arena_strndup(b->arena, alias.ptr, alias.len);
+    return s->alias || pg_fail_memory(b->err);
+}
+
+uint32_t pg_builder_child(struct pg_builder *b, uint32_t parent, uint32_t symbol)
+{
+    if (parent == PG_NONE || symbol == PG_NONE)
+        return PG_NONE;
+    uint32_t child = pg_tree_child(b->arena, &b->tree, parent, symbol);
+    if (child == PG_NONE)
+        pg_tree_fail(&b->tree, b->err);
+    return child;
+}
+
+static bool extend(struct pg_builder *b, struct pg_column *column, size_t count, double blank)
+{
+    if (!PG_RESERVE(b->arena, column, count))
+        return pg_fail_memory(b->err);
+    while (column->count < count)
+        column->items[column->count++] = blank;
+    return true;
+}
+
+static bool add_to(struct pg_builder *b, struct pg_column *column, uint32_t index, double value, double blank)
+{
+    if (value < 0)
+        return pg_fail(b->err, NULL, 0, "give profgate the two profiles themselves, not their difference",
+                       "a value is negative (%g)", value);
+    if (!(value <= PG_MAX_VALUE))
+        return pg_fail(b->err, NULL, 0, "the file is damaged; record it again", "a value is out of range");
+    if (!extend(b, column, (size_t)index + 1, blank))
+        return false;
+    column->items[index] = (isnan(column->items[index]) ? 0 : column->items[index]) + value;
+    return true;
+}
+
+bool pg_builder_add(struct pg_builder *b, uint32_t node, uint32_t metric, double value)
+{
+    return node != PG_NONE && metric != PG_NONE && add_to(b, &b->values.items[metric].self, node, value, 0);
+}
+
+bool pg_builder_add_self(struct pg_builder *b, uint32_t symbol, uint32_t metric, double value)
+{
+    b->per_function = true;
+    return symbol != PG_NONE && metric != PG_NONE &&
+           add_to(b, &b->values.items[metric].function_self, symbol, value, 0);
+}
+
+bool pg_builder_add_inclusive(struct pg_builder *b, uint32_t symbol, uint32_t metric, double value)
+{
+    b->per_function = true;
+    return symbol != PG_NONE && metric != PG_NONE &&
+           add_to(b, &b->values.items[metric].function_inclusive, symbol, value, NAN);
+}
+
+bool pg_builder_add_edge(struct pg_builder *b, uint32_t caller, uint32_t callee, uint32_t metric, double cost)
+{
+    b->per_function = true;
+    if (caller == PG_NONE || callee == PG_NONE || metric == PG_NONE)
+        return false;
+    uint64_t key = pg_pair_key(caller, callee);
+    uint32_t edge = pg_idmap_get(&b->edge_ids, key);
+    if (edge == PG_NONE) {
+        edge = (uint32_t)b->edges.count;
+        if (!PG_PUSH(b->arena, &b->edges, (struct pg_edge){caller, callee}) ||
+            !pg_idmap_put(b->arena, &b->edge_ids, key, edge))
+            return pg_fail_memory(b->err);
+    }
+    return add_to(b, &b->values.items[metric].edge_cost, edge, cost, 0);
+}
+
+bool pg_builder_warn(struct pg_builder *b, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    const char *text = pg_arena_vprintf(b->arena, format, args);
+    va_end(args);
+    return (text && PG_PUSH(b->arena, &b->warnings, text)) || pg_fail_memory(b->err);
+}
+
+static bool check_depth(struct pg_builder *b)
+{
+    size_t count = b->tree.nodes.count;
+    if (count <= PG_MAX_STACK_DEPTH)
+        return true;
+    uint32_t *depth = b->tree.recent.items; /* the index has done its work */
+    depth[PG_ROOT] = 0;
+    for (size_t i = 1; i < count; i++) {
+        depth[i] = depth[b->tree.nodes.items[i].parent] + 1;
+        if (depth[i] > PG_MAX_STACK_DEPTH)
+            return pg_fail(b->err, NULL, 0, "limit the profiler's stack depth", "a stack is deeper than %zu frames",
+                           PG_MAX_STACK_DEPTH);
+    }
+    return true;
+}
+
+static double sum(const struct pg_column *column)
+{
+    double total = 0;
+    for (size_t i = 0; i < column->count; i++)
+        total += column->items[i];
+    return total;
+}
+
+static bool finish_stacks(struct pg_builder *b, struct pg_values *values)
+{
+    for (size_t m = 0; m < b->metrics.count; m++) {
+        struct pg_column *self = &b->values.items[m].self;
+        if (!extend(b, self, b->tree.nodes.count, 0))
+            return false;
+        values[m] = (struct pg_values){.total = sum(self), .self = self->items};
+    }
+    return true;
+}
+
+static bool finish_functions(struct pg_builder *b, struct pg_profile *profile, struct pg_values *values)
+{
+    if (b->tree.nodes.count > 1)
+        return pg_fail(b->err, NULL, 0, "keep one kind in the file", "stacks are mixed with figures for each function");
+    for (size_t m = 0; m < b->metrics.count; m++) {
+        struct pg_builder_values *given = &b->values.items[m];
+        bool has_inclusive = given->function_inclusive.count > 0;
+        bool has_self = given->function_self.count > 0 || !has_inclusive;
+        if ((has_self && !extend(b, &given->function_self, b->symbols.count + 1, 0)) ||
+            (has_inclusive && !extend(b, &given->function_inclusive, b->symbols.count, NAN)) ||
+            (given->edge_cost.count > 0 && !extend(b, &given->edge_cost, b->edges.count, 0)))
+            return false;
+        values[m] = (struct pg_values){.total = has_self ? sum(&given->function_self) : NAN,
+                                       .function_self = given->function_self.items,
+                                       .function_inclusive = given->function_inclusive.items,
+                                       .edge_cost = given->edge_cost.items};
+    }
+    return pg_estimate_paths(b->arena, profile, &b->tree, values, b->err);
+}
+
+const struct pg_profile *pg_builder_finish(struct pg_builder *b, const char *source, const char *format)
+{
+    if (b->metrics.count == 0) {
+        pg_error_set(b->err, NULL, 0, "check that the profiler ran", "the profile holds no measurements");
+        return NULL;
+    }
+    struct pg_profile *profile = PG_NEW(b->arena, struct pg_profile, 1);
+    struct pg_values *values = PG_NEW(b->arena, struct pg_values, b->metrics.count);
+    const char *source_copy = pg_arena_strdup(b->arena, source);
+    if (!profile || !values || !source_copy) {
+        no_memory(b);
+        return NULL;
+    }
+    *profile = (struct pg_profile){.source = source_copy,
+                                   .format = format,
+                                   .has_stacks = !b->per_function,
+                                   .incomplete = b->incomplete,
+                                   .symbols = b->symbols.items,
+                                   .symbol_count = b->symbols.count,
+                                   .edges = b->edges.items,
+                                   .edge_count = b->edges.count,
+                                   .metrics = b->metrics.items,
+                                   .values = values,
+                                   .metric_count = b->metrics.count,
+                                   .default_metric = b->default_metric < b->metrics.count ? b->default_metric : 0,
+                                   .warnings = b->warnings.items,
+                                   .warning_count = b->warnings.count};
+    if (!(b->per_function ? finish_functions(b, profile, values) : finish_stacks(b, values)) || !check_depth(b))
+        return NULL;
+    pg_tree_seal(b->arena, &b->tree);
+    pg_arena_free(b->arena, b->symbol_keys.slots);
+    pg_arena_free(b->arena, b->symbol_keys.list.items);
+    pg_arena_free(b->arena, b->edge_ids.slots);
+    profile->nodes = b->tree.nodes.items;
+    profile->node_count = b->tree.nodes.count;
+    return profile;
+}

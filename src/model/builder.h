@@ -1,0 +1,76 @@
+/* What readers feed to make a pg_profile.
+ *
+ * Declare metrics, intern symbols, then give either stacks (pg_builder_child, pg_builder_add) or figures for each
+ * function (pg_builder_add_self, _add_inclusive, _add_edge), never both. Values for one place add up.
+ *
+ * A call that returns an id returns PG_NONE on failure, with the error set. Every call fails in turn when given
+ * PG_NONE, so one check at the end of a chain is enough:
+ *
+ *     for each frame: node = pg_builder_child(b, node, pg_builder_symbol(b, name, module));
+ *     if (!pg_builder_add(b, node, metric, weight)) return false;
+ *
+ * Errors are raised without a place; whoever drives the reader supplies the file and line. */
+#ifndef PG_MODEL_BUILDER_H
+#define PG_MODEL_BUILDER_H
+
+#include "model/profile.h"
+
+struct pg_column {
+    double *items;
+    size_t count, capacity;
+};
+
+struct pg_builder_values {
+    struct pg_column self, function_self, function_inclusive, edge_cost;
+};
+
+struct pg_builder {
+    struct pg_arena *arena; /* where the profile will live */
+    struct pg_error *err;
+
+    /* Readers may read these, and change a metric or the two fields after them at any time. */
+    struct pg_tree tree;
+    PG_VEC(struct pg_symbol) symbols;
+    PG_VEC(struct pg_metric) metrics;
+    uint32_t default_metric; /* 0 unless set */
+    bool incomplete;
+
+    /* Private. */
+    PG_VEC(struct pg_builder_values) values;
+    PG_VEC(struct pg_edge) edges;
+    PG_VEC(const char *) warnings;
+    PG_VEC(char) key;
+    struct pg_strings symbol_keys, files;
+    struct pg_idmap edge_ids;
+    bool per_function;
+};
+
+bool pg_builder_init(struct pg_builder *b, struct pg_arena *arena, struct pg_error *err);
+
+/* Finds the metric by name, or adds it, copying its strings. */
+uint32_t pg_builder_metric(struct pg_builder *b, struct pg_metric metric);
+
+/* Finds or adds, copying both strings. An empty name becomes "[unknown]"; `module` may be empty. */
+uint32_t pg_builder_symbol(struct pg_builder *b, struct pg_str name, struct pg_str module);
+
+/* Notes a place in the source. The first file given stays, with the lowest line given for it; 0 is no line. */
+bool pg_builder_locate(struct pg_builder *b, uint32_t symbol, struct pg_str file, uint64_t line);
+bool pg_builder_alias(struct pg_builder *b, uint32_t symbol, struct pg_str alias);
+
+/* Stacks, from PG_ROOT downwards. `value` is the node's self value; at PG_ROOT it counts only in the total. */
+uint32_t pg_builder_child(struct pg_builder *b, uint32_t parent, uint32_t symbol);
+bool pg_builder_add(struct pg_builder *b, uint32_t node, uint32_t metric, double value);
+
+/* Figures for each function. An inclusive value that is never given is unknown. So are the self values and total
+ * of a metric that gets inclusive values only; otherwise a missing self value is 0. */
+bool pg_builder_add_self(struct pg_builder *b, uint32_t symbol, uint32_t metric, double value);
+bool pg_builder_add_inclusive(struct pg_builder *b, uint32_t symbol, uint32_t metric, double value);
+bool pg_builder_add_edge(struct pg_builder *b, uint32_t caller, uint32_t callee, uint32_t metric, double cost);
+
+/* Something that the user should know about this profile. Reports put the file's name before it. */
+PG_PRINTF(2, 3) bool pg_builder_warn(struct pg_builder *b, const char *format, ...);
+
+/* Checks the whole and returns the profile, or NULL. The builder is spent. `format` is borrowed. */
+const struct pg_profile *pg_builder_finish(struct pg_builder *b, const char *source, const char *format);
+
+#endif

@@ -1,0 +1,244 @@
+#include "model/estimate.h"
+
+#include <math.h>
+
+enum { MOST_PATHS = 16 };
+static const double LEAST_SHARE = 0.001; /* of the total, for any path but a function's heaviest */
+
+/* One path to a function, and the part of the function's cost that falls on it. */
+struct place {
+    uint32_t node;
+    double part;
+};
+
+struct arc {
+    uint32_t caller, callee;
+    double weight;
+    const struct pg_symbol *from, *to;
+};
+
+struct span {
+    size_t first, count;
+};
+
+struct estimate {
+    struct pg_arena *scratch;
+    const struct pg_profile *profile;
+    struct arc *arcs;
+    struct span *arcs_of; /* per symbol: as a caller while ordering, as a callee afterwards */
+    uint32_t *order;      /* callers before their callees */
+    PG_VEC(struct place) places;
+    struct span *places_of; /* per symbol; empty until it is placed */
+};
+
+/* Ties go by name, so that the order of the file changes nothing. */
+static int compare_symbols(const struct pg_symbol *a, const struct pg_symbol *b)
+{
+    int order = strcmp(a->name, b->name);
+    return order ? order : strcmp(a->module, b->module);
+}
+
+static int heavier_first(const struct arc *a, const struct arc *b)
+{
+    if (a->weight != b->weight)
+        return a->weight > b->weight ? -1 : 1;
+    int order = compare_symbols(a->from, b->from);
+    return order ? order : compare_symbols(a->to, b->to);
+}
+
+static int by_caller(const void *left, const void *right)
+{
+    const struct arc *a = left, *b = right;
+    return a->caller != b->caller ? (a->caller < b->caller ? -1 : 1) : heavier_first(a, b);
+}
+
+static int by_callee(const void *left, const void *right)
+{
+    const struct arc *a = left, *b = right;
+    return a->callee != b->callee ? (a->callee < b->callee ? -1 : 1) : heavier_first(a, b);
+}
+
+static int by_weight(const void *left, const void *right)
+{
+    return heavier_first(left, right);
+}
+
+static void group_arcs(struct estimate *e, bool callees)
+{
+    pg_sort(e->arcs, e->profile->edge_count, sizeof *e->arcs, callees ? by_callee : by_caller);
+    memset(e->arcs_of, 0, e->profile->symbol_count * sizeof *e->arcs_of);
+    for (size_t i = e->profile->edge_count; i-- > 0;) {
+        struct span *span = &e->arcs_of[callees ? e->arcs[i].callee : e->arcs[i].caller];
+        *span = (struct span){i, span->count + 1};
+    }
+}
+
+/* The default metric weighs the edges. Others only break ties, as calls do where no time was sampled. */
+static void weigh_arcs(struct estimate *e)
+{
+    const struct pg_profile *p = e->profile;
+    for (size_t i = 0; i < p->edge_count; i++) {
+        struct pg_edge edge = p->edges[i];
+        double weight = 1e-18;
+        for (size_t m = 0; m < p->metric_count; m++)
+            if (p->values[m].edge_cost && p->values[m].total > 0)
+                weight += p->values[m].edge_cost[i] / p->values[m].total * (m == p->default_metric ? 1 : 1e-9);
+        e->arcs[i] = (struct arc){edge.caller, edge.callee, weight, &p->symbols[edge.caller], &p->symbols[edge.callee]};
+    }
+}
+
+/* Every function as a place to start a search: those that nothing calls first, then the heavier callers. */
+static struct arc *starting_points(struct estimate *e)
+{
+    const struct pg_profile *p = e->profile;
+    struct arc *starts = PG_NEW(e->scratch, struct arc, p->symbol_count);
+    bool *called = PG_NEW(e->scratch, bool, p->symbol_count);
+    if (!starts || !called)
+        return NULL;
+    for (uint32_t s = 0; s < p->symbol_count; s++)
+        starts[s] = (struct arc){s, s, 0, &p->symbols[s], &p->symbols[s]};
+    for (size_t i = 0; i < p->edge_count; i++) {
+        called[e->arcs[i].callee] |= e->arcs[i].caller != e->arcs[i].callee;
+        starts[e->arcs[i].caller].weight += e->arcs[i].weight;
+    }
+    for (size_t s = 0; s < p->symbol_count; s++)
+        if (called[s])
+            starts[s].weight = -1 / (1 + starts[s].weight);
+    pg_sort(starts, p->symbol_count, sizeof *starts, by_weight);
+    return starts;
+}
+
+/* Reverse postorder of a depth-first search: only an edge that closes a cycle points backwards in it. */
+static bool order_functions(struct estimate *e)
+{
+    size_t count = e->profile->symbol_count, unordered = count;
+    const struct arc *starts = starting_points(e);
+    uint32_t *stack = PG_NEW(e->scratch, uint32_t, count);
+    bool *seen = PG_NEW(e->scratch, bool, count);
+    if (!starts || !stack || !seen)
+        return false;
+    group_arcs(e, false);
+    for (size_t i = 0; i < count; i++) {
+        size_t depth = 0;
+        if (!seen[starts[i].caller]) {
+            seen[starts[i].caller] = true;
+            stack[depth++] = starts[i].caller;
+        }
+        while (depth > 0) {
+            struct span *left = &e->arcs_of[stack[depth - 1]];
+            if (left->count == 0) {
+                e->order[--unordered] = stack[--depth];
+                continue;
+            }
+            uint32_t callee = e->arcs[left->first++].callee;
+            left->count--;
+            if (!seen[callee]) {
+                seen[callee] = true;
+                stack[depth++] = callee;
+            }
+        }
+    }
+    return true;
+}
+
+/* Keeps `best` sorted, heaviest first, and no longer than MOST_PATHS. */
+static size_t offer(struct place best[MOST_PATHS], size_t count, struct place candidate)
+{
+    size_t at = count;
+    for (; at > 0 && best[at - 1].part < candidate.part; at--)
+        if (at < MOST_PATHS)
+            best[at] = best[at - 1];
+    if (at < MOST_PATHS)
+        best[at] = candidate;
+    return count < MOST_PATHS ? count + 1 : count;
+}
+
+static bool place_function(struct estimate *e, struct pg_arena *arena, struct pg_tree *tree, uint32_t symbol)
+{
+    struct place best[MOST_PATHS] = {{PG_ROOT, 1}};
+    size_t count = 0;
+    struct span incoming = e->arcs_of[symbol];
+    for (size_t i = incoming.first; i < incoming.first + incoming.count; i++) {
+        struct span callers = e->places_of[e->arcs[i].caller];
+        for (size_t j = callers.first; j < callers.first + callers.count; j++) {
+            struct place caller = e->places.items[j];
+            count = offer(best, count, (struct place){caller.node, caller.part * e->arcs[i].weight});
+        }
+    }
+    while (count > 1 && best[count - 1].part < LEAST_SHARE)
+        count--;
+    if (count == 0)
+        count = 1;
+    double kept = 0;
+    for (size_t i = 0; i < count; i++)
+        kept += best[i].part;
+    e->places_of[symbol] = (struct span){e->places.count, count};
+    for (size_t i = 0; i < count; i++) {
+        struct place place = {pg_tree_child(arena, tree, best[i].node, symbol), best[i].part / kept};
+        if (place.node == PG_NONE || !PG_PUSH(e->scratch, &e->places, place))
+            return false;
+    }
+    return true;
+}
+
+/* Whole numbers stay whole: the heaviest path takes what rounding leaves. */
+static void share_out(const struct estimate *e, const double *function_self, bool whole, double *self)
+{
+    for (size_t s = 0; s < e->profile->symbol_count; s++) {
+        const struct place *places = e->places.items + e->places_of[s].first;
+        double left = function_self[s];
+        for (size_t i = 1; i < e->places_of[s].count; i++) {
+            double value = function_self[s] * places[i].part;
+            self[places[i].node] = whole ? floor(value) : value;
+            left -= self[places[i].node];
+        }
+        self[places[0].node] = left;
+    }
+}
+
+static bool all_whole(const double *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (values[i] != floor(values[i]))
+            return false;
+    return true;
+}
+
+static bool estimate(struct estimate *e, struct pg_arena *arena, struct pg_tree *tree, struct pg_values *values)
+{
+    const struct pg_profile *p = e->profile;
+    e->arcs = PG_NEW(e->scratch, struct arc, p->edge_count);
+    e->arcs_of = PG_NEW(e->scratch, struct span, p->symbol_count);
+    e->places_of = PG_NEW(e->scratch, struct span, p->symbol_count);
+    e->order = PG_NEW(e->scratch, uint32_t, p->symbol_count);
+    if (e->scratch->failed || !PG_RESERVE(e->scratch, &e->places, p->symbol_count + 1))
+        return false;
+    weigh_arcs(e);
+    if (!order_functions(e))
+        return false;
+    group_arcs(e, true);
+    for (size_t i = 0; i < p->symbol_count; i++)
+        if (!place_function(e, arena, tree, e->order[i]))
+            return false;
+    for (size_t m = 0; m < p->metric_count; m++) {
+        const double *function_self = values[m].function_self;
+        if (!function_self)
+            continue;
+        double *self = PG_NEW(arena, double, tree->nodes.count);
+        if (!self)
+            return false;
+        share_out(e, function_self, all_whole(function_self, p->symbol_count), self);
+        values[m].self = self;
+    }
+    return true;
+}
+
+bool pg_estimate_paths(struct pg_arena *arena, const struct pg_profile *profile, struct pg_tree *tree,
+                       struct pg_values *values, struct pg_error *err)
+{
+    struct pg_arena scratch = {0};
+    struct estimate e = {.scratch = &scratch, .profile = profile};
+    bool ok = estimate(&e, arena, tree, values) || pg_tree_fail(tree, err);
+    pg_arena_release(&scratch);
+    return ok;
+}

@@ -1,0 +1,91 @@
+/* One run of one program, as its profiler reported it. Immutable once built; see builder.h.
+ *
+ * A profiler records either whole stacks, or figures for each function with at most caller-callee edges. Both
+ * end up with a call tree, so later stages have one shape to walk; in the second case its paths are estimates. */
+#ifndef PG_MODEL_PROFILE_H
+#define PG_MODEL_PROFILE_H
+
+#include "model/tree.h"
+
+enum pg_noise {
+    PG_NOISE_SAMPLED,  /* counting noise plus run-to-run spread */
+    PG_NOISE_MEASURED, /* spread only: traces, instrumented timers */
+    PG_NOISE_EXACT,    /* repeats exactly: simulated instructions, calls, GHC allocation */
+};
+
+struct pg_metric {
+    const char *name;
+    const char *unit; /* "seconds", "bytes", "samples", "count", or the file's own word */
+    enum pg_noise noise;
+    bool clocked; /* grows when the machine is slower: time and cycles, not bytes or instructions */
+    /* Sampled: what one sample is worth on average, or 0 if the file does not say.
+     * Otherwise: the step that the file rounds values to, or 0. */
+    double quantum;
+};
+
+#define PG_METRIC_SAMPLES(quantum) ((struct pg_metric){"samples", "samples", PG_NOISE_SAMPLED, true, quantum})
+#define PG_METRIC_TIME(noise, quantum) ((struct pg_metric){"time", "seconds", noise, true, quantum})
+#define PG_METRIC_ALLOC(noise, quantum) ((struct pg_metric){"alloc_bytes", "bytes", noise, false, quantum})
+#define PG_METRIC_CALLS ((struct pg_metric){"calls", "count", PG_NOISE_EXACT, false, 0})
+
+/* A function as the file spells it. `name` and `module` together are unique within a profile. */
+struct pg_symbol {
+    const char *name;
+    const char *module; /* binary, source file or language module; "" if unknown */
+    const char *alias;  /* NULL, or a name that holds across builds and that only the reader can work out */
+    const char *file;   /* where to look in the source: NULL and 0 if unknown */
+    uint32_t line;
+};
+
+struct pg_edge {
+    uint32_t caller, callee;
+};
+
+/* The figures of one metric. All are finite and not negative; NAN and NULL mean that the file does not say. */
+struct pg_values {
+    double total;       /* the sum of `self` */
+    const double *self; /* per node */
+
+    /* Only where the profile has no stacks. */
+    const double *function_self;      /* per symbol; `self` shares these out over the symbol's nodes */
+    const double *function_inclusive; /* per symbol, NAN where unknown */
+    const double *edge_cost;          /* per edge: what the callee cost, with its own callees, for this caller */
+};
+
+struct pg_profile {
+    const char *source; /* the file, for messages */
+    const char *format;
+    bool has_stacks;
+    bool incomplete; /* the run was killed: fit to show, not to compare */
+
+    const struct pg_symbol *symbols;
+    const struct pg_node *nodes;
+    const struct pg_edge *edges;
+    size_t symbol_count, node_count, edge_count;
+
+    const struct pg_metric *metrics;
+    const struct pg_values *values; /* per metric */
+    size_t metric_count;            /* at least 1 */
+    size_t default_metric;
+
+    const char *const *warnings;
+    size_t warning_count;
+};
+
+/* One version of the program: one or more runs, kept apart. */
+struct pg_side {
+    const char *label;
+    const struct pg_profile *const *runs;
+    size_t run_count;
+};
+
+/* The metric's index, or PG_NOT_FOUND. */
+size_t pg_profile_find_metric(const struct pg_profile *profile, const char *name);
+
+/* "time, samples", for messages. NULL when memory runs out. */
+const char *pg_profile_metric_names(struct pg_arena *arena, const struct pg_profile *profile);
+
+/* "sampled", "measured" or "exact". */
+const char *pg_noise_name(enum pg_noise noise);
+
+#endif

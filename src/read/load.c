@@ -1,0 +1,85 @@
+#include "read/load.h"
+
+#include "read/registry.h"
+
+static bool warn_of_skipped(struct pg_reading *r)
+{
+    return r->skipped == 0 || pg_builder_warn(r->out, "skipped %zu malformed line%s, the first at line %zu", r->skipped,
+                                              r->skipped == 1 ? "" : "s", r->first_skipped);
+}
+
+static bool finish_runs(struct pg_reading *r, const char *format, struct pg_file *file)
+{
+    file->runs = PG_NEW(r->arena, const struct pg_profile *, r->runs.count);
+    if (!file->runs)
+        return pg_fail_memory(r->err);
+    for (size_t i = 0; i < r->runs.count; i++) {
+        file->runs[i] = pg_builder_finish(r->runs.items[i], r->in->name, format);
+        if (!file->runs[i])
+            return false;
+    }
+    file->run_count = r->runs.count;
+    return true;
+}
+
+static bool read_stream(struct pg_reading *r, struct pg_file *file)
+{
+    const struct pg_reader *reader = pg_registry_choose(r->in, r->options->format, r->err);
+    if (!reader)
+        return false;
+    if (file->nested && !reader->multipart)
+        return pg_fail(r->err, file->path, 0, "name the inner folder, or use a quoted glob such as 'runs/*/*'",
+                       "this profile lies in a folder inside the folder of runs");
+    r->out = pg_reading_add_run(r);
+    if (!r->out)
+        return false;
+    if (!reader->read(r) || r->in->failed) {
+        if (r->in->failed)
+            *r->err = *r->in->failure;
+        pg_error_locate(r->err, r->in->name, r->in->line);
+        return false;
+    }
+    if (r->covered)
+        return true;
+    for (struct pg_str rest; pg_input_chunk(r->in, &rest, r->err);) /* a checksum comes last */
+        continue;
+    bool ok = !r->in->failed && warn_of_skipped(r) && finish_runs(r, reader->name, file);
+    if (!ok)
+        pg_error_locate(r->err, r->in->name, 0);
+    return ok;
+}
+
+/* Reads and closes `in`, which lives in `scratch` and is NULL if it could not be opened; then releases `scratch`. */
+static bool load(struct pg_arena *arena, struct pg_arena *scratch, struct pg_input *in, struct pg_file *file,
+                 const struct pg_read_options *options, struct pg_error *err)
+{
+    struct pg_reading r = {.in = in,
+                           .err = err,
+                           .scratch = scratch,
+                           .options = options,
+                           .path = file->path && strcmp(file->path, "-") != 0 ? file->path : NULL,
+                           .listed = file->listed,
+                           .arena = arena};
+    bool ok = in && read_stream(&r, file);
+    pg_input_close(in);
+    pg_arena_release(scratch);
+    return ok;
+}
+
+bool pg_load_file(struct pg_arena *arena, struct pg_file *file, const struct pg_read_options *options,
+                  struct pg_error *err)
+{
+    struct pg_arena scratch = {0};
+    return load(arena, &scratch, pg_input_open(&scratch, file->path, options->counter, err), file, options, err);
+}
+
+bool pg_read_memory(struct pg_arena *arena, struct pg_str bytes, const char *name,
+                    const struct pg_read_options *options, struct pg_side *side, struct pg_error *err)
+{
+    struct pg_arena scratch = {0};
+    struct pg_file file = {0};
+    if (!load(arena, &scratch, pg_input_open_memory(&scratch, bytes, name, err), &file, options, err))
+        return false;
+    *side = (struct pg_side){name, file.runs, file.run_count};
+    return true;
+}

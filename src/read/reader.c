@@ -1,0 +1,25 @@
+#include "read/reader.h"
+
+struct pg_builder *pg_reading_add_run(struct pg_reading *r)
+{
+    struct pg_builder *run = PG_NEW(r->scratch, struct pg_builder, 1);
+    if (!run || !PG_PUSH(r->scratch, &r->runs, run)) {
+        (void)pg_fail_memory(r->err);
+        return NULL;
+    }
+    return pg_builder_init(run, r->arena, r->err) ? run : NULL;
+}
+
+bool pg_reading_malformed(struct pg_reading *r, const char *remedy, const char *cause, ...)
+{
+    if (r->options->lenient) {
+        if (r->skipped++ == 0)
+            r->first_skipped = r->in->line;
+        return true;
+    }
+    va_list args;
+    va_start(args, cause);
+    pg_error_vset(r->err, r->in->name, r->in->line, remedy, cause, args);
+    va_end(args);
+    return false;
+}
