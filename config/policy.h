@@ -5,6 +5,8 @@
 
 #include "base/arena.h"
 
+#define PG_POLICY_FILE "profgate.ini"
+
 /* Where a setting came from: a file and line, or "--set" or "defaults" and line 0. */
 struct pg_origin {
     const char *file;
@@ -98,7 +100,7 @@ struct pg_policy {
     } csv;
 
     struct {
-        const char *store, *suite, *target_branch; /* NULL unless set */
+        const char *store, *suite, *target_branch; /* NULL unless set; `store` leads from the working folder */
         bool pass_missing;                         /* on_missing = pass | fail (default) */
         size_t window;                             /* recent records that measure the spread between days; default 20 */
     } baseline;
