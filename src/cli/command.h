@@ -1,0 +1,68 @@
+/* What every command is given, and the steps that commands share. */
+#ifndef PG_CLI_COMMAND_H
+#define PG_CLI_COMMAND_H
+
+#include "cli/options.h"
+#include "cli/progress.h"
+#include "gate/gate.h"
+#include "read/read.h"
+#include "report/report.h"
+
+enum pg_exit { PG_EXIT_OK = 0, PG_EXIT_REGRESSION = 1, PG_EXIT_ERROR = 2, PG_EXIT_INCONCLUSIVE = 3 };
+
+struct pg_context {
+    struct pg_arena *arena;
+    struct pg_error *err;
+    struct pg_options options;
+    struct pg_policy policy; /* loaded for every command but `init` */
+    struct pg_read_options read;
+    struct pg_progress *progress;
+    enum pg_exit status; /* the exit status if the command succeeds; PG_EXIT_OK unless it sets another */
+};
+
+struct pg_command {
+    enum pg_command_id id;
+    const char *name;
+    const char *operands; /* for the usage line */
+    size_t least_operands, most_operands;
+    const char *summary; /* one line */
+    const char *help;    /* a few lines more, and examples */
+    bool (*run)(struct pg_context *context);
+};
+
+extern const struct pg_command pg_command_show, pg_command_diff, pg_command_gate, pg_command_convert, pg_command_run,
+    pg_command_calibrate, pg_command_init, pg_command_baseline, pg_command_history;
+
+/* Where the user wants reports: standard output first, then each -o. Planning comes before any long work, so that
+ * a mistyped format costs nothing. */
+struct pg_destination {
+    const struct pg_format *format;
+    const char *path; /* NULL for standard output */
+};
+
+struct pg_destinations {
+    struct pg_destination *items;
+    size_t count, capacity;
+    bool all_metrics; /* some format wants them */
+};
+
+enum pg_subject { PG_SUBJECT_PROFILE, PG_SUBJECT_COMPARISON, PG_SUBJECT_HISTORY };
+
+bool pg_plan_reports(struct pg_context *context, enum pg_subject subject, struct pg_destinations *destinations);
+
+/* Renders whichever of `result` and `history` is not NULL to every destination. */
+bool pg_write_reports(struct pg_context *context, const struct pg_destinations *destinations,
+                      const struct pg_result *result, const struct pg_history *history);
+
+/* Ends the progress line and starts an output to `path`, or to standard output if that is NULL. */
+bool pg_open_output(struct pg_context *context, const char *path, struct pg_output *out);
+
+/* Prints a warning that has no report to appear in. */
+void pg_print_warning(struct pg_context *context, const char *text);
+
+/* Reads --work into one number for each side, or NULL if it was not given. */
+bool pg_parse_work(struct pg_context *context, size_t side_count, const double **work);
+
+enum pg_exit pg_exit_for(const struct pg_result *result);
+
+#endif
