@@ -1,0 +1,31 @@
+/* Points in time, and their ISO 8601 spelling. */
+#ifndef PG_STORE_INSTANT_H
+#define PG_STORE_INSTANT_H
+
+#include "base/str.h"
+
+/* Microseconds since 1970 UTC, up to the end of the year 9999. */
+typedef int64_t pg_instant;
+
+#define PG_SECOND INT64_C(1000000)
+#define PG_LAST_INSTANT (INT64_C(253402300800) * PG_SECOND - 1)
+
+struct pg_instant_text {
+    char text[32];
+};
+
+pg_instant pg_instant_now(void);
+
+/* A date, with or without a time, with or without separators. With no zone it is UTC. */
+bool pg_instant_parse(struct pg_str text, pg_instant *instant);
+
+/* "2026-03-01T10:20:30Z", for reports. */
+struct pg_instant_text pg_instant_show(pg_instant instant);
+
+/* The same, with the fraction of a second if there is one. */
+struct pg_instant_text pg_instant_exact(pg_instant instant);
+
+/* The exact spelling less dashes and colons, for file names. */
+struct pg_instant_text pg_instant_compact(pg_instant instant);
+
+#endif
