@@ -174,6 +174,8 @@ static bool read_assignment(struct callgrind *c, struct pg_str line, struct pg_s
         return stray(c, line, false);
     if (!pg_table_row(&c->table, c->r) || !read_name(c, kind, text, &string))
         return false;
+    if (string == PG_NONE && kind == OBJECT) /* callgrind 0.10 leaves some without a name */
+        string = 0;
     if (string == PG_NONE) {
         c->table.damaged = true;
         string = 0;
@@ -343,6 +345,7 @@ static bool finish_run(struct callgrind *c)
     if (c->call != PG_NONE || c->callee.name != PG_NONE)
         return pg_reading_fail(c->r, PG_REMEDY_CUT_OFF, "the profile ends in the middle of a call");
     c->graph.marks_recursion = c->writer == CALLGRIND;
+    c->graph.splits_inlined = c->writer == CACHEGRIND;
     c->graph.native = c->writer == CALLGRIND || c->writer == CACHEGRIND ||
                       (c->writer == OTHER && strcmp(c->out->metrics.items[0].name, "Ir") == 0);
     return check_closed(c) && pg_callgrind_build(&c->graph, c->out, c->r->scratch);

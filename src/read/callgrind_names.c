@@ -31,7 +31,7 @@ static bool split_lsprof(struct pg_str text, struct name *name)
 static struct name split_name(struct pg_str text, bool native)
 {
     struct name name = {.function = text, .module = PG_STR("")};
-    if ((!native && split_lsprof(text, &name)) || (pg_str_starts(text, "<") && pg_str_contains(text, " '") && !native))
+    if (!native && split_lsprof(text, &name))
         return name;
     for (size_t i = 1; i + 1 < text.len; i++) {
         if (text.ptr[i] != '\'' || strchr(" <&(,:", text.ptr[i - 1]))
@@ -59,8 +59,8 @@ static bool ends_in_any(struct pg_str text, const char *endings)
     return false;
 }
 
-/* Files of rank UNIT never share a function: only in C and C++ sources can two functions have one name, and other
- * writers than Valgrind do not follow inlining. */
+/* Files of rank UNIT each have their own function: only C and C++ sources can give two functions one name, and
+ * only Valgrind follows inlining. */
 static enum rank rank_of(const struct pg_callgrind_graph *graph, const struct pg_callgrind_piece *piece)
 {
     struct pg_str path = graph->strings.list.items[piece->file];
@@ -87,7 +87,9 @@ static uint32_t make_symbol(const struct pg_callgrind_graph *graph, const struct
                             struct name name, const struct family *family, struct pg_builder *out)
 {
     struct pg_str file = graph->strings.list.items[piece->file], object = graph->strings.list.items[piece->object];
-    struct pg_str home = rank_of(graph, piece) == UNIT ? file : family->rank > NO_FILE ? family->home : PG_STR("");
+    struct pg_str home = family->rank > NO_FILE ? family->home : PG_STR("");
+    if (rank_of(graph, piece) == UNIT && !graph->splits_inlined)
+        home = file;
     struct pg_str module = name.module;
     if (module.len == 0)
         module = pg_str_base_name(home.len == 0 && is_known(object) ? object : home);
