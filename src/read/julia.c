@@ -59,11 +59,21 @@ static bool is_heading(enum line_kind kind)
     return kind == TREE_HEADING || kind == FLAT_HEADING || kind == OLD_FLAT_HEADING;
 }
 
+/* A web page's table leaves its last row as `| ... |`, and the others too if they are few among much text. */
+static struct pg_str unwrap(struct pg_str line)
+{
+    struct pg_str cell = pg_str_trim_right(line);
+    bool wrapped =
+        pg_str_cut_prefix(&cell, "| ") && (pg_str_cut_suffix(&cell, " | |") || pg_str_cut_suffix(&cell, " |"));
+    return wrapped ? cell : line;
+}
+
 static enum pg_match julia_probe(struct pg_str head)
 {
     size_t rows = 0, others = 0;
     struct pg_julia_row row;
     for (struct pg_str line; pg_str_take_line(&head, &line);) {
+        line = unwrap(line);
         enum line_kind kind = kind_of(line);
         if (is_heading(kind))
             return PG_MATCH_CERTAIN;
@@ -155,9 +165,6 @@ static bool read_row(struct julia *j, struct pg_str line)
 {
     struct pg_julia_printout *p = &j->printout;
     struct pg_julia_row row;
-    struct pg_str cell = pg_str_trim_right(line);
-    if (pg_str_cut_suffix(&cell, " |") && pg_str_cut_prefix(&cell, "| ")) /* the last row of a web page's table */
-        line = cell;
     if (!(p->flat ? pg_julia_parse_flat_row(line, p->has_overhead, &row) : pg_julia_parse_tree_row(line, &row)))
         return note_stray(j, line);
     if (!j->headed && p->rows.count == 0)
@@ -279,7 +286,7 @@ static bool julia_read(struct pg_reading *r)
 {
     struct julia j = {.r = r};
     for (struct pg_str line; pg_reading_line(r, &line);)
-        if (!read_line(&j, line))
+        if (!read_line(&j, unwrap(line)))
             return false;
     return check_whole(&j) && pg_julia_join_cuts(r, &j.printout) && pg_julia_add_counts(r, &j.printout);
 }
