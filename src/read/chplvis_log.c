@@ -107,11 +107,14 @@ static uint32_t add_task(struct log *log, int64_t id, struct pg_chpl_task task)
 static uint32_t find_task(struct log *log, int64_t id)
 {
     uint32_t index = pg_idmap_get(&log->tasks, (uint64_t)id);
-    const struct pg_chpl_task *known = index == PG_NONE ? NULL : &log->run->tasks.items[index];
-    if (known && (known->function != PG_NONE || known->tag == log->tag))
-        return index;
-    return add_task(
-        log, id, (struct pg_chpl_task){.function = PG_NONE, .parent = PG_NONE, .internal = known && known->internal});
+    struct pg_chpl_task stand_in = {.function = PG_NONE, .parent = PG_NONE};
+    if (index != PG_NONE) {
+        const struct pg_chpl_task *known = &log->run->tasks.items[index];
+        if (known->function != PG_NONE || known->tag == log->tag)
+            return index;
+        stand_in.internal = known->internal;
+    }
+    return add_task(log, id, stand_in);
 }
 
 static bool discard_task(struct log *log, int64_t id)

@@ -4,13 +4,14 @@
  * footer. Older and grouped output just stops, so there a stray line is known to lie inside only once a row follows. */
 #include "read/julia.h"
 
+#define NO_BREAK_SPACE "\xC2\xA0"
+
 enum line_kind { BLANK, TREE_HEADING, FLAT_HEADING, OLD_FLAT_HEADING, RULE, GROUP, FOOTER, OTHER };
 
 struct julia {
     struct pg_reading *r;
     struct pg_julia_printout printout;
     struct pg_strings texts;
-    PG_VEC(char) name;
     bool headed, grouped, ended;
     PG_VEC(size_t) strays; /* lines since the last row */
     size_t broken_row;     /* the first of them, if it starts like a row */
@@ -153,11 +154,11 @@ static bool close_name(struct julia *j, struct pg_str *name)
     struct pg_str uncut = *name;
     if (!pg_str_starts(*name, "(::") || pg_julia_drop_ellipsis(&uncut))
         return true;
-    if (!PG_RESERVE(j->r->scratch, &j->name, name->len + 1))
+    char *closed = pg_arena_strndup(j->r->scratch, name->ptr, name->len);
+    if (!closed)
         return false;
-    memcpy(j->name.items, name->ptr, name->len);
-    j->name.items[name->len] = ')';
-    *name = (struct pg_str){j->name.items, name->len + 1};
+    closed[name->len] = ')';
+    *name = (struct pg_str){closed, name->len + 1};
     return true;
 }
 
@@ -282,11 +283,31 @@ static bool check_whole(struct julia *j)
                                               j->ignored, j->ignored == 1 ? "" : "s", j->first_ignored);
 }
 
+/* A page keeps its indentation with no-break spaces. */
+static bool use_plain_blanks(struct pg_reading *r, struct pg_str *line)
+{
+    if (!pg_str_contains(*line, NO_BREAK_SPACE))
+        return true;
+    char *plain = PG_NEW(r->scratch, char, line->len);
+    if (!plain)
+        return pg_fail_memory(r->err);
+    size_t length = 0;
+    for (struct pg_str rest = *line; rest.len > 0; length++) {
+        plain[length] = ' ';
+        if (!pg_str_cut_prefix(&rest, NO_BREAK_SPACE)) {
+            plain[length] = rest.ptr[0];
+            rest = pg_str_from(rest, 1);
+        }
+    }
+    *line = (struct pg_str){plain, length};
+    return true;
+}
+
 static bool julia_read(struct pg_reading *r)
 {
     struct julia j = {.r = r};
     for (struct pg_str line; pg_reading_line(r, &line);)
-        if (!read_line(&j, unwrap(line)))
+        if (!use_plain_blanks(r, &line) || !read_line(&j, unwrap(line)))
             return false;
     return check_whole(&j) && pg_julia_join_cuts(r, &j.printout) && pg_julia_add_counts(r, &j.printout);
 }

@@ -92,7 +92,7 @@ static void take_indent(struct pg_str *line, struct pg_julia_row *row)
     for (;; row->indent++) {
         if (row->barred && pg_str_cut_prefix(line, BAR))
             row->squeezed |= (row->indent + 1) % BAR_SPACING != 0;
-        else if (!pg_str_cut_prefix(line, " ") && !pg_str_cut_prefix(line, "\xC2\xA0"))
+        else if (!pg_str_cut_prefix(line, " "))
             break;
     }
     row->depth = row->indent;

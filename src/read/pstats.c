@@ -75,7 +75,7 @@ static bool find_entry(struct pstats *p, const struct pg_marshal *key, uint32_t 
     if (!pg_builder_locate(p->r->out, symbol, file, line))
         return false;
     *id = pg_idmap_get(&p->entry_ids, pg_pair_key(symbol, line));
-    if (*id != PG_NONE)
+    if (*id < p->entries.count)
         return true;
     *id = (uint32_t)p->entries.count;
     return (PG_PUSH(p->r->scratch, &p->entries, (struct entry){.symbol = symbol}) &&

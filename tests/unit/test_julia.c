@@ -19,6 +19,14 @@ static void blank_lines_change_nothing(void **state)
     assert_int_equal(p->warning_count, 0);
 }
 
+static void no_break_spaces_are_blanks(void **state)
+{
+    (void)state;
+    const struct pg_profile *p =
+        read_text(HEADING " ╎9 a.jl:1\u00A0 f\n9╎\u00A09 a.jl:2  g\nTotal snapshots:\u00A09\n");
+    assert_close(self_at(p, "samples", "f;g"), 9, 0);
+}
+
 static void a_cut_joins_only_the_one_form_that_fits(void **state)
 {
     (void)state;
@@ -112,6 +120,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(blank_lines_change_nothing),
+        ARENA_TEST(no_break_spaces_are_blanks),
         ARENA_TEST(a_cut_joins_only_the_one_form_that_fits),
         ARENA_TEST(a_cut_file_stays_in_its_package),
         ARENA_TEST(folded_recursion_uses_the_overhead_column),
