@@ -1,0 +1,239 @@
+/* What wording.h says about one finding. */
+#include "report/escape.h"
+#include "report/units.h"
+#include "report/wording.h"
+
+#include <math.h>
+
+enum { PATH_START = 2, PATH_END = 5, REASON_COLUMNS = 300 };
+
+static bool has_ratio(const struct pg_finding *f)
+{
+    return isfinite(f->amount.ratio) && !f->is_new;
+}
+
+static bool is_exact(const struct pg_finding *f)
+{
+    return f->metric->noise == PG_NOISE_EXACT;
+}
+
+/* Whether taking out the machine's speed changed the figure by enough to show. */
+static bool was_corrected(const struct pg_delta *d)
+{
+    return fabs(d->head - d->base - d->delta) > 0.005 * fmax(d->base, fabs(d->delta));
+}
+
+static const char *say_subject(const struct pg_wording *w, const struct pg_finding *f)
+{
+    return f->function ? pg_say_name(w, f->function->name) : "the total";
+}
+
+/* What tells this finding from one on the same function in another comparison. */
+static const char *say_scope(const struct pg_wording *w, const struct pg_finding *f)
+{
+    if (f->pin)
+        return pg_phrase(w->arena, " since %s", pg_say_name(w, f->pin));
+    return w->result->side_count > 2 ? pg_phrase(w->arena, " in %s", pg_say_side(w, f->side)) : "";
+}
+
+static const char *say_movement(const struct pg_wording *w, const struct pg_finding *f)
+{
+    const struct pg_delta *d = &f->amount;
+    bool sure = f->kind != PG_CHANGE_DOUBTFUL && f->kind != PG_CHANGE_UNCONFIRMED;
+    if (f->kind == PG_CHANGE_OVER_BUDGET)
+        return pg_phrase(w->arena, "is over its budget of %s", pg_amount(f->metric, f->limit.value).text);
+    if (!has_ratio(f))
+        return pg_phrase(w->arena, "%s%s %s", f->is_new ? "is new and " : "", sure ? "adds" : "may add",
+                         pg_amount(f->metric, d->delta).text);
+    struct pg_figure size = pg_percent(fabs(d->ratio));
+    if (!f->metric->clocked)
+        return pg_phrase(w->arena, "%s %s %s %s", sure ? "has" : "may have", size.text, d->delta < 0 ? "less" : "more",
+                         pg_say_name(w, f->metric->name));
+    if (d->delta < 0)
+        return pg_phrase(w->arena, "takes %s less time", size.text);
+    return pg_phrase(w->arena, "%s %s slower", sure ? "is" : "may be", size.text);
+}
+
+const char *pg_say_claim(const struct pg_wording *w, const struct pg_finding *finding)
+{
+    return pg_phrase(w->arena, "%s %s%s", say_subject(w, finding), say_movement(w, finding), say_scope(w, finding));
+}
+
+const char *pg_say_summary(const struct pg_wording *w, const struct pg_finding *finding)
+{
+    const struct pg_finding *f = finding;
+    const struct pg_delta *d = &f->amount;
+    const char *size = has_ratio(f) ? pg_phrase(w->arena, " %s", pg_signed_percent(d->ratio).text)
+                       : f->is_new  ? " (new)"
+                                    : "";
+    const char *metric = w->result->judged_count > 1 ? pg_phrase(w->arena, " %s", pg_say_name(w, f->metric->name)) : "";
+    const char *share = f->function && isfinite(f->share)
+                            ? pg_phrase(w->arena, ", %s of the total", pg_percent(fabs(f->share)).text)
+                            : "";
+    return pg_phrase(w->arena, "%s%s%s%s: %s -> %s (%s%s%s)", say_subject(w, f), size, metric, say_scope(w, f),
+                     pg_short_amount(f->metric, d->base).text, pg_amount(f->metric, d->head).text,
+                     pg_short_signed_amount(f->metric, d->delta).text, was_corrected(d) ? " corrected" : "", share);
+}
+
+static const char *say_runs_needed(const struct pg_wording *w, const struct pg_finding *f)
+{
+    if (f->runs_needed == 0)
+        return "more runs alone would not settle it";
+    return pg_phrase(w->arena, "%zu run%s a side would settle it", f->runs_needed, pg_plural(f->runs_needed));
+}
+
+static const char *say_rule_title(const struct pg_wording *w, const struct pg_finding *f)
+{
+    return pg_say_name(w, pg_phrase(w->arena, "[%s]", f->rule ? f->rule : "?"));
+}
+
+const char *pg_say_brief(const struct pg_wording *w, const struct pg_finding *finding)
+{
+    const char *summary = pg_say_summary(w, finding);
+    if (finding->kind == PG_CHANGE_DOUBTFUL || finding->kind == PG_CHANGE_UNCONFIRMED)
+        return pg_phrase(w->arena, "%s; %s", summary, say_runs_needed(w, finding));
+    if (finding->kind != PG_CHANGE_ACCEPTED)
+        return summary;
+    return pg_phrase(w->arena, "%s; %s%s%s", summary, say_rule_title(w, finding), finding->reason ? ": " : "",
+                     finding->reason ? pg_plain_within(w->arena, finding->reason, REASON_COLUMNS) : "");
+}
+
+static const char *say_certainty(const struct pg_wording *w, const struct pg_finding *f)
+{
+    const struct pg_delta *d = &f->amount;
+    if (is_exact(f))
+        return "exact, as this metric has no noise";
+    if (!isfinite(d->low) || !isfinite(d->high))
+        return "not tested; judged by its size alone";
+    struct pg_figure low = has_ratio(f) ? pg_signed_percent(d->low / d->base) : pg_signed_amount(f->metric, d->low);
+    struct pg_figure high = has_ratio(f) ? pg_signed_percent(d->high / d->base) : pg_signed_amount(f->metric, d->high);
+    bool tested = isfinite(d->p_adjusted) && f->kind != PG_CHANGE_OVER_BUDGET;
+    return pg_phrase(w->arena, "%s to %s (95%% interval)%s%s", low.text, high.text, tested ? ", " : "",
+                     tested ? pg_p_value(d->p_adjusted).text : "");
+}
+
+static const char *say_correction(const struct pg_wording *w, const struct pg_finding *f)
+{
+    const struct pg_delta *d = &f->amount;
+    if (!was_corrected(d))
+        return NULL;
+    double raw = d->head - d->base;
+    return pg_phrase(w->arena, "%s as measured, %s at equal machine speed",
+                     (has_ratio(f) ? pg_signed_percent(raw / d->base) : pg_signed_amount(f->metric, raw)).text,
+                     (has_ratio(f) ? pg_signed_percent(d->ratio) : pg_signed_amount(f->metric, d->delta)).text);
+}
+
+static const char *say_place(const struct pg_wording *w, const char *file, size_t line)
+{
+    return pg_say_name(w, line > 0 ? pg_phrase(w->arena, "%s:%zu", file, line) : file);
+}
+
+static const char *say_rule(const struct pg_wording *w, const struct pg_finding *f)
+{
+    const char *limit = "";
+    if (f->limit.on && f->kind == PG_CHANGE_OVER_BUDGET)
+        limit = pg_phrase(w->arena, " allows at most %s", pg_amount(f->metric, f->limit.value).text);
+    else if (f->limit.on)
+        limit = pg_phrase(w->arena, " allows +%g%%", f->limit.value * 100);
+    const char *origin = !f->origin.file || strcmp(f->origin.file, "defaults") == 0
+                             ? "the default"
+                             : say_place(w, f->origin.file, f->origin.line);
+    const char *via = !f->via ? ""
+                              : pg_phrase(w->arena, "; broken in %s (%s)", pg_say_name(w, f->via),
+                                          isfinite(f->via_ratio) ? pg_signed_percent(f->via_ratio).text : "new");
+    return pg_phrase(w->arena, "%s%s (%s)%s", say_rule_title(w, f), limit, origin, via);
+}
+
+const char *pg_source_file(const struct pg_wording *w, const struct pg_function *function)
+{
+    if (!function || !function->file || !*function->file)
+        return NULL;
+    struct pg_str file = pg_str_of(function->file);
+    pg_str_cut_prefix(&file, "file://");
+    if (w->source_root && *w->source_root) {
+        struct pg_str root = pg_str_of(w->source_root);
+        pg_str_cut_suffix(&root, "/");
+        if (file.len > root.len + 1 && file.ptr[root.len] == '/' && memcmp(file.ptr, root.ptr, root.len) == 0)
+            file = pg_str_from(file, root.len + 1);
+    }
+    while (pg_str_starts(file, "./"))
+        file = pg_str_from(file, 2);
+    return file.ptr;
+}
+
+static const char *say_source(const struct pg_wording *w, const struct pg_function *function)
+{
+    const char *file = pg_source_file(w, function);
+    if (file)
+        return say_place(w, file, function->line);
+    return *function->module ? pg_phrase(w->arena, "in %s", pg_say_name(w, function->module)) : NULL;
+}
+
+static const char *say_frames(const struct pg_wording *w, const struct pg_texts *frames)
+{
+    const char *text = "";
+    for (size_t i = 0; i < frames->count; i++) {
+        if (i == PATH_START && frames->count > PATH_START + PATH_END + 1) {
+            text = pg_phrase(w->arena, "%s > (%zu more)", text, frames->count - PATH_START - PATH_END);
+            i = frames->count - PATH_END;
+        }
+        text = pg_phrase(w->arena, "%s%s%s", text, i > 0 ? " > " : "", pg_say_name(w, frames->items[i]));
+    }
+    return w->result->alignment.estimated_paths ? pg_phrase(w->arena, "%s (estimated)", text) : text;
+}
+
+static const char *say_path(const struct pg_wording *w, const struct pg_finding *f)
+{
+    if (f->path.count == 0)
+        return NULL;
+    return pg_phrase(w->arena, "%s%s", say_frames(w, &f->path),
+                     f->one_path ? " (figures are for this path alone)" : "");
+}
+
+static const char *say_cause(const struct pg_wording *w, const struct pg_finding *f)
+{
+    if (f->chain.count > 0)
+        return pg_phrase(w->arena, "here or below, in %s", say_frames(w, &f->chain));
+    return f->self_only && !f->is_new ? "its own code; figures leave out what it calls" : NULL;
+}
+
+/* Cost is calls times cost per call; names whichever explains a quarter or more of the growth. */
+static const char *say_calls(const struct pg_wording *w, const struct pg_finding *f)
+{
+    if (!(f->base_calls > 0 && f->head_calls > 0 && has_ratio(f) && f->amount.ratio > 0))
+        return NULL;
+    double calls = f->head_calls / f->base_calls, each = (1 + f->amount.ratio) / calls;
+    double part = log(calls) / log1p(f->amount.ratio);
+    const char *counts =
+        calls == 1 ? pg_phrase(w->arena, "still %s call%s", pg_count(f->head_calls).text, f->head_calls == 1 ? "" : "s")
+                   : pg_phrase(w->arena, "%s -> %s calls", pg_count(f->base_calls).text, pg_count(f->head_calls).text);
+    if (part > 0.75)
+        return pg_phrase(w->arena, "called more often: %s (%s)", counts, pg_signed_percent(calls - 1).text);
+    return pg_phrase(w->arena, "%scosts more per call: %s each, %s", part < 0.25 ? "" : "called more often, and ",
+                     pg_signed_percent(each - 1).text, counts);
+}
+
+static void add_detail(struct pg_details *details, const char *label, const char *phrase)
+{
+    if (phrase)
+        details->items[details->count++] = (struct pg_detail){label, phrase};
+}
+
+struct pg_details pg_say_details(const struct pg_wording *w, const struct pg_finding *finding)
+{
+    struct pg_details details = {0};
+    add_detail(&details, "how sure", say_certainty(w, finding));
+    add_detail(&details, "speed", say_correction(w, finding));
+    if (finding->rule)
+        add_detail(&details, "rule", say_rule(w, finding));
+    if (!finding->function)
+        return details;
+    const char *old_name = finding->function->old_name;
+    if (old_name && strcmp(old_name, finding->function->name) != 0)
+        add_detail(&details, "was", pg_say_name(w, old_name));
+    add_detail(&details, "source", say_source(w, finding->function));
+    add_detail(&details, "path", say_path(w, finding));
+    add_detail(&details, "cause", say_cause(w, finding));
+    add_detail(&details, "calls", say_calls(w, finding));
+    return details;
+}
