@@ -53,7 +53,8 @@ static enum pg_match callgrind_probe(struct pg_str head)
         line = pg_str_trim(line);
         events |= pg_str_starts(line, "events:");
         if (pg_str_is(line, "# callgrind format") || pg_str_starts(line, "creator: callgrind") ||
-            pg_str_starts(line, "creator: xdebug") || (events && pg_str_starts(line, "fn=")))
+            pg_str_starts(line, "creator: xdebug") || pg_str_starts(line, "desc: I1 cache") ||
+            (events && pg_str_starts(line, "fn=")))
             return PG_MATCH_CERTAIN;
     }
     return PG_MATCH_NO;

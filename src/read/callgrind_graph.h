@@ -30,7 +30,7 @@ struct pg_callgrind_graph {
     PG_VEC(struct pg_callgrind_call) calls;
     struct pg_callgrind_costs costs[PG_MAX_METRICS]; /* per metric of the builder */
     bool native;          /* from Valgrind, or shaped as if it were: files follow inlined code */
-    bool splits_inlined; /* even fl= follows it, so one name in two files may be one function */
+    bool splits_inlined;  /* even fl= follows it, so one name in two files may be one function */
     bool marks_recursion; /* the writer names a function `f'2` while it is on the stack twice */
 };
 

@@ -28,7 +28,8 @@ static bool is_heading(struct pg_str line)
 static enum pg_match ghc_probe(struct pg_str head)
 {
     for (struct pg_str line; pg_str_take_line(&head, &line);)
-        if (is_heading(line) || (pg_table_cut_words(&line, "total time =") && pg_str_contains(line, "ticks @")))
+        if (is_heading(line) || pg_str_ends(pg_str_trim_right(line), "Profiling Report  (Final)") ||
+            (pg_table_cut_words(&line, "total time =") && pg_str_contains(line, "ticks @")))
             return PG_MATCH_CERTAIN;
     return PG_MATCH_NO;
 }
