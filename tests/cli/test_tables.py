@@ -20,6 +20,10 @@ class Tables(Case):
     def refuse(self, text):
         return self.refusal("show", self.write("run", text))
 
+    def said(self, text, *options):
+        done = self.profgate("show", self.write("run", text), *options)
+        return done.stdout + done.stderr
+
     def modules(self, name, function):
         shown = self.show(fixture(name))
         return {f["module"]: f["self"] for f in shown["functions"] if f["name"] == function}
@@ -75,7 +79,7 @@ class Tables(Case):
                     self.assertIn(f"run:{line_of(text, before)}: ", self.refuse(damaged))
                     shown = self.show(damaged, "--lenient")
                     self.assertEqual(shown["functions"], self.show(text)["functions"])
-                    self.assertIn("skipped 1 malformed line", shown["warnings"][0])
+                    self.assertIn("skipped 1 malformed line", self.said(damaged, "--lenient"))
 
     def test_a_missing_line_is_noticed(self):
         for name, line, cause in (
@@ -114,8 +118,8 @@ class Tables(Case):
         self.assertEqual(self.modules("callgrind/xdebug2.callgrind", "release"), {"lib.php": 0.0015})
 
     def test_a_lost_tree_is_admitted(self):
-        self.assertEqual(self.show(fixture("ghc/pasted.txt"))["warnings"], [])
-        self.assertIn("lost its indentation", self.show(fixture("ghc/pasted-with-source.txt"))["warnings"][0])
+        self.assertNotIn("indentation", self.said(fixture("ghc/pasted.txt")))
+        self.assertIn("lost its indentation", self.said(fixture("ghc/pasted-with-source.txt")))
 
     def test_table_rows_are_read_like_plain_lines(self):
         text = fixture("ghc/pasted.txt")
