@@ -15,12 +15,19 @@ struct event {
     double time, duration, thread_duration, average;
 };
 
+/* A V8 profile, with what the events that carry it say. */
+struct recording {
+    struct pg_v8_profile profile;
+    uint64_t thread;
+    double first, last;
+};
+
 struct trace {
     struct pg_json j;
     struct pg_slices slices, includes;
     struct pg_trace_samples sampled;
-    PG_VEC(struct pg_v8_profile) profiles;
-    struct pg_idmap threads, symbols, profile_rows;
+    PG_VEC(struct recording) recordings;
+    struct pg_idmap threads, symbols, recording_rows;
     size_t events, phased_events;
     double end;
     bool has_event_list, from_llvm, from_sampler;
@@ -99,12 +106,22 @@ static bool is_summary(const struct trace *t)
 static bool add_chunk(struct trace *t)
 {
     const struct event *e = &t->event;
-    uint32_t row = (uint32_t)t->profiles.count;
+    if (isnan(e->time))
+        return pg_json_malformed(&t->j, "a piece of a CPU profile has no \"ts\"");
+    uint32_t row = (uint32_t)t->recordings.count;
     uint64_t key = e->id != 0 ? pg_pair_key(e->pid, e->id) : pg_pair_key(PG_NONE, row);
-    if (!number_key(t, &t->profile_rows, key, &row))
+    if (!number_key(t, &t->recording_rows, key, &row))
         return false;
-    return (row < t->profiles.count || PG_JSON_PUSH(&t->j, &t->profiles, (struct pg_v8_profile){0})) &&
-           pg_v8_join(&t->j, &t->profiles.items[row], &t->chunk);
+    if (row == t->recordings.count &&
+        !PG_JSON_PUSH(&t->j, &t->recordings, (struct recording){.first = e->time, .last = e->time}))
+        return false;
+    struct recording *recording = &t->recordings.items[row];
+    if (e->time <= recording->first) { /* later events come from the profiler's own thread */
+        recording->thread = pg_pair_key(e->pid, e->tid);
+        recording->first = e->time;
+    }
+    recording->last = fmax(recording->last, e->time);
+    return pg_v8_join(&t->j, &recording->profile, &t->chunk);
 }
 
 static bool begin_event(struct pg_json *j, void *base)
@@ -204,12 +221,36 @@ static const struct pg_json_field document[] = {
     {0},
 };
 
+static int compare_recordings(const void *left, const void *right)
+{
+    const struct recording *a = left, *b = right;
+    if (a->thread != b->thread)
+        return a->thread < b->thread ? -1 : 1;
+    return (a->first > b->first) - (a->first < b->first);
+}
+
+/* With tracing and the inspector both on, two profilers sample one thread. Only the earlier one counts. */
 static bool add_samples(struct trace *t)
 {
     struct pg_json_samples samples = {0};
-    for (size_t i = 0; i < t->profiles.count; i++)
-        if (t->profiles.items[i].samples.count > 0 && !pg_v8_add(&t->j, &t->profiles.items[i], &samples))
+    const struct recording *counted = NULL;
+    size_t doubles = 0;
+    pg_sort(t->recordings.items, t->recordings.count, sizeof *t->recordings.items, compare_recordings);
+    for (size_t i = 0; i < t->recordings.count; i++) {
+        struct recording *recording = &t->recordings.items[i];
+        if (recording->profile.samples.count == 0)
+            continue;
+        if (counted && counted->thread == recording->thread && recording->first < counted->last) {
+            doubles++;
+            continue;
+        }
+        if (!pg_v8_add(&t->j, &recording->profile, &samples))
             return false;
+        counted = recording;
+    }
+    if (doubles > 0 &&
+        !pg_builder_warn(t->j.r->out, "CPU profiles that overlap another of their thread, left out: %zu", doubles))
+        return false;
     return pg_trace_samples_add(&t->j, &t->sampled, &samples);
 }
 

@@ -226,11 +226,10 @@ static void parser_free(void *context, void *memory)
 static void count_lines(struct pg_json *j, size_t end)
 {
     end = end < j->chunk.len ? end : j->chunk.len;
-    for (const char *newline; j->counted < end; j->in->line++) {
-        newline = memchr(j->chunk.ptr + j->counted, '\n', end - j->counted);
+    while (j->counted < end) {
+        const char *newline = memchr(j->chunk.ptr + j->counted, '\n', end - j->counted);
         j->counted = newline ? (size_t)(newline - j->chunk.ptr) + 1 : end;
-        if (!newline)
-            break;
+        j->in->line += newline != NULL;
     }
 }
 
