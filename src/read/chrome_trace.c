@@ -27,7 +27,7 @@ struct trace {
     struct pg_slices slices, includes;
     struct pg_trace_samples sampled;
     PG_VEC(struct recording) recordings;
-    struct pg_idmap threads, symbols, recording_rows;
+    struct pg_idmap threads, recording_rows;
     size_t events, phased_events;
     double end;
     bool has_event_list, from_llvm, from_sampler;
@@ -41,28 +41,6 @@ static bool text_is(const struct trace *t, uint32_t text, const char *wanted)
     return pg_str_is(pg_json_text(&t->j, text), wanted);
 }
 
-/* Numbers the keys of `map` in order of arrival. */
-static bool number_key(struct trace *t, struct pg_idmap *map, uint64_t key, uint32_t *number)
-{
-    *number = pg_idmap_get(map, key);
-    if (*number != PG_NONE)
-        return true;
-    *number = (uint32_t)map->count;
-    return pg_idmap_put(t->j.r->scratch, map, key, *number) || pg_fail_memory(t->j.r->err);
-}
-
-static bool find_symbol(struct trace *t, uint32_t *symbol)
-{
-    struct pg_json_frame frame = t->event.frame;
-    uint64_t key = pg_pair_key(frame.name, frame.file);
-    *symbol = pg_idmap_get(&t->symbols, key);
-    if (*symbol != PG_NONE)
-        return true;
-    *symbol = pg_json_symbol(&t->j, frame, PG_STR(""));
-    return *symbol != PG_NONE &&
-           (pg_idmap_put(t->j.r->scratch, &t->symbols, key, *symbol) || pg_fail_memory(t->j.r->err));
-}
-
 /* A slice that had not ended when the trace was written has no duration, or a negative one. */
 static double duration_of(const struct event *e)
 {
@@ -74,7 +52,7 @@ static bool add_slice(struct trace *t, struct pg_slices *slices, bool whole, uin
     const struct event *e = &t->event;
     struct pg_slice slice = {e->time, e->time + (whole ? duration_of(e) : 0), .symbol = symbol, .order = t->events};
     t->end = fmax(t->end, slice.end);
-    return number_key(t, &t->threads, pg_pair_key(e->pid, e->tid), &slice.thread) &&
+    return pg_json_number_key(&t->j, &t->threads, pg_pair_key(e->pid, e->tid), &slice.thread) &&
            PG_JSON_PUSH(&t->j, whole ? &slices->whole : &slices->edges, slice);
 }
 
@@ -110,7 +88,7 @@ static bool add_chunk(struct trace *t)
         return pg_json_malformed(&t->j, "a piece of a CPU profile has no \"ts\"");
     uint32_t row = (uint32_t)t->recordings.count;
     uint64_t key = e->id != 0 ? pg_pair_key(e->pid, e->id) : pg_pair_key(PG_NONE, row);
-    if (!number_key(t, &t->recording_rows, key, &row))
+    if (!pg_json_number_key(&t->j, &t->recording_rows, key, &row))
         return false;
     if (row == t->recordings.count &&
         !PG_JSON_PUSH(&t->j, &t->recordings, (struct recording){.first = e->time, .last = e->time}))
@@ -159,7 +137,9 @@ static bool end_event(struct pg_json *j, void *base)
         t->from_sampler = true;
     else /* to other writers a file name is data, not the place of the code */
         t->event.frame.file = 0;
-    return (phase == 'E' || find_symbol(t, &symbol)) && add_slice(t, &t->slices, phase == 'X', symbol);
+    if (phase != 'E' && (symbol = pg_json_symbol(j, e->frame, 0)) == PG_NONE)
+        return false;
+    return add_slice(t, &t->slices, phase == 'X', symbol);
 }
 
 static bool note_event_list(struct pg_json *j, void *base)

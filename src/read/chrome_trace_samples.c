@@ -71,7 +71,7 @@ static uint32_t descend(void *context, uint32_t node, uint32_t row)
     struct pg_json_frame frame = l->trace->frames.items[row].frame;
     if (node == PG_ROOT && pg_str_is(pg_json_text(l->j, frame.name), "[root]"))
         return PG_ROOT;
-    return pg_builder_child(l->j->r->out, node, pg_json_symbol(l->j, frame, PG_STR("")));
+    return pg_builder_child(l->j->r->out, node, pg_json_symbol(l->j, frame, 0));
 }
 
 static uint64_t thread_of(const struct pg_trace_sample *sample)

@@ -88,13 +88,16 @@ static bool close_slices(struct nesting *n, const struct pg_slice *next)
 static bool open_slice(struct nesting *n, const struct pg_slice *slice)
 {
     struct pg_builder *b = n->j->r->out;
-    struct open_slice *caller = n->open.count > 0 ? &n->open.items[n->open.count - 1] : NULL;
-    double end = caller ? fmin(slice->end, caller->end) : slice->end;
-    struct open_slice opened = {end, end - slice->start,
-                                pg_builder_child(b, caller ? caller->node : PG_ROOT, slice->symbol)};
-    n->clipped += slice->end - end;
-    if (caller)
-        caller->self -= opened.self;
+    struct open_slice opened = {.end = slice->end, .node = PG_ROOT};
+    if (n->open.count > 0) {
+        struct open_slice *caller = &n->open.items[n->open.count - 1];
+        opened.end = fmin(slice->end, caller->end);
+        opened.node = caller->node;
+        caller->self -= opened.end - slice->start;
+    }
+    opened.self = opened.end - slice->start;
+    opened.node = pg_builder_child(b, opened.node, slice->symbol);
+    n->clipped += slice->end - opened.end;
     return opened.node != PG_NONE && (n->calls == PG_NONE || pg_builder_add(b, opened.node, n->calls, 1)) &&
            PG_JSON_PUSH(n->j, &n->open, opened);
 }

@@ -37,6 +37,14 @@ static bool begin_head(struct pg_json *j, void *base)
     return begin_node(j, base);
 }
 
+static bool note_list(struct pg_json *j, void *base)
+{
+    (void)j;
+    struct pg_v8_profile *p = base;
+    p->listed = true;
+    return true;
+}
+
 static bool add_call(struct pg_json *j, void *base)
 {
     struct pg_v8_profile *p = base;
@@ -76,7 +84,7 @@ static const struct pg_json_field node_fields[] = {
 };
 
 const struct pg_json_field pg_v8_fields[] = {
-    {"nodes", PG_JSON_LIST_OF(node_fields, .begin = begin_node, .end = end_node)},
+    {"nodes", PG_JSON_LIST_OF(node_fields, .begin = begin_node, .end = end_node), .begin = note_list},
     {"head", PG_JSON_OBJECT, .inside = node_fields, .begin = begin_head, .end = end_node},
     {"samples", INTO(samples), .loose = true}, /* objects in a heap profile, where only their number matters */
     {"timeDeltas", INTO(deltas)},
@@ -184,7 +192,7 @@ static uint32_t descend(void *context, uint32_t node, uint32_t row)
     struct pg_json_frame frame = v->p->nodes.items[row].frame;
     if (node == PG_ROOT && pg_str_is(pg_json_text(v->j, frame.name), "(root)"))
         return PG_ROOT;
-    return pg_builder_child(v->j->r->out, node, pg_json_symbol(v->j, frame, PG_STR("")));
+    return pg_builder_child(v->j->r->out, node, pg_json_symbol(v->j, frame, 0));
 }
 
 /* In microseconds, which the old layout gives as seconds. */
@@ -299,7 +307,7 @@ static bool cpuprofile_read(struct pg_reading *r)
     struct pg_json_samples samples = {0};
     if (!pg_json_parse(&j, r->in, PG_JSON_FIELDS({.kind = PG_JSON_OBJECT, .inside = pg_v8_fields}), &profile))
         return false;
-    if (profile.nodes.count == 0 && profile.start == 0)
+    if (!profile.listed && !profile.nested)
         return pg_reading_fail(r, "check that the file is a V8 profile", "the JSON has no \"nodes\"");
     return pg_v8_add(&j, &profile, &samples);
 }

@@ -21,7 +21,7 @@ struct pg_v8_profile {
     PG_VEC(struct pg_v8_call) calls;
     struct pg_json_numbers samples, deltas, timestamps;
     double start, end;
-    bool nested; /* the old layout, or a heap profile */
+    bool listed, nested; /* how the nodes came; the old layout and heap profiles nest them */
 
     /* While parsing. */
     struct pg_v8_node node;

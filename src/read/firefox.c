@@ -98,7 +98,6 @@ struct walk {
     struct firefox *f;
     const struct tables *t;
     struct pg_json_stacks stacks;
-    uint32_t *symbols; /* per frame: its symbol plus 1, or 0 until it is first used */
 };
 
 static double cell(const struct pg_json_numbers *column, uint32_t row)
@@ -120,7 +119,7 @@ static uint32_t string_at(const struct walk *w, double index, uint32_t otherwise
     return row == PG_NONE ? otherwise : strings->items[row];
 }
 
-static uint32_t make_symbol(const struct walk *w, uint32_t frame)
+static uint32_t find_symbol(const struct walk *w, uint32_t frame)
 {
     struct firefox *f = w->f;
     const struct tables *t = w->t;
@@ -143,7 +142,7 @@ static uint32_t make_symbol(const struct walk *w, uint32_t frame)
         uint32_t name = pg_firefox_symbols_find(&f->symbols, library, cell(&t->frame_address, frame));
         named.name = name == PG_NONE ? named.name : name;
     }
-    return pg_json_symbol(&f->j, named, pg_json_text(&f->j, module));
+    return pg_json_symbol(&f->j, named, module);
 }
 
 static bool caller_of(void *context, uint32_t row, uint32_t *caller)
@@ -167,18 +166,13 @@ static uint32_t descend(void *context, uint32_t node, uint32_t row)
         (void)pg_json_damaged(&w->f->j, "the frame of stack %u does not exist", (unsigned)row);
         return PG_NONE;
     }
-    if (w->symbols[frame] == 0)
-        w->symbols[frame] = make_symbol(w, frame) + 1;
-    return pg_builder_child(w->f->j.r->out, node, w->symbols[frame] - 1);
+    return pg_builder_child(w->f->j.r->out, node, find_symbol(w, frame));
 }
 
-static bool start_walk(struct walk *w, struct firefox *f, const struct tables *t)
+static struct walk *start_walk(struct walk *w, struct firefox *f, const struct tables *t)
 {
-    *w = (struct walk){f,
-                       t,
-                       {&f->j, t->stack_frame.count, w, .caller = caller_of, .descend = descend},
-                       PG_NEW(f->j.r->scratch, uint32_t, t->frame_function.count)};
-    return w->symbols || pg_fail_memory(f->j.r->err);
+    *w = (struct walk){f, t, {&f->j, t->stack_frame.count, w, .caller = caller_of, .descend = descend}};
+    return w;
 }
 
 /* A column of a thread's samples, and what it counts towards. */
@@ -255,14 +249,12 @@ static bool add_samples(struct walk *w, const struct tables *thread)
 static bool add_threads(struct firefox *f)
 {
     struct walk shared, own;
-    if (!start_walk(&shared, f, &f->shared))
-        return false;
+    start_walk(&shared, f, &f->shared);
     for (size_t i = 0; i < f->threads.count; i++) {
         const struct tables *thread = &f->threads.items[i];
-        bool has_tables = thread->stack_frame.count > 0;
         if (thread->sample_stack.count == 0)
             continue;
-        if ((has_tables && !start_walk(&own, f, thread)) || !add_samples(has_tables ? &own : &shared, thread))
+        if (!add_samples(thread->stack_frame.count > 0 ? start_walk(&own, f, thread) : &shared, thread))
             return false;
     }
     return f->j.r->out->metrics.count > 0 || add_samples(&shared, &(struct tables){0});

@@ -7,6 +7,7 @@
 struct centre {
     double id;
     uint32_t label, module, source;
+    uint32_t symbol; /* PG_NONE until it is first used */
 };
 
 struct node {
@@ -30,6 +31,7 @@ static bool add_centre(struct pg_json *j, void *base)
 {
     struct report *g = base;
     struct centre centre = g->centre;
+    centre.symbol = PG_NONE;
     g->centre = (struct centre){0};
     if (!pg_idmap_put(j->r->scratch, &g->centre_rows, pg_json_id(centre.id), (uint32_t)g->centres.count))
         return pg_fail_memory(j->r->err);
@@ -124,9 +126,13 @@ static uint32_t descend(void *context, uint32_t node, uint32_t row)
         (void)pg_json_damaged(&g->j, "cost centre %.15g is used but never defined", g->nodes.items[row].centre);
         return PG_NONE;
     }
-    const struct centre *centre = &g->centres.items[found];
-    uint32_t symbol = pg_builder_symbol(b, pg_json_text(&g->j, centre->label), pg_json_text(&g->j, centre->module));
-    return locate(b, symbol, pg_json_text(&g->j, centre->source)) ? pg_builder_child(b, node, symbol) : PG_NONE;
+    struct centre *centre = &g->centres.items[found];
+    if (centre->symbol == PG_NONE) {
+        centre->symbol = pg_builder_symbol(b, pg_json_text(&g->j, centre->label), pg_json_text(&g->j, centre->module));
+        if (!locate(b, centre->symbol, pg_json_text(&g->j, centre->source)))
+            return PG_NONE;
+    }
+    return pg_builder_child(b, node, centre->symbol);
 }
 
 /* Each capability ticks by itself, and GHC's total time divides by their number. */

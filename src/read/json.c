@@ -57,6 +57,15 @@ static bool intern(struct pg_json *j, struct pg_str text, uint32_t *id)
     return *id != PG_NONE || pg_fail_memory(j->r->err);
 }
 
+bool pg_json_number_key(struct pg_json *j, struct pg_idmap *map, uint64_t key, uint32_t *number)
+{
+    *number = pg_idmap_get(map, key);
+    if (*number != PG_NONE)
+        return true;
+    *number = (uint32_t)map->count;
+    return pg_idmap_put(j->r->scratch, map, key, *number) || pg_fail_memory(j->r->err);
+}
+
 static bool fail_number(struct pg_json *j, const struct pg_json_field *field, enum token token, struct pg_str text)
 {
     return token == TOKEN_NUMBER ? pg_json_damaged(j, "the number %.*s is out of range", PG_QUOTE(text))

@@ -71,6 +71,7 @@ struct pg_json {
 
     /* Private. */
     struct pg_strings texts;
+    struct pg_idmap places, symbols; /* for pg_json_symbol */
     PG_VEC(struct pg_json_level) levels;
     const struct pg_json_field *field; /* for the value after a key; NULL to skip it */
     size_t skipped_depth, tokens;
@@ -105,6 +106,9 @@ static inline uint32_t pg_json_index(double number, size_t count)
     bool within = number >= 0 && number < (double)count && number < PG_NONE;
     return within && (uint32_t)number == number ? (uint32_t)number : PG_NONE;
 }
+
+/* Numbers the keys of `map` in order of arrival. */
+bool pg_json_number_key(struct pg_json *j, struct pg_idmap *map, uint64_t key, uint32_t *number);
 
 /* A key for a pg_idmap. */
 static inline uint64_t pg_json_id(double number)

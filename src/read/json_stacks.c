@@ -31,10 +31,8 @@ static bool is_anonymous(struct pg_str name)
            pg_str_all_digits(pg_str_from(name, pg_str_find_last(name, ':') + 1));
 }
 
-uint32_t pg_json_symbol(struct pg_json *j, struct pg_json_frame frame, struct pg_str library)
+static uint32_t make_symbol(struct pg_json *j, struct pg_frame_text text, struct pg_str library)
 {
-    uint32_t line = pg_json_index(frame.line, PG_NONE);
-    struct pg_frame_text text = {pg_json_text(j, frame.name), pg_json_text(j, frame.file), line == PG_NONE ? 0 : line};
     if (text.file.len == 0 && !pg_str_starts(text.name, "RegExp: ")) {
         text = pg_frame_text_split(text.name);
         split_hermes(&text);
@@ -44,6 +42,26 @@ uint32_t pg_json_symbol(struct pg_json *j, struct pg_json_frame frame, struct pg
     uint32_t symbol = pg_builder_symbol(j->r->out, is_anonymous(text.name) ? PG_STR("(anonymous)") : text.name,
                                         library.len > 0 ? library : text.file);
     return pg_builder_locate(j->r->out, symbol, text.file, text.line) ? symbol : PG_NONE;
+}
+
+uint32_t pg_json_symbol(struct pg_json *j, struct pg_json_frame frame, uint32_t library)
+{
+    struct pg_builder *b = j->r->out;
+    uint32_t place, line = pg_json_index(frame.line, PG_NONE);
+    if (!pg_json_number_key(j, &j->places, pg_pair_key(frame.file, library), &place))
+        return PG_NONE;
+    struct pg_frame_text text = {pg_json_text(j, frame.name), pg_json_text(j, frame.file), line == PG_NONE ? 0 : line};
+    uint32_t symbol = pg_idmap_get(&j->symbols, pg_pair_key(frame.name, place));
+    if (symbol != PG_NONE) {
+        uint32_t noted = b->symbols.items[symbol].line;
+        bool earlier = text.line > 0 && (noted == 0 || text.line < noted);
+        return !earlier || pg_builder_locate(b, symbol, text.file, text.line) ? symbol : PG_NONE;
+    }
+    symbol = make_symbol(j, text, pg_json_text(j, library));
+    if (symbol == PG_NONE || pg_idmap_put(j->r->scratch, &j->symbols, pg_pair_key(frame.name, place), symbol))
+        return symbol;
+    (void)pg_fail_memory(j->r->err);
+    return PG_NONE;
 }
 
 /* Lists the rows from *row upwards that have no node yet, and leaves *row at the first that has one. */

@@ -194,17 +194,12 @@ static struct pg_metric describe(const struct speedscope *s, enum quantity quant
 /* Gives the profile's node for each node of the tree of indices. */
 static bool name_nodes(struct speedscope *s, uint32_t *nodes)
 {
-    struct pg_reading *r = s->j.r;
-    uint32_t *symbols = PG_NEW(r->scratch, uint32_t, s->frames.count); /* plus 1, or 0 until first used */
-    if (!symbols)
-        return pg_fail_memory(r->err);
     for (size_t i = 1; i < s->tree.nodes.count; i++) {
         uint32_t index = s->tree.nodes.items[i].symbol;
         if (index >= s->frames.count)
             return pg_json_damaged(&s->j, "frame %u is used, but there are %zu", (unsigned)index, s->frames.count);
-        if (symbols[index] == 0)
-            symbols[index] = pg_json_symbol(&s->j, s->frames.items[index], PG_STR("")) + 1;
-        nodes[i] = pg_builder_child(r->out, nodes[s->tree.nodes.items[i].parent], symbols[index] - 1);
+        uint32_t symbol = pg_json_symbol(&s->j, s->frames.items[index], 0);
+        nodes[i] = pg_builder_child(s->j.r->out, nodes[s->tree.nodes.items[i].parent], symbol);
         if (nodes[i] == PG_NONE)
             return false;
     }

@@ -1,5 +1,6 @@
 """What the JSON formats need beyond their fixtures: any order of keys, cut-off files, and samply's symbols."""
 
+import gzip
 import json
 
 from support import FIXTURES, Case
@@ -13,7 +14,8 @@ def closed_fixtures():
     for name in FORMATS:
         cases = json.loads((FIXTURES / name / "expected.json").read_text(encoding="utf-8"))
         for file in sorted({case["file"] for case in cases} - {"unclosed.json"}):
-            yield FIXTURES / name / file
+            path = FIXTURES / name / file
+            yield path, gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
 
 
 class JsonFormats(Case):
@@ -22,8 +24,8 @@ class JsonFormats(Case):
         return {(f["name"], f["module"]): round(f["self"], 9) for f in shown["functions"] if f["self"]}
 
     def test_keys_come_in_any_order(self):
-        for path in closed_fixtures():
-            text = path.read_text(encoding="utf-8").replace('"sh\\op"', '"shop"')
+        for path, data in closed_fixtures():
+            text = data.decode().replace('"sh\\op"', '"shop"')
             wanted = self.self_values(path)
             for order in (sorted, reversed):
                 with self.subTest(file=path.name, order=order.__name__):
@@ -31,11 +33,10 @@ class JsonFormats(Case):
                     self.assertEqual(self.self_values("-", stdin=json.dumps(document, indent=1).encode()), wanted)
 
     def test_a_cut_off_object_is_refused(self):
-        for path in closed_fixtures():
-            data = path.read_bytes().rstrip()
+        for path, data in closed_fixtures():
             if data.startswith(b"["):
                 continue
-            for length in (12, len(data) // 2, len(data) - 1):
+            for length in (12, len(data) // 2, len(data.rstrip()) - 1):
                 with self.subTest(file=path.name, length=length):
                     self.assertIn("cut off", self.refusal("show", "-", stdin=data[:length]))
 
