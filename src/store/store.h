@@ -57,6 +57,12 @@ bool pg_suite_open(struct pg_arena *arena, const char *store, const char *name, 
 /* Reorders the entries by ancestry, where git in the working folder knows them. The others fall in by time. */
 bool pg_suite_order(struct pg_arena *arena, struct pg_suite *suite, struct pg_error *err);
 
+/* The names of the folders in a store, which need not exist. */
+bool pg_store_suites(struct pg_arena *arena, const char *store, struct pg_paths *names, struct pg_error *err);
+
+/* "latest" and "merge-base", which no commit or pin may be called. */
+bool pg_is_reserved_name(const char *name);
+
 /* The entry of exactly this commit, or NULL. */
 struct pg_entry *pg_suite_entry(const struct pg_suite *suite, const char *commit);
 

@@ -1,0 +1,198 @@
+#include "model/builder.h"
+#include "store/record.h"
+
+#include <math.h>
+
+enum { SYMBOL_CELLS = 6 };
+
+struct reading {
+    struct pg_sheet *sheet;
+    struct pg_builder builder;
+    bool has_stacks;
+};
+
+static bool read_metric(struct reading *r)
+{
+    struct pg_sheet *sheet = r->sheet;
+    struct pg_metric metric = {.noise = PG_NOISE_SAMPLED};
+    uint32_t clocked;
+    if (!pg_sheet_expect(sheet, "metric", 6) || !pg_sheet_count(sheet, 4, 2, &clocked) ||
+        !pg_sheet_value(sheet, 5, &metric.quantum))
+        return false;
+    while (metric.noise != PG_NOISE_EXACT && !pg_str_is(sheet->cells[3], pg_noise_name(metric.noise)))
+        metric.noise++;
+    if (!pg_str_is(sheet->cells[3], pg_noise_name(metric.noise)) || isnan(metric.quantum))
+        return pg_sheet_fail(sheet, "the metric lacks its kind of noise or its quantum");
+    metric.name = sheet->cells[1].ptr;
+    metric.unit = sheet->cells[2].ptr;
+    metric.clocked = clocked;
+    size_t expected = r->builder.metrics.count;
+    uint32_t id = pg_builder_metric(&r->builder, metric);
+    return id != PG_NONE && (id == expected || pg_sheet_fail(sheet, "the metric is given twice"));
+}
+
+static bool read_function_values(struct reading *r, uint32_t symbol)
+{
+    for (uint32_t m = 0; m < r->builder.metrics.count; m++) {
+        double self, inclusive;
+        if (!pg_sheet_value(r->sheet, SYMBOL_CELLS + 2 * m, &self) ||
+            !pg_sheet_value(r->sheet, SYMBOL_CELLS + 2 * m + 1, &inclusive) ||
+            !(isnan(self) || pg_builder_add_self(&r->builder, symbol, m, self)) ||
+            !(isnan(inclusive) || pg_builder_add_inclusive(&r->builder, symbol, m, inclusive)))
+            return false;
+    }
+    return true;
+}
+
+static bool read_symbol(struct reading *r)
+{
+    struct pg_builder *b = &r->builder;
+    const struct pg_str *cells = r->sheet->cells;
+    size_t expected = b->symbols.count;
+    uint32_t line;
+    if (!pg_sheet_expect(r->sheet, "symbol", SYMBOL_CELLS + (r->has_stacks ? 0 : 2 * b->metrics.count)) ||
+        !pg_sheet_count(r->sheet, 5, UINT64_MAX, &line))
+        return false;
+    uint32_t id = pg_builder_symbol(b, cells[1], cells[2]);
+    return pg_builder_alias(b, id, cells[3]) && pg_builder_locate(b, id, cells[4], line) &&
+           (id == expected || pg_sheet_fail(r->sheet, "the symbol is given twice")) &&
+           (r->has_stacks || read_function_values(r, id));
+}
+
+static bool read_self_values(struct reading *r, uint32_t node, size_t first_cell)
+{
+    for (uint32_t m = 0; m < r->builder.metrics.count; m++) {
+        double value;
+        if (!pg_sheet_value(r->sheet, first_cell + m, &value) ||
+            !(value == 0 || pg_builder_add(&r->builder, node, m, value)))
+            return false;
+    }
+    return true;
+}
+
+static bool read_root(struct reading *r)
+{
+    return pg_sheet_expect(r->sheet, "root", 1 + r->builder.metrics.count) && read_self_values(r, PG_ROOT, 1) &&
+           pg_sheet_next(r->sheet);
+}
+
+static bool read_frame(struct reading *r)
+{
+    struct pg_builder *b = &r->builder;
+    size_t expected = b->tree.nodes.count;
+    uint32_t parent, symbol;
+    if (!pg_sheet_expect(r->sheet, "frame", 3 + b->metrics.count) || !pg_sheet_count(r->sheet, 1, expected, &parent) ||
+        !pg_sheet_count(r->sheet, 2, b->symbols.count, &symbol))
+        return false;
+    uint32_t node = pg_builder_child(b, parent, symbol);
+    return node != PG_NONE && (node == expected || pg_sheet_fail(r->sheet, "the frame is given twice")) &&
+           read_self_values(r, node, 3);
+}
+
+static bool read_edge(struct reading *r)
+{
+    struct pg_builder *b = &r->builder;
+    uint32_t caller, callee;
+    if (!pg_sheet_expect(r->sheet, "edge", 3 + b->metrics.count) ||
+        !pg_sheet_count(r->sheet, 1, b->symbols.count, &caller) || !pg_sheet_count(r->sheet, 2, b->symbols.count, &callee))
+        return false;
+    for (uint32_t m = 0; m < b->metrics.count; m++) {
+        double cost;
+        if (!pg_sheet_value(r->sheet, 3 + m, &cost) || !(isnan(cost) || pg_builder_add_edge(b, caller, callee, m, cost)))
+            return false;
+    }
+    return true;
+}
+
+static bool read_warning(struct reading *r)
+{
+    return pg_sheet_expect(r->sheet, "warning", 2) && pg_builder_warn(&r->builder, "%s", r->sheet->cells[1].ptr);
+}
+
+static inline bool read_rows(struct reading *r, const char *tag, bool (*read_row)(struct reading *))
+{
+    while (pg_sheet_at(r->sheet, tag))
+        if (!read_row(r) || !pg_sheet_next(r->sheet))
+            return false;
+    return true;
+}
+
+static bool read_profile(struct pg_arena *arena, struct pg_sheet *sheet, struct pg_stored_run *run)
+{
+    struct reading r = {.sheet = sheet};
+    if (!pg_sheet_expect(sheet, "profile", 3) || !pg_builder_init(&r.builder, arena, sheet->err) ||
+        !pg_sheet_count(sheet, 2, PG_MAX_METRICS, &r.builder.default_metric))
+        return false;
+    r.has_stacks = pg_str_is(sheet->cells[1], "stacks");
+    if (!r.has_stacks && !pg_str_is(sheet->cells[1], "functions"))
+        return pg_sheet_fail(sheet, "a profile holds either \"stacks\" or \"functions\"");
+    if (!pg_sheet_next(sheet) || !read_rows(&r, "metric", read_metric) || !read_rows(&r, "symbol", read_symbol) ||
+        !(r.has_stacks ? read_root(&r) && read_rows(&r, "frame", read_frame) : read_rows(&r, "edge", read_edge)) ||
+        !read_rows(&r, "warning", read_warning))
+        return false;
+    run->profile = pg_builder_finish(&r.builder, run->source, run->format);
+    return run->profile != NULL;
+}
+
+static bool read_run_row(struct pg_arena *arena, struct pg_sheet *sheet, struct pg_record *record)
+{
+    struct pg_stored_run run = {0};
+    if (!pg_sheet_expect(sheet, "run", 4))
+        return false;
+    if (!pg_parse_checksum(sheet->cells[1], &run.id))
+        return pg_sheet_fail(sheet, "the run's id is not 16 hex digits");
+    run.source = pg_arena_strdup(arena, sheet->cells[2].ptr);
+    run.format = pg_arena_strdup(arena, sheet->cells[3].ptr);
+    return run.source && run.format && PG_PUSH(arena, &record->runs, run) ? pg_sheet_next(sheet)
+                                                                          : pg_fail_memory(sheet->err);
+}
+
+static bool read_head(struct pg_arena *arena, struct pg_sheet *sheet, const struct pg_store_file *file,
+                      struct pg_record *record)
+{
+    uint32_t cores;
+    *record = (struct pg_record){.stamp = {.commit = file->subject, .time = file->time}};
+    if (!pg_sheet_take_identity(sheet, "commit", file) || !pg_sheet_take(sheet, "branch", arena, &record->stamp.branch) ||
+        !pg_sheet_take(sheet, "cpu", arena, &record->stamp.machine.cpu) || !pg_sheet_expect(sheet, "cores", 2) ||
+        !pg_sheet_count(sheet, 1, UINT64_MAX, &cores) || !pg_sheet_next(sheet))
+        return false;
+    record->stamp.machine.cores = cores;
+    do {
+        if (!read_run_row(arena, sheet, record))
+            return false;
+    } while (pg_sheet_at(sheet, "run"));
+    return true;
+}
+
+static bool read_profiles(struct pg_arena *arena, struct pg_sheet *sheet, struct pg_record *record)
+{
+    for (size_t i = 0; i < record->runs.count; i++) {
+        if (!read_profile(arena, sheet, &record->runs.items[i])) {
+            pg_error_locate(sheet->err, sheet->path, sheet->line);
+            return false;
+        }
+    }
+    return pg_sheet_expect_end(sheet);
+}
+
+bool pg_record_parse(struct pg_arena *arena, const struct pg_store_file *file, struct pg_str text, enum pg_depth depth,
+                     struct pg_record *record, struct pg_error *err)
+{
+    struct pg_arena scratch = {0};
+    struct pg_sheet sheet;
+    bool ok = pg_sheet_open(&sheet, &scratch, file, PG_RECORD_KIND, text, err) && read_head(arena, &sheet, file, record) &&
+              (depth == PG_HEAD_ONLY || read_profiles(arena, &sheet, record));
+    pg_sheet_close(&sheet);
+    pg_arena_release(&scratch);
+    return ok;
+}
+
+bool pg_record_read(struct pg_arena *arena, const struct pg_store_file *file, enum pg_depth depth,
+                    struct pg_record *record, struct pg_error *err)
+{
+    struct pg_arena scratch = {0};
+    struct pg_str text;
+    bool ok = pg_sheet_slurp(&scratch, file->path, &text, err) && pg_record_parse(arena, file, text, depth, record, err);
+    pg_arena_release(&scratch);
+    return ok;
+}
