@@ -31,7 +31,8 @@ static bool check_runs(const struct pg_side *side, struct pg_error *err)
     for (size_t i = 0; i < side->run_count; i++) {
         const struct pg_profile *run = side->runs[i];
         if (run->incomplete)
-            return pg_fail(err, run->source, 0, "record it again", "the run did not finish, so it cannot be a baseline");
+            return pg_fail(err, run->source, 0, "record it again",
+                           "the run did not finish, so it cannot be a baseline");
         if (!measured_something(run))
             return pg_fail(err, run->source, 0, "check that the profiler ran, and for long enough",
                            "the profile is empty, so it cannot be a baseline");
@@ -103,7 +104,8 @@ bool pg_suite_add(struct pg_arena *arena, const struct pg_suite *suite, const st
                   const struct pg_side *side, struct pg_added *added, struct pg_error *err)
 {
     struct pg_record record;
-    if (!check_commit(stamp->commit, err) || !check_runs(side, err) || !pg_record_make(arena, stamp, side, &record, err))
+    if (!check_commit(stamp->commit, err) || !check_runs(side, err) ||
+        !pg_record_make(arena, stamp, side, &record, err))
         return false;
     int lock = pg_lock_folder(arena, suite->folder, err);
     if (lock < 0)

@@ -68,7 +68,8 @@ bool pg_entries_load(struct pg_arena *arena, struct pg_entry *entries, size_t co
                      struct pg_side *sides, struct pg_error *err)
 {
     struct loading loading = {entries, sides};
-    return count == 1 ? load_entry(&loading, 0, arena, err) : pg_parallel(arena, count, threads, load_entry, &loading, err);
+    return count == 1 ? load_entry(&loading, 0, arena, err)
+                      : pg_parallel(arena, count, threads, load_entry, &loading, err);
 }
 
 bool pg_entries_describe(struct pg_arena *arena, struct pg_entry *entries, size_t count, size_t threads,

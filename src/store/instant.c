@@ -82,7 +82,8 @@ bool pg_instant_parse(struct pg_str text, pg_instant *instant)
 {
     int64_t days;
     pg_instant clock = 0, offset = 0;
-    if (!take_date(&text, &days) || (take_any(&text, "Tt ") && !(take_clock(&text, &clock) && take_zone(&text, &offset))))
+    if (!take_date(&text, &days) ||
+        (take_any(&text, "Tt ") && !(take_clock(&text, &clock) && take_zone(&text, &offset))))
         return false;
     *instant = days * 86400 * PG_SECOND + clock - offset;
     return text.len == 0 && *instant >= 0 && *instant <= PG_LAST_INSTANT;

@@ -73,7 +73,8 @@ static bool find_out_if_ours(const char *path, bool *ours, struct pg_error *err)
     struct pg_arena scratch = {0};
     struct pg_input *in = pg_input_open(&scratch, path, NULL, err);
     if (in && pg_input_fill(in, sizeof PG_RECORD_KIND, err))
-        *ours = pg_str_starts(pg_input_window(in), PG_RECORD_KIND ",") || pg_str_starts(pg_input_window(in), PG_PIN_KIND ",");
+        *ours = pg_str_starts(pg_input_window(in), PG_RECORD_KIND ",") ||
+                pg_str_starts(pg_input_window(in), PG_PIN_KIND ",");
     else
         *ours = pg_str_contains(pg_str_base_name(pg_str_of(path)), ".csv");
     pg_input_close(in);

@@ -13,7 +13,8 @@ struct pg_listing {
 bool pg_list_store_folder(struct pg_arena *arena, const char *folder, struct pg_listing *listing, struct pg_error *err);
 
 /* The same, but a stray is an error: it might be the very file that is wanted. */
-bool pg_list_store_files(struct pg_arena *arena, const char *folder, struct pg_store_files *files, struct pg_error *err);
+bool pg_list_store_files(struct pg_arena *arena, const char *folder, struct pg_store_files *files,
+                         struct pg_error *err);
 
 void pg_error_set_stray(struct pg_error *err, const char *path);
 

@@ -24,7 +24,8 @@ static const char *cpu_model(struct pg_arena *arena, struct pg_str facts)
             return pg_arena_strndup(arena, model.ptr, model.len);
     }
     struct pg_str maker = cpu_fact(facts, "CPU implementer"), part = cpu_fact(facts, "CPU part");
-    return part.len > 0 ? pg_arena_printf(arena, "Arm implementer %.*s part %.*s", PG_QUOTE(maker), PG_QUOTE(part)) : "";
+    return part.len > 0 ? pg_arena_printf(arena, "Arm implementer %.*s part %.*s", PG_QUOTE(maker), PG_QUOTE(part))
+                        : "";
 }
 
 bool pg_this_machine(struct pg_arena *arena, struct pg_machine *machine)

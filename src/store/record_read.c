@@ -94,11 +94,13 @@ static bool read_edge(struct reading *r)
     struct pg_builder *b = &r->builder;
     uint32_t caller, callee;
     if (!pg_sheet_expect(r->sheet, "edge", 3 + b->metrics.count) ||
-        !pg_sheet_count(r->sheet, 1, b->symbols.count, &caller) || !pg_sheet_count(r->sheet, 2, b->symbols.count, &callee))
+        !pg_sheet_count(r->sheet, 1, b->symbols.count, &caller) ||
+        !pg_sheet_count(r->sheet, 2, b->symbols.count, &callee))
         return false;
     for (uint32_t m = 0; m < b->metrics.count; m++) {
         double cost;
-        if (!pg_sheet_value(r->sheet, 3 + m, &cost) || !(isnan(cost) || pg_builder_add_edge(b, caller, callee, m, cost)))
+        if (!pg_sheet_value(r->sheet, 3 + m, &cost) ||
+            !(isnan(cost) || pg_builder_add_edge(b, caller, callee, m, cost)))
             return false;
     }
     return true;
@@ -152,7 +154,8 @@ static bool read_head(struct pg_arena *arena, struct pg_sheet *sheet, const stru
 {
     uint32_t cores;
     *record = (struct pg_record){.stamp = {.commit = file->subject, .time = file->time}};
-    if (!pg_sheet_take_identity(sheet, "commit", file) || !pg_sheet_take(sheet, "branch", arena, &record->stamp.branch) ||
+    if (!pg_sheet_take_identity(sheet, "commit", file) ||
+        !pg_sheet_take(sheet, "branch", arena, &record->stamp.branch) ||
         !pg_sheet_take(sheet, "cpu", arena, &record->stamp.machine.cpu) || !pg_sheet_expect(sheet, "cores", 2) ||
         !pg_sheet_count(sheet, 1, UINT64_MAX, &cores) || !pg_sheet_next(sheet))
         return false;
@@ -180,8 +183,8 @@ bool pg_record_parse(struct pg_arena *arena, const struct pg_store_file *file, s
 {
     struct pg_arena scratch = {0};
     struct pg_sheet sheet;
-    bool ok = pg_sheet_open(&sheet, &scratch, file, PG_RECORD_KIND, text, err) && read_head(arena, &sheet, file, record) &&
-              (depth == PG_HEAD_ONLY || read_profiles(arena, &sheet, record));
+    bool ok = pg_sheet_open(&sheet, &scratch, file, PG_RECORD_KIND, text, err) &&
+              read_head(arena, &sheet, file, record) && (depth == PG_HEAD_ONLY || read_profiles(arena, &sheet, record));
     pg_sheet_close(&sheet);
     pg_arena_release(&scratch);
     return ok;
@@ -192,7 +195,8 @@ bool pg_record_read(struct pg_arena *arena, const struct pg_store_file *file, en
 {
     struct pg_arena scratch = {0};
     struct pg_str text;
-    bool ok = pg_sheet_slurp(&scratch, file->path, &text, err) && pg_record_parse(arena, file, text, depth, record, err);
+    bool ok =
+        pg_sheet_slurp(&scratch, file->path, &text, err) && pg_record_parse(arena, file, text, depth, record, err);
     pg_arena_release(&scratch);
     return ok;
 }

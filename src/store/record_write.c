@@ -79,7 +79,8 @@ bool pg_record_make(struct pg_arena *arena, const struct pg_stamp *stamp, const 
     *record = (struct pg_record){.stamp = *stamp};
     for (size_t i = 0; i < side->run_count; i++) {
         const struct pg_profile *p = side->runs[i];
-        struct pg_stored_run run = {.source = pg_str_base_name(pg_str_of(p->source)).ptr, .format = p->format, .profile = p};
+        struct pg_stored_run run = {
+            .source = pg_str_base_name(pg_str_of(p->source)).ptr, .format = p->format, .profile = p};
         struct pg_output out;
         pg_output_to_memory(&out, arena);
         put_profile(&out, p);

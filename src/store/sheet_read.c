@@ -76,15 +76,16 @@ static bool check_version(struct pg_sheet *sheet, struct pg_str text, const char
     struct pg_str row = pg_str_take_until(&text, '\n');
     uint64_t version;
     if (pg_str_starts(row, "version https://git-lfs."))
-        return pg_fail(sheet->err, sheet->path, 0, "run `git lfs pull`", "this is a Git LFS pointer, not the file itself");
+        return pg_fail(sheet->err, sheet->path, 0, "run `git lfs pull`",
+                       "this is a Git LFS pointer, not the file itself");
     if (!pg_str_is(pg_str_take_until(&row, ','), kind) || !pg_parse_u64(pg_str_take_until(&row, ','), &version) ||
         version == 0)
-        return pg_fail(sheet->err, sheet->path, 0, PG_DAMAGE_REMEDY, "the file is damaged: it does not start with \"%s,%d\"",
-                       kind, PG_STORE_VERSION);
-    return version <= PG_STORE_VERSION ||
-           pg_fail(sheet->err, sheet->path, 0, "upgrade profgate",
-                   "the file has format version %" PRIu64 ", which is newer than the version %d that this profgate reads",
-                   version, PG_STORE_VERSION);
+        return pg_fail(sheet->err, sheet->path, 0, PG_DAMAGE_REMEDY,
+                       "the file is damaged: it does not start with \"%s,%d\"", kind, PG_STORE_VERSION);
+    return version <= PG_STORE_VERSION || pg_fail(sheet->err, sheet->path, 0, "upgrade profgate",
+                                                  "the file has format version %" PRIu64
+                                                  ", which is newer than the version %d that this profgate reads",
+                                                  version, PG_STORE_VERSION);
 }
 
 static bool fail_misnamed(struct pg_sheet *sheet, const char *part, const char *truth)
@@ -174,7 +175,8 @@ void pg_sheet_close(struct pg_sheet *sheet)
 bool pg_sheet_expect(struct pg_sheet *sheet, const char *tag, size_t cells)
 {
     return (sheet->cell_count == cells && pg_sheet_at(sheet, tag)) ||
-           pg_fail(sheet->err, sheet->path, sheet->line, PG_DAMAGE_REMEDY, "expected a \"%s\" row of %zu cells", tag, cells);
+           pg_fail(sheet->err, sheet->path, sheet->line, PG_DAMAGE_REMEDY, "expected a \"%s\" row of %zu cells", tag,
+                   cells);
 }
 
 bool pg_sheet_expect_end(struct pg_sheet *sheet)
@@ -201,7 +203,8 @@ bool pg_sheet_value(struct pg_sheet *sheet, size_t cell, double *value)
 {
     *value = NAN;
     return sheet->cells[cell].len == 0 ||
-           (pg_parse_double(sheet->cells[cell], value) && *value >= 0 && *value <= PG_MAX_VALUE) || fail_cell(sheet, cell);
+           (pg_parse_double(sheet->cells[cell], value) && *value >= 0 && *value <= PG_MAX_VALUE) ||
+           fail_cell(sheet, cell);
 }
 
 bool pg_sheet_take(struct pg_sheet *sheet, const char *tag, struct pg_arena *arena, const char **text)

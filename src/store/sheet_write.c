@@ -99,8 +99,9 @@ bool pg_sheet_end(struct pg_output *out, struct pg_str *text, uint64_t *checksum
     pg_printf(out, "end,%016" PRIx64 "\n", *checksum);
     if (!pg_output_text(out, text))
         return pg_fail_memory(err);
-    return text->len <= PG_MAX_WHOLE_BYTES || pg_fail(err, NULL, 0, "add the runs a few at a time",
-                                                      "the record would be larger than %zu MiB", PG_MAX_WHOLE_BYTES >> 20);
+    return text->len <= PG_MAX_WHOLE_BYTES ||
+           pg_fail(err, NULL, 0, "add the runs a few at a time", "the record would be larger than %zu MiB",
+                   PG_MAX_WHOLE_BYTES >> 20);
 }
 
 static void put_packed(struct pg_output *out, struct pg_str text)

@@ -14,7 +14,8 @@ static bool group_by_commit(struct pg_arena *arena, const struct pg_store_files 
     for (size_t i = 0; i < files->count; i++) {
         const struct pg_store_file *file = &files->items[i];
         if (i == 0 || strcmp(file->subject, file[-1].subject) != 0)
-            suite->entries[suite->entry_count++] = (struct pg_entry){.commit = file->subject, .time = file->time, .records = file};
+            suite->entries[suite->entry_count++] =
+                (struct pg_entry){.commit = file->subject, .time = file->time, .records = file};
         suite->entries[suite->entry_count - 1].record_count++;
     }
     pg_sort(suite->entries, suite->entry_count, sizeof *suite->entries, by_time);
