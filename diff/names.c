@@ -34,12 +34,12 @@ static bool says_unknown(struct pg_str s)
 {
     if (s.len == 0 || pg_is_digit(s.ptr[0]))
         return s.len == 0 || is_address(s);
-    if (!pg_is_among(s.ptr[0], "[<(?u"))
+    if (!pg_is_among(s.ptr[0], "[<(?@") && !pg_str_starts(s, "unknown "))
         return false;
     if (s.ptr[0] == '[' && pg_str_ends(s, "]") && is_address(pg_str_slice(s, 1, s.len - 1)))
         return true;
     if (pg_str_is(s, "[any unknown stackframes]") ||
-        pg_is_listed(s, "? ?? ??? [unknown] [Unknown] <unknown> <Unknown> (unknown) [unknown_Java] [[unknown]] "))
+        pg_is_listed(s, "? ?? ??? @plt [unknown] [Unknown] <unknown> <Unknown> (unknown) [unknown_Java] [[unknown]] "))
         return true;
     pg_str_cut_prefix(&s, "[");
     return pg_str_starts(s, "unknown stackframe") || pg_str_starts(s, "unknown function");
@@ -68,14 +68,12 @@ static bool is_program_character(char c)
 }
 
 /* "[libc.so.6]" stands for code in that module. JavaScript's [Symbol.iterator] and Ruby's [] are real names. */
-static bool is_stand_in(const struct pg_naming *n, struct pg_str inner)
+static bool is_stand_in(const struct pg_naming *n, struct pg_str inner, struct pg_str file)
 {
-    if (inner.len == 0 || inner.len == n->name.len)
-        return false;
     if (is_binary(inner))
         return true;
-    if (n->module.len > 0)
-        return pg_str_same(inner, without_brackets(pg_str_base_name(pg_edit_view(&n->module))));
+    if (file.len > 0) /* the module has lost its version or hash by now */
+        return inner.len > file.len && memcmp(inner.ptr, file.ptr, file.len) == 0 && inner.ptr[file.len] == '-';
     return n->dialect == PG_DIALECT_FOLDED && pg_skip(inner, 0, is_program_character) == inner.len &&
            !pg_is_listed(inner, "thread self root truncated idle ");
 }
@@ -83,20 +81,25 @@ static bool is_stand_in(const struct pg_naming *n, struct pg_str inner)
 /* Names a frame that has no symbol after its module, and says whether it was one. */
 static bool name_unknown(struct pg_naming *n)
 {
-    struct pg_str name = pg_edit_view(&n->name);
-    if (says_unknown(name)) {
-        struct pg_str file = pg_str_base_name(pg_edit_view(&n->module)), inner = without_brackets(file);
-        pg_edit_replace(&n->name, 0, name.len, PG_STR("[unknown]"));
-        if (inner.len > 0 && !says_unknown(file) && !says_unknown(inner) && !is_address(inner))
-            pg_edit_replace(&n->name, 1, n->name.len - 1, inner);
+    struct pg_str name = pg_edit_view(&n->name), inner = without_brackets(name);
+    bool nameless = says_unknown(name);
+    if (!nameless && (inner.len == 0 || inner.len == name.len))
+        return false;
+    struct pg_str file = without_brackets(pg_str_base_name(pg_edit_view(&n->module)));
+    if (nameless) {
+        pg_edit_keep(&n->name, "[", inner, "]");
+        pg_edit_replace(&n->name, 1, n->name.len - 1, says_unknown(file) ? PG_STR("unknown") : file);
         return true;
     }
-    struct pg_str inner = without_brackets(name);
-    if (!is_stand_in(n, inner))
+    bool is_module = pg_str_same(inner, file);
+    if (!is_module && !is_stand_in(n, inner, file))
         return false;
-    pg_edit_keep(&n->name, "", inner, "");
-    pg_names_module(&n->name);
-    pg_edit_keep(&n->name, "[", pg_edit_view(&n->name), "]");
+    pg_edit_keep(&n->name, "[", inner, "]");
+    struct pg_edit within = {n->name.text + 1, inner.len, inner.len, false};
+    if (!is_module)
+        pg_names_module(&within);
+    pg_edit_cut(&n->name, 1 + within.len, 1 + inner.len);
+    n->name.changed |= within.changed;
     return true;
 }
 
@@ -145,11 +148,10 @@ static bool settle(struct pg_naming *n, bool *unknown)
             if (n->module.changed) /* some rules for names look at the module */
                 continue;
         }
-        *unknown = n->dialect != PG_DIALECT_GHC && name_unknown(n);
-        if (*unknown)
-            return true;
         n->name.changed = false;
-        apply_name_rules(n);
+        *unknown = n->dialect != PG_DIALECT_GHC && name_unknown(n); /* ?? is a Haskell operator */
+        if (!*unknown)
+            apply_name_rules(n);
         if (!n->name.changed && !n->module.changed)
             return true;
     }
@@ -159,8 +161,9 @@ static bool settle(struct pg_naming *n, bool *unknown)
 static bool start_edit(struct pg_arena *scratch, struct pg_edit *e, struct pg_str text, size_t longest, char *room)
 {
     bool fits = longest <= PG_EDIT_ROOM / 2;
-    *e = (struct pg_edit){room, text.len, fits ? PG_EDIT_ROOM : longest + PG_EDIT_ROOM, false};
-    if (!fits && !(e->text = pg_arena_resize(scratch, NULL, e->capacity, 1)))
+    *e = (struct pg_edit){.len = text.len, .capacity = fits ? PG_EDIT_ROOM : longest + PG_EDIT_ROOM};
+    e->text = fits ? room : pg_arena_resize(scratch, NULL, e->capacity, 1);
+    if (!e->text)
         return false;
     memcpy(e->text, text.ptr, text.len);
     return true;
@@ -175,7 +178,9 @@ bool pg_stable_name(struct pg_arena *arena, const struct pg_symbol *symbol, cons
                     struct pg_stable_name *stable)
 {
     struct pg_str name = pg_str_of(symbol->alias ? symbol->alias : symbol->name), module = pg_str_of(symbol->module);
-    *stable = (struct pg_stable_name){name.len > 0 ? name.ptr : "[unknown]", module.ptr, name.len == 0};
+    if (name.len == 0)
+        name = PG_STR("[unknown]");
+    *stable = (struct pg_stable_name){name.ptr, module.ptr, pg_str_is(name, "[unknown]")};
 
     char name_room[PG_EDIT_ROOM], module_room[PG_EDIT_ROOM];
     size_t longest = name.len > module.len ? name.len : module.len; /* either may take text from the other */
@@ -187,7 +192,7 @@ bool pg_stable_name(struct pg_arena *arena, const struct pg_symbol *symbol, cons
         stable->module = result_of(arena, &n.module, module);
         if (!symbol->alias) { /* an alias is stable already, and may hold numbers on purpose */
             stable->name = result_of(arena, &n.name, name);
-            stable->unknown = unknown;
+            stable->unknown |= unknown;
         }
         ok = stable->name && stable->module;
     }

@@ -22,6 +22,8 @@ static bool is_wide(char c)
 static void collect(const char *text, size_t length, void *state)
 {
     struct output *out = state;
+    if (length == 0) /* `text` may be NULL then */
+        return;
     out->full |= length > sizeof out->text - out->length;
     if (!out->full) {
         memcpy(out->text + out->length, text, length);

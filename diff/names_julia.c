@@ -87,6 +87,16 @@ static bool cut_through(struct pg_str *path, const char *marker)
     return at != PG_NOT_FOUND;
 }
 
+/* Removes the folders above a standard library, or a package under development. */
+static bool cut_to_package(struct pg_str *path)
+{
+    struct pg_str rest = *path;
+    if (!cut_through(&rest, "/stdlib/v") || !pg_is_digit(pg_char_at(rest, 0)) || !cut_through(&rest, "/"))
+        return cut_through(path, ".julia/dev/") || pg_str_cut_prefix(path, "@stdlib/");
+    *path = rest;
+    return true;
+}
+
 /* Everything becomes @Base/array.jl or @Package/src/file.jl, as Julia prints it from 1.6 on. */
 void pg_names_julia_path(struct pg_edit *module)
 {
@@ -99,9 +109,7 @@ void pg_names_julia_path(struct pg_edit *module)
             pg_edit_keep(module, "@", path, "");
             pg_edit_cut(module, slash + 1, slash + 2 + SLUG);
         }
-    } else if (cut_through(&path, "/stdlib/v") && pg_is_digit(pg_char_at(path, 0)) && cut_through(&path, "/")) {
-        pg_edit_keep(module, "@", path, "");
-    } else if (path = all, cut_through(&path, ".julia/dev/") || pg_str_cut_prefix(&path, "@stdlib/")) {
+    } else if (cut_to_package(&path)) {
         pg_edit_keep(module, "@", path, "");
     } else if (cut_through(&path, "/share/julia/base/") ||
                (pg_str_ends(path, ".jl") && pg_str_cut_prefix(&path, "./"))) {

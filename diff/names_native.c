@@ -85,7 +85,8 @@ static bool has_extension(struct pg_str file, const char *extensions)
 static bool is_linker_name(const struct pg_naming *n, struct pg_str stem)
 {
     struct pg_str module = pg_edit_view(&n->module);
-    if (pg_str_starts(stem, "_Z") || pg_str_starts(stem, "_R") || pg_str_contains(stem, "::"))
+    if (pg_str_starts(stem, "_Z") || pg_str_starts(stem, "_R") || pg_str_starts(stem, "jfptr_") ||
+        pg_str_contains(stem, "::"))
         return true;
     if (pg_str_contains(stem, ".") || pg_str_contains(stem, "/") ||
         has_extension(module, "go py js mjs cjs ts java kt scala rb php lua cs "))
@@ -104,11 +105,19 @@ static bool cut_plain_clone(struct pg_str *s, bool numbers)
     return true;
 }
 
+/* A quick test, since most names with a dot in them are Java's or Go's. */
+static bool may_be_clone(struct pg_str s)
+{
+    char last = pg_char_at(s, s.len - 1);
+    return pg_is_digit(last) || last == ']' || last == ')' || pg_str_ends(s, ".cold") ||
+           pg_str_ends(s, ".localalias") || pg_str_ends(s, ".cfi") || pg_str_ends(s, ".cfi_jt") ||
+           s.len - pg_skip_back(s, s.len, pg_is_hex) >= 8;
+}
+
 static void cut_clones(struct pg_naming *n)
 {
     struct pg_str s = pg_edit_view(&n->name);
-    char last = pg_char_at(s, s.len - 1);
-    if (!pg_is_hex(last) && !pg_is_among(last, "])sit"))
+    if (!may_be_clone(s))
         return;
     while (cut_clone_note(&s) || cut_numbered_clone(&s))
         continue;
@@ -154,6 +163,13 @@ static struct pg_change drop_crate_hash(struct pg_str rest)
 {
     size_t end = pg_skip(rest, 1, pg_is_hex);
     return (struct pg_change){0, end > 12 && pg_str_starts(pg_str_from(rest, end), "]::") ? end + 1 : 0, NULL};
+}
+
+/* They also give a constant its type: [u8; 4: usize]. */
+static struct pg_change drop_constant_type(struct pg_str rest)
+{
+    size_t length = strlen(": usize");
+    return (struct pg_change){0, pg_is_among(pg_char_at(rest, length), "]>,") ? length : 0, NULL};
 }
 
 static void tidy_rust(struct pg_naming *n)
@@ -246,8 +262,10 @@ void pg_names_native(struct pg_naming *n)
         tidy_rust(n);
     if (pg_naming_has(n, PG_HAS_COLON | PG_HAS_SQUARE))
         pg_edit_at(name, "[", drop_crate_hash);
-    if (pg_naming_has(n, PG_HAS_COLON | PG_HAS_ANGLE | PG_HAS_BLANK))
+    if (pg_naming_has(n, PG_HAS_COLON | PG_HAS_ANGLE | PG_HAS_BLANK)) {
         pg_edit_at(name, "std::basic_", shorten_standard_type);
+        pg_edit_at(name, ": usize", drop_constant_type);
+    }
     if (pg_naming_has(n, PG_HAS_SQUARE | PG_HAS_DOT))
         pg_edit_at(name, "[go.shape.", hide_go_shape);
 }

@@ -4,8 +4,14 @@
 /* A path that leaves the name still keeps functions apart, as their module. */
 static void adopt_path(struct pg_naming *n, struct pg_str path)
 {
-    if (n->module.len == 0 || pg_names_is_jit_map(pg_edit_view(&n->module)))
+    if (path.len > 0 && (n->module.len == 0 || pg_names_is_jit_map(pg_edit_view(&n->module))))
         pg_edit_replace(&n->module, 0, n->module.len, path);
+}
+
+static void unpack(struct pg_naming *n, struct pg_str function, struct pg_str path)
+{
+    adopt_path(n, path);
+    pg_edit_keep(&n->name, function.len > 0 ? "" : "(anonymous)", function, "");
 }
 
 /* Removes ":12", ":12:5", ":5-9" or ":-1". */
@@ -58,13 +64,12 @@ static void drop_v8_tier(struct pg_naming *n)
         return;
     start += marked;
     start += marked && pg_is_among(pg_char_at(s, start), "'+");
-    struct pg_str function = pg_str_from(s, start), located = function;
+    struct pg_str function = pg_str_from(s, start), located = function, path = PG_STR("");
     if (cut_position(&located)) {
-        adopt_path(n, pg_str_take_last_word(&located));
+        path = pg_str_take_last_word(&located);
         function = located;
     }
-    function = pg_str_trim(function);
-    pg_edit_keep(&n->name, function.len > 0 ? "" : "(anonymous)", function, "");
+    unpack(n, pg_str_trim(function), path);
 }
 
 /* speedscope's "(anonymous app.js:12)" and Xdebug's "Cart->{closure:/srv/app.php:5-9}". */
@@ -85,19 +90,12 @@ static void tidy_anonymous(struct pg_naming *n, const char *opening, const char 
 static void tidy_php_include(struct pg_naming *n)
 {
     struct pg_str s = pg_edit_view(&n->name);
-    if (!pg_str_cut_prefix(&s, "require") && !pg_str_cut_prefix(&s, "include"))
+    if (!pg_str_starts(s, "require") && !pg_str_starts(s, "include"))
         return;
+    s = pg_str_from(s, strlen("require"));
     pg_str_cut_prefix(&s, "_once");
     if (pg_str_cut_prefix(&s, "::") && (pg_str_starts(s, "/") || pg_str_contains(s, ":\\") || is_script(s)))
         shorten_path(n, n->name.len - s.len, n->name.len, n->name.len);
-}
-
-static void unpack(struct pg_naming *n, struct pg_str function, struct pg_str path)
-{
-    if (function.len == 0)
-        return;
-    adopt_path(n, path);
-    pg_edit_keep(&n->name, "", function, "");
 }
 
 /* "app.py:12 - run", "run (app.py:12)", "run app.js:12:3", "./app.ts:run:12", and lsprof's "run app:12". */
@@ -118,7 +116,8 @@ static void unpack_position(struct pg_naming *n)
     path = pg_str_take_last_word(&function);
     if (!bracketed && colon != PG_NOT_FOUND && is_script(pg_str_slice(s, 0, colon)))
         unpack(n, pg_str_from(s, colon + 1), pg_str_slice(s, 0, colon));
-    else if (bracketed == pg_str_cut_prefix(&path, "(") && (is_script(path) || n->dialect == PG_DIALECT_CALLGRIND))
+    else if (bracketed == pg_str_cut_prefix(&path, "(") &&
+             (is_script(path) || (n->dialect == PG_DIALECT_CALLGRIND && function.len > 0)))
         unpack(n, pg_str_trim(function), path);
 }
 
@@ -151,8 +150,10 @@ void pg_names_scripts(struct pg_naming *n)
         return;
     drop_v8_tier(n);
     tidy_php_include(n);
-    if (!pg_naming_has(n, PG_HAS_DIGIT))
-        return;
+    s = pg_edit_view(&n->name);
+    if (!pg_naming_has(n, PG_HAS_DASH) && !pg_is_digit(pg_char_at(s, s.len - 1)) &&
+        !pg_is_digit(pg_char_at(s, s.len - 2)))
+        return; /* no position, as in nearly all C++ */
     tidy_anonymous(n, "(anonymous ", ")");
     tidy_anonymous(n, "{closure:", "}");
     unpack_position(n);

@@ -1,6 +1,8 @@
 /* Frames that stand for a process or a thread. They have no module, and a shape that no function's name has. */
 #include "diff/names_edit.h"
 
+#include "base/arena.h"
+
 /* Removes 123 or 0x7f3a. */
 static bool cut_id(struct pg_str *s)
 {
@@ -23,15 +25,15 @@ static void name_austin_frame(struct pg_edit *name)
 /* py-spy's `process 12:"python app.py"` and `thread (34): MainThread`; async-profiler's "[main tid=56]", "[CPU-3]". */
 static void drop_labelled_id(struct pg_edit *name)
 {
-    struct pg_str all = pg_edit_view(name), s = all;
-    if (pg_str_cut_prefix(&s, "process ") && cut_id(&s) && (s.len == 0 || pg_str_starts(s, ":"))) {
-        pg_edit_cut(name, strlen("process"), all.len); /* the command holds folders and arguments */
-    } else if (s = all, pg_str_cut_prefix(&s, "thread (") && cut_id(&s) && pg_str_cut_prefix(&s, ")")) {
-        pg_edit_keep(name, "thread", s, "");
-    } else if (s = all, pg_str_starts(s, "[") && pg_str_cut_suffix(&s, "]")) {
+    struct pg_str s = pg_edit_view(name), process = s, thread = s;
+    if (pg_str_cut_prefix(&process, "process ") && cut_id(&process) && (process.len == 0 || process.ptr[0] == ':')) {
+        pg_edit_cut(name, strlen("process"), name->len); /* the command holds folders and arguments */
+    } else if (pg_str_cut_prefix(&thread, "thread (") && cut_id(&thread) && pg_str_cut_prefix(&thread, ")")) {
+        pg_edit_keep(name, "thread", thread, "");
+    } else if (pg_str_starts(s, "[") && pg_str_cut_suffix(&s, "]")) {
         s.len = pg_skip_back(s, s.len, pg_is_digit);
         if (pg_str_is(s, "[tid="))
-            pg_edit_replace(name, 0, all.len, PG_STR("[thread]"));
+            pg_edit_replace(name, 0, name->len, PG_STR("[thread]"));
         else if (pg_str_cut_suffix(&s, " tid=") || (pg_str_is(s, "[CPU-") && pg_str_cut_suffix(&s, "-")))
             pg_edit_keep(name, "", s, "]");
     }
@@ -62,7 +64,7 @@ static bool speaks_of_threads(struct pg_str s)
 {
     static const char *const words[] = {"hread",    "orker",    "pool",       "Pool",       "-exec-",  "Process ",
                                         "Process-", "swapper/", "ksoftirqd/", "migration/", "Task 0x", "goroutine "};
-    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
+    for (size_t i = 0; i < PG_COUNT(words); i++)
         if (pg_str_contains(s, words[i]))
             return true;
     return false;
@@ -82,6 +84,11 @@ static struct pg_change drop_counter(struct pg_str rest)
     return (struct pg_change){0, alone ? rest.len - after.len : 0, NULL};
 }
 
+static struct pg_change drop_counter_after_blank(struct pg_str rest)
+{
+    return pg_str_starts(rest, " ") ? drop_counter(rest) : (struct pg_change){0};
+}
+
 static void drop_pool_counters(struct pg_edit *name)
 {
     enum { LONGEST_LABEL = 128 };
@@ -92,7 +99,22 @@ static void drop_pool_counters(struct pg_edit *name)
     pg_edit_at(name, "-", drop_counter);
     pg_edit_at(name, "#", drop_counter);
     pg_edit_at(name, "/", drop_counter);
-    pg_edit_at(name, " ", drop_counter);
+    if (pg_str_starts(s, "thread: ")) {
+        pg_edit_at(name, " ", drop_counter);
+        return;
+    }
+    static const char *const counted[] = {"hread", "orker", "Process", "Task", "goroutine"};
+    for (size_t i = 0; i < PG_COUNT(counted); i++) /* "worker 2" is a thread, but "worker phase 2" is not */
+        pg_edit_after(name, counted[i], drop_counter_after_blank);
+}
+
+/* Some number stands apart from the word before it. */
+static bool has_loose_number(struct pg_str s)
+{
+    for (size_t i = 1; i < s.len; i++)
+        if (pg_is_digit(s.ptr[i]) && !pg_is_alnum(s.ptr[i - 1]))
+            return true;
+    return false;
 }
 
 void pg_names_threads(struct pg_naming *n)
@@ -101,7 +123,8 @@ void pg_names_threads(struct pg_naming *n)
         return;
     if (n->dialect == PG_DIALECT_FOLDED)
         name_austin_frame(&n->name);
-    if (!(n->marks & (PG_HAS_BLANK | PG_HAS_DASH | PG_HAS_HASH | PG_HAS_SLASH | PG_HAS_SQUARE)))
+    if (!(n->marks & (PG_HAS_BLANK | PG_HAS_DASH | PG_HAS_HASH | PG_HAS_SLASH | PG_HAS_SQUARE)) ||
+        !has_loose_number(pg_edit_view(&n->name)))
         return;
     drop_labelled_id(&n->name);
     if (n->dialect == PG_DIALECT_FOLDED)
