@@ -117,16 +117,11 @@ static void put_identity(const struct report *r, uint32_t id)
 
 static void put_functions(const struct report *r)
 {
-    size_t sides = r->result->side_count;
-    const double **values = PG_NEW(r->scratch, const double *, 2 * sides);
-    if (!values)
+    struct pg_values_by_side values;
+    if (!pg_function_values(r->scratch, r->result, &r->metric->figures, &values))
         return;
-    for (size_t side = 0; side < sides; side++) {
-        values[side] = r->metric->figures.sides[side].function_self;
-        values[sides + side] = r->metric->figures.sides[side].function_inclusive;
-    }
-    struct column self = COLUMN("self", values, pg_self_delta);
-    struct column inclusive = COLUMN("inclusive", values + sides, pg_inclusive_delta);
+    struct column self = COLUMN("self", values.self, pg_self_delta);
+    struct column inclusive = COLUMN("inclusive", values.inclusive, pg_inclusive_delta);
     pg_json_array(r->json, "functions");
     for (size_t i = 0; i < r->result->alignment.function_count; i++) {
         uint32_t id = r->metric->ranking[i];
@@ -150,7 +145,7 @@ static void put_path_names(const struct report *r, uint32_t node)
     pg_json_end_array(r->json);
 }
 
-static void put_path(const struct report *r, const struct pg_path_values *values, uint32_t id)
+static void put_path(const struct report *r, const struct pg_values_by_side *values, uint32_t id)
 {
     const struct pg_node *node = &r->result->alignment.nodes[id];
     const struct pg_function *function = &r->result->alignment.functions[node->symbol];
@@ -168,11 +163,11 @@ static void put_path(const struct report *r, const struct pg_path_values *values
 
 static void put_paths(const struct report *r)
 {
-    struct pg_path_values values;
-    if (!pg_path_values_of(r->scratch, r->result, &r->metric->figures, &values))
+    struct pg_values_by_side values;
+    if (!pg_path_values(r->scratch, r->result, &r->metric->figures, &values))
         return;
     uint32_t changed[CHANGED_PATHS];
-    size_t count = r->tree ? values.node_count - 1 : pg_most_changed_paths(&values, changed, CHANGED_PATHS);
+    size_t count = r->tree ? values.count - 1 : pg_notable_paths(&values, changed, CHANGED_PATHS);
     pg_json_array(r->json, "paths");
     for (uint32_t i = 0; i < count; i++)
         put_path(r, &values, r->tree ? i + 1 : changed[i]);

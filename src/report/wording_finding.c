@@ -237,3 +237,12 @@ struct pg_details pg_say_details(const struct pg_wording *w, const struct pg_fin
     add_detail(&details, "calls", say_calls(w, finding));
     return details;
 }
+
+const char *pg_finding_text(const struct pg_wording *w, const struct pg_finding *finding)
+{
+    const char *text = pg_phrase(w->arena, "%s\n", pg_say_brief(w, finding));
+    struct pg_details details = pg_say_details(w, finding);
+    for (size_t i = 0; i < details.count; i++)
+        text = pg_phrase(w->arena, "%s%s: %s\n", text, details.items[i].label, details.items[i].phrase);
+    return pg_phrase_text(w->arena, text);
+}
