@@ -120,7 +120,9 @@ static const char *guess_target(struct pg_git *git)
 /* Neither service fetches the target branch by default, but both tell where the request meets it. */
 static const char *ci_merge_base(struct pg_git *git, const char *head)
 {
-    return pg_git_commit(git, is_trial_merge(head) ? "HEAD^1" : variable("CI_MERGE_REQUEST_DIFF_BASE_SHA"));
+    const char *told =
+        either(variable("CI_MERGE_REQUEST_TARGET_BRANCH_SHA"), variable("CI_MERGE_REQUEST_DIFF_BASE_SHA"));
+    return pg_git_commit(git, is_trial_merge(head) ? "HEAD^1" : told);
 }
 
 bool pg_find_merge_base(struct pg_git *git, const char *target, struct pg_merge_base *base)
