@@ -5,11 +5,11 @@
 #include "read/native_stack.h"
 
 /* Beyond this, new lines are taken apart each time they come. */
-#define MOST_REMEMBERED_BYTES ((size_t)16 << 20)
+enum { MOST_REMEMBERED_LINES = 250000 };
 
 static bool push_symbol(struct pg_perf_stack *s, uint32_t symbol)
 {
-    if (s->symbols.count == PG_MAX_STACK_DEPTH)
+    if (s->symbols.count >= PG_MAX_STACK_DEPTH)
         return pg_reading_fail(s->r, "use `perf script --max-stack`", "a stack is deeper than %zu frames",
                                PG_MAX_STACK_DEPTH);
     return symbol != PG_NONE && (PG_PUSH(s->r->scratch, &s->symbols, symbol) || pg_fail_memory(s->r->err));
@@ -39,7 +39,7 @@ static bool push_known(struct pg_perf_stack *s, const struct pg_perf_known *fram
 
 bool pg_perf_stack_recall(struct pg_perf_stack *stack, struct pg_str line, bool *recalled)
 {
-    uint32_t id = pg_strings_find(&stack->lines, line);
+    uint32_t id = pg_idmap_get(&stack->lines, pg_hash(line.ptr, line.len, 0));
     *recalled = id != PG_NONE;
     return !*recalled || push_known(stack, &stack->known.items[id]);
 }
@@ -77,11 +77,10 @@ static bool push_inlined_methods(struct pg_perf_stack *s, struct pg_str *name)
 
 static bool remember(struct pg_perf_stack *s, struct pg_str line, struct pg_perf_known frame)
 {
-    if (s->line_bytes > MOST_REMEMBERED_BYTES)
+    if (s->known.count == MOST_REMEMBERED_LINES)
         return true;
-    s->line_bytes += line.len;
-    uint32_t id = pg_strings_intern(s->r->scratch, &s->lines, line);
-    return id < s->known.count || (id != PG_NONE && PG_PUSH(s->r->scratch, &s->known, frame)) ||
+    return (pg_idmap_put(s->r->scratch, &s->lines, pg_hash(line.ptr, line.len, 0), (uint32_t)s->known.count) &&
+            PG_PUSH(s->r->scratch, &s->known, frame)) ||
            pg_fail_memory(s->r->err);
 }
 

@@ -1,6 +1,7 @@
 /* The frames of one sample, as its lines arrive. Private to the perf reader.
  *
- * Nearly every line of a large file has been seen before, so lines are remembered whole, and taken apart once. */
+ * Nearly every line of a large file has been seen before, so a line is taken apart once and then known by its
+ * 64-bit hash. Comparing the text as well would double the time, to guard against odds of one in 10^8 at worst. */
 #ifndef PG_READ_PERF_STACK_H
 #define PG_READ_PERF_STACK_H
 
@@ -20,9 +21,9 @@ struct pg_perf_stack {
 
     /* Private. */
     PG_VEC(struct pg_perf_known) waiting; /* inlined frames, until the frame that holds them */
-    struct pg_strings lines, words;
-    PG_VEC(struct pg_perf_known) known; /* per line */
-    size_t line_bytes;
+    struct pg_strings words;
+    struct pg_idmap lines; /* from a hash to its place in `known` */
+    PG_VEC(struct pg_perf_known) known;
 };
 
 /* Adds the frame if the line is a remembered one. False on failure. */
