@@ -29,8 +29,12 @@ static enum pg_match csv_probe(struct pg_str head)
     if (pg_str_starts(start, "{") || pg_str_starts(start, "[") || memchr(head.ptr, '\0', head.len) ||
         !pg_csv_find_table(head, NULL, &layout))
         return PG_MATCH_NO;
-    /* Rows such as "parse, 12" pass for folded stacks, but a header does not. */
-    return layout.named || pg_reader_folded.probe(head) != PG_MATCH_NO ? PG_MATCH_PLAUSIBLE : PG_MATCH_FALLBACK;
+    if (layout.evidence == PG_CSV_NAME_AND_NUMBERS)
+        return PG_MATCH_PLAUSIBLE;
+    if (pg_reader_folded.probe(head) == PG_MATCH_NO)
+        return PG_MATCH_FALLBACK;
+    /* Rows such as "parse, 12" pass for folded stacks, but their header does not. */
+    return layout.evidence == PG_CSV_EVEN_ROWS ? PG_MATCH_PLAUSIBLE : PG_MATCH_NO;
 }
 
 static bool keep(struct csv *c, struct pg_str text, struct pg_str *copy)

@@ -46,21 +46,28 @@ static bool is_comment(struct pg_str line)
     return pg_str_starts(line, "# ") || pg_str_starts(line, "##") || pg_str_is(line, "#");
 }
 
-/* With `strict` each of the next rows must be as wide as the header and hold a number; otherwise one must hold a
- * number, if there are any. */
-static bool rows_follow(struct pg_str rest, char separator, size_t width, bool strict)
+/* A title such as "name,shop" holds a usual name too, but no figures come straight after it. */
+static enum pg_csv_evidence weigh_header(struct pg_str line, struct pg_str rest, char separator,
+                                         const struct pg_csv_columns *names)
 {
-    size_t rows = 0, numeric = 0, fitting = 0;
-    struct pg_str line;
+    struct shape header = shape_of(line, separator, names);
+    if (header.filled < 2 || header.numbers > 0 || ends_in_count(line))
+        return PG_CSV_NO_TABLE;
+    size_t rows = 0, even = 0;
+    bool may_be_header = !is_comment(line) && separator != '|'; /* without a name */
     for (size_t i = 0; i < MOST_TITLE_LINES && rows < CHECKED_ROWS && pg_str_take_line(&rest, &line); i++) {
         struct shape row = shape_of(line, separator, NULL);
         if (row.filled == 0 || is_comment(line))
             continue;
-        rows++;
-        numeric += row.numbers > 0 && row.cells > 1;
-        fitting += row.numbers > 0 && row.numbers < row.filled && row.cells == width;
+        if (rows++ == 0 && header.names > 0 && row.numbers > 0 && row.cells >= header.filled)
+            return PG_CSV_NAME_AND_NUMBERS;
+        if (row.numbers == 0 || row.numbers == row.filled || row.cells != header.cells)
+            break;
+        even++;
     }
-    return strict ? rows > 0 && fitting == rows : rows == 0 || numeric > 0 || width > 2;
+    if (may_be_header && rows > 0 && even == rows)
+        return PG_CSV_EVEN_ROWS;
+    return header.names > 0 ? PG_CSV_NAME_ONLY : PG_CSV_NO_TABLE;
 }
 
 static bool declares_separator(struct pg_str line, char *separator)
@@ -74,7 +81,7 @@ static bool declares_separator(struct pg_str line, char *separator)
 
 bool pg_csv_find_table(struct pg_str text, const struct pg_csv_columns *names, struct pg_csv_layout *layout)
 {
-    char separators[] = ",;\t|";
+    char separators[] = "\t;,|";
     struct pg_str rest = text, line;
     *layout = (struct pg_csv_layout){0};
     for (size_t number = 1, titles = 0; titles < MOST_TITLE_LINES && pg_str_take_line(&rest, &line); number++) {
@@ -85,21 +92,15 @@ bool pg_csv_find_table(struct pg_str text, const struct pg_csv_columns *names, s
             separators[1] = '\0';
             continue;
         }
-        size_t widest = 0;
-        for (const char *s = separators; *s && !ends_in_count(line); s++) {
-            struct shape header = shape_of(line, *s, names);
-            bool named = header.names > 0 && header.filled > 1 && header.numbers == 0;
-            if (named ? header.filled > widest && rows_follow(rest, *s, header.cells, false)
-                      : !layout->separator && header.filled > 1 && header.numbers == 0 && !is_comment(line) &&
-                            *s != '|' && rows_follow(rest, *s, header.cells, true)) {
-                *layout = (struct pg_csv_layout){(size_t)(line.ptr - text.ptr), number, *s, named};
-                widest = named ? header.filled : 0;
-            }
+        for (const char *s = separators; *s; s++) {
+            enum pg_csv_evidence evidence = weigh_header(line, rest, *s, names);
+            if (evidence > layout->evidence)
+                *layout = (struct pg_csv_layout){(size_t)(line.ptr - text.ptr), number, *s, evidence};
         }
-        if (layout->named)
-            return true;
+        if (layout->evidence == PG_CSV_NAME_AND_NUMBERS)
+            break;
     }
-    return layout->separator != '\0';
+    return layout->evidence != PG_CSV_NO_TABLE;
 }
 
 struct walk {

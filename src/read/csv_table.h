@@ -4,10 +4,13 @@
 
 #include "read/reader.h"
 
+/* Why a line is taken for the header, weakest first. A name is a usual or configured one for the functions. */
+enum pg_csv_evidence { PG_CSV_NO_TABLE, PG_CSV_NAME_ONLY, PG_CSV_EVEN_ROWS, PG_CSV_NAME_AND_NUMBERS };
+
 struct pg_csv_layout {
     size_t offset, line; /* of the header */
     char separator;
-    bool named; /* the header has a usual or configured name for the functions; otherwise it only looks like one */
+    enum pg_csv_evidence evidence;
 };
 
 /* Looks past title rows and `sep=` lines, and allocates nothing. `names` may be NULL. False if there is no table. */

@@ -3,12 +3,13 @@
 
 #include <math.h>
 
-/* The format has no escapes, so what would end a frame or a line is replaced, as FlameGraph's own scripts do. */
-static void put_name(struct pg_output *out, const char *name, bool first)
+/* The format has no escapes. What would end a frame or a line is replaced, as FlameGraph's own scripts do, and an
+ * underscore keeps a name from passing for a comment, the rest of the frame before it, or a second count. */
+static void put_name(struct pg_output *out, const char *name)
 {
-    if (first && name[0] == '#') /* it would start a comment */
-        pg_putc(out, '_');
-    else if (!first && (name[0] == ' ' || name[0] == ')' || name[0] == ':')) /* it would seem to go on with the last */
+    struct pg_str before_last = pg_str_of(name), last = pg_str_take_last_word(&before_last);
+    double count;
+    if (strchr(" )", name[0]) || pg_str_starts(pg_str_of(name), "::") || (name[0] == '#' && strchr(" #", name[1])))
         pg_putc(out, '_');
     while (*name) {
         size_t plain = strcspn(name, ";\n\r");
@@ -17,6 +18,8 @@ static void put_name(struct pg_output *out, const char *name, bool first)
         if (*name)
             pg_putc(out, *name++ == ';' ? ':' : ' ');
     }
+    if (before_last.len > 0 && pg_parse_double(last, &count))
+        pg_putc(out, '_');
 }
 
 static void put_stack(struct pg_output *out, const struct pg_profile *run, uint32_t node, uint32_t *path)
@@ -25,16 +28,9 @@ static void put_stack(struct pg_output *out, const struct pg_profile *run, uint3
     if (depth == 0)
         pg_puts(out, "[unknown]");
     for (size_t i = depth; i-- > 0;) {
-        const char *name = run->symbols[path[i]].name;
-        put_name(out, name, i + 1 == depth);
-        if (i > 0) {
+        put_name(out, run->symbols[path[i]].name);
+        if (i > 0)
             pg_putc(out, ';');
-            continue;
-        }
-        struct pg_str rest = pg_str_of(name);
-        double count;
-        if (pg_parse_double(pg_str_take_last_word(&rest), &count) && rest.len > 0) /* it would seem a second count */
-            pg_putc(out, '_');
     }
 }
 
