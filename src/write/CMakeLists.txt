@@ -1,1 +1,2 @@
-profgate_library(pg_write) target_link_libraries(pg_write PUBLIC pg_model PRIVATE dep::csv dep::zlib)
+profgate_library(pg_write)
+target_link_libraries(pg_write PUBLIC pg_model PRIVATE dep::csv dep::zlib)
