@@ -20,6 +20,7 @@ struct csv {
     unsigned marks; /* of all columns of values */
     size_t needed;  /* cells that a row must have */
     double *values;
+    size_t gaps, first_gap; /* rows that name a function but lack the default metric */
 };
 
 static enum pg_match csv_probe(struct pg_str head)
@@ -153,6 +154,14 @@ static struct pg_str text_at(struct pg_csv_row row, size_t index)
     return index < row.count ? pg_formula_unguard(row.cells[index]) : PG_STR("");
 }
 
+static bool lacks_default(const struct csv *c)
+{
+    for (size_t i = 0; i < c->schema.count; i++)
+        if (c->schema.columns[i].metric == c->r->out->default_metric && !c->schema.columns[i].inclusive)
+            return isnan(c->values[i]);
+    return false;
+}
+
 static bool read_row(void *context, struct pg_csv_row row)
 {
     struct csv *c = context;
@@ -178,7 +187,20 @@ static bool read_row(void *context, struct pg_csv_row row)
     if (!pg_parse_u64(text_at(row, s->line), &record.source_line))
         record.source_line = 0;
     bool sound;
-    return read_values(c, row, &sound) && (!sound || pg_csv_runs_add(&c->runs, &record));
+    if (!read_values(c, row, &sound))
+        return false;
+    if (sound && record.name.len > 0 && lacks_default(c) && c->gaps++ == 0)
+        c->first_gap = record.line;
+    return !sound || pg_csv_runs_add(&c->runs, &record);
+}
+
+static bool warn_of_gaps(const struct csv *c)
+{
+    struct pg_builder *b = c->r->out;
+    return c->gaps == 0 ||
+           pg_builder_warn(b, "%zu row%s no value for %s and count%s as 0, the first at line %zu", c->gaps,
+                           c->gaps == 1 ? " has" : "s have", b->metrics.items[b->default_metric].name,
+                           c->gaps == 1 ? "s" : "", c->first_gap);
 }
 
 static bool choose_columns(struct csv *c)
@@ -188,6 +210,10 @@ static bool choose_columns(struct csv *c)
         return false;
     for (size_t i = 0; i < c->schema.count; i++) {
         bool holds_values = c->schema.columns[i].metric != PG_NONE;
+        const struct pg_csv_column *names = &c->schema.columns[c->schema.name];
+        if (holds_values && c->schema.columns[i].numbers > 0 && names->texts + names->numbers == 0 && !c->schema.is_own)
+            return pg_reading_fail(c->r, "put the functions in it", "column \"%.*s\" is empty",
+                                   PG_QUOTE(names->header));
         c->marks |= holds_values ? c->schema.columns[i].marks : 0;
         if (holds_values || i == c->schema.name || i == c->schema.run)
             c->needed = i + 1;
@@ -205,7 +231,7 @@ static bool csv_read(struct pg_reading *r)
         return pg_reading_fail(r, "start the table with a row such as \"function,time (ms)\", or correct [csv]",
                                "no row names a column of functions or paths");
     return pg_csv_walk(r, text, &c.layout, survey_row, &c) && choose_columns(&c) &&
-           pg_csv_walk(r, text, &c.layout, read_row, &c) && pg_csv_runs_finish(&c.runs);
+           pg_csv_walk(r, text, &c.layout, read_row, &c) && pg_csv_runs_finish(&c.runs) && warn_of_gaps(&c);
 }
 
 const struct pg_reader pg_reader_csv = {.name = "csv", .probe = csv_probe, .read = csv_read};

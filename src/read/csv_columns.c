@@ -211,7 +211,8 @@ static int worth_of(const struct pg_csv_schema *s, size_t i)
         return 0;
     struct pg_csv_heading heading = pg_csv_heading_of(c->header);
     bool announced = heading.is_time || heading.per_second > 0 || heading.bytes > 0 || heading.self;
-    if (c->numbers == 0 ? !announced || s->columns[s->name].texts > 0 : !announced && c->numbers < c->texts)
+    bool has_rows = s->columns[s->name].texts + s->columns[s->name].numbers > 0;
+    if (has_rows && (c->numbers == 0 || (!announced && c->numbers < c->texts)))
         return 0;
     return heading.is_share || heading.is_derived || pg_str_is(c->unit, "%") ? 1 : 2;
 }

@@ -2,9 +2,14 @@
 
 #include "read/units.h"
 
-static bool is_word_byte(char c)
+/* The length of the punctuation or blank that `text` starts with, or 0. */
+static size_t gap_length(struct pg_str text)
 {
-    return pg_is_letter(c) || pg_is_digit(c) || (unsigned char)c >= 0x80;
+    if (pg_str_starts(text, "\xC2\xA0"))
+        return 2;
+    if (text.len >= 3 && (pg_str_starts(text, "\xE3\x80") || pg_str_starts(text, "\xEF\xBC"))) /* East Asian brackets */
+        return 3;
+    return text.len > 0 && !pg_is_letter(text.ptr[0]) && !pg_is_digit(text.ptr[0]) && (unsigned char)text.ptr[0] < 0x80;
 }
 
 static bool is_upper(char c)
@@ -15,10 +20,10 @@ static bool is_upper(char c)
 /* Words end at punctuation, and where camel case starts a new one; "KiB" is one word. */
 static struct pg_str take_word(struct pg_str *text)
 {
-    while (text->len > 0 && (pg_str_starts(*text, "\xC2\xA0") || !is_word_byte(text->ptr[0])))
-        *text = pg_str_from(*text, is_word_byte(text->ptr[0]) ? 2 : 1);
+    for (size_t gap; (gap = gap_length(*text)) > 0;)
+        *text = pg_str_from(*text, gap);
     size_t end = 0;
-    while (end < text->len && is_word_byte(text->ptr[end]) && !pg_str_starts(pg_str_from(*text, end), "\xC2\xA0") &&
+    while (end < text->len && gap_length(pg_str_from(*text, end)) == 0 &&
            !(end > 2 && is_upper(text->ptr[end]) && !is_upper(text->ptr[end - 1])))
         end++;
     struct pg_str word = pg_str_slice(*text, 0, end);

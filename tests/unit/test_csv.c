@@ -26,6 +26,15 @@ static void an_ambiguous_number_is_refused(void **state)
     assert_contains(err.cause, "\"1,234\" in column \"time (ms)\" could be 1.234 or 1234");
 }
 
+static void a_missing_value_gets_a_warning(void **state)
+{
+    (void)state;
+    const struct pg_profile *p = read_text("function,time \uFF08ms\uFF09\na,7\nb,NaN\n");
+    assert_close(p->values[0].total, 0.007, 0);
+    assert_int_equal(p->warning_count, 1);
+    assert_contains(p->warnings[0], "line 3");
+}
+
 static void totals_are_not_functions(void **state)
 {
     (void)state;
@@ -83,19 +92,17 @@ static void faults_are_named_with_their_line(void **state)
     assert_contains(read_error("function,value\na,1\nb").remedy, "cut off");
     assert_contains(read_error("function,value\na,1\n\"b,2\n").cause, "never closed");
     assert_contains(read_error("function,value\na,1\nb,-2\n").cause, "\"-2\"");
+    assert_contains(read_error("function,value\n,1\n,2\n").cause, "is empty");
     assert_contains(read_error("path,total\na,1\na;b,5\n").cause, "less than that of its callees");
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        ARENA_TEST(numbers_are_read_in_any_convention),
-        ARENA_TEST(an_ambiguous_number_is_refused),
-        ARENA_TEST(totals_are_not_functions),
-        ARENA_TEST(configured_columns_and_runs_are_used),
-        ARENA_TEST(a_path_beside_the_functions_may_be_their_file),
-        ARENA_TEST(folded_stacks_are_left_alone),
-        ARENA_TEST(faults_are_named_with_their_line),
+        ARENA_TEST(numbers_are_read_in_any_convention),   ARENA_TEST(an_ambiguous_number_is_refused),
+        ARENA_TEST(a_missing_value_gets_a_warning),       ARENA_TEST(totals_are_not_functions),
+        ARENA_TEST(configured_columns_and_runs_are_used), ARENA_TEST(a_path_beside_the_functions_may_be_their_file),
+        ARENA_TEST(folded_stacks_are_left_alone),         ARENA_TEST(faults_are_named_with_their_line),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
