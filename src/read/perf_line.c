@@ -117,7 +117,8 @@ static bool cut_module(struct pg_str *text, struct pg_str *module)
 
 bool pg_perf_parse_frame(struct pg_str line, struct pg_perf_frame *frame)
 {
-    *frame = (struct pg_perf_frame){.address = pg_str_take_word(&line), .module = PG_STR("")};
+    struct pg_str address = pg_str_take_word(&line);
+    *frame = (struct pg_perf_frame){.address = address, .name = line, .module = PG_STR("")};
     if (frame->address.len == 0 || frame->address.len > 16)
         return false;
     for (size_t i = 0; i < frame->address.len; i++)

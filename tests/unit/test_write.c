@@ -37,7 +37,7 @@ static bool convert(const struct pg_side *side, const char *format, struct pg_st
 
 static struct pg_side round_trip(const struct pg_side *side, const char *format, struct pg_str *bytes)
 {
-    struct pg_side back = {0};
+    struct pg_side back = *side; /* the analyser does not know that fail_msg never returns */
     struct pg_error err;
     if (!convert(side, format, bytes, &err) ||
         !pg_read_memory(&test_arena, *bytes, "test", &(struct pg_read_options){0}, &back, &err))
