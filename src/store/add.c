@@ -66,6 +66,15 @@ static bool check_metrics(const struct pg_record *old, const struct pg_side *sid
     return true;
 }
 
+/* In a repository that marks all files as text, git would rewrite line ends inside the packed records. */
+static bool mark_as_binary(struct pg_arena *scratch, const char *folder, struct pg_error *err)
+{
+    const char *path = pg_arena_printf(scratch, "%s/.gitattributes", folder);
+    if (!path)
+        return pg_fail_memory(err);
+    return access(path, F_OK) == 0 || pg_sheet_publish(scratch, path, PG_STR("*.gz binary\n"), err);
+}
+
 /* What could not be read back is not written. */
 static bool write_record(struct pg_arena *arena, const struct pg_suite *suite, const struct pg_record *record,
                          const char **path, struct pg_error *err)
@@ -77,7 +86,7 @@ static bool write_record(struct pg_arena *arena, const struct pg_suite *suite, c
     bool ok = pg_record_spell(&scratch, record, &text, &file.checksum, err) &&
               pg_name_store_file(arena, suite->folder, ".csv.gz", &file, err) &&
               pg_record_parse(&scratch, &file, text, PG_WHOLE, &read_back, err) &&
-              pg_sheet_publish(&scratch, file.path, text, err);
+              mark_as_binary(&scratch, suite->folder, err) && pg_sheet_publish(&scratch, file.path, text, err);
     *path = file.path;
     pg_arena_release(&scratch);
     return ok;
