@@ -1,2 +1,2 @@
 profgate_library(pg_diff)
-target_link_libraries(pg_diff PUBLIC pg_model PRIVATE dep::iberty)
+target_link_libraries(pg_diff PUBLIC pg_model pg_stats PRIVATE dep::iberty)

@@ -8,8 +8,8 @@
 #include "model/profile.h"
 
 struct pg_function {
-    const char *name;   /* on the latest side that has it */
-    const char *module; /* "" if unknown; of a path, only as much of the end as tells it from others */
+    const char *name;                  /* on the latest side that has it */
+    const char *module;                /* "" if unknown; of a path, only as much of the end as tells it from others */
     const char *old_name, *old_module; /* both NULL unless it was renamed, or moved to another module */
     const char *file;                  /* as the latest side gives it: NULL and 0 if unknown */
     uint32_t line;
@@ -34,6 +34,7 @@ struct pg_alignment {
     const bool *outermost;       /* per node: its function is not also among its ancestors */
     const struct pg_aligned_side *sides;
     size_t function_count, node_count, side_count;
+    size_t day_count; /* as in the options */
 
     bool estimated_paths; /* some run has no stacks, so paths are estimates and must be marked so */
     bool filtered;        /* stacks were dropped, so inclusive figures stated by a file no longer hold */
@@ -48,10 +49,11 @@ struct pg_name_list {
 
 struct pg_align_options {
     bool raw_names;
-    struct pg_name_list hide, drop, focus, root;  /* patterns for names; see pattern.h */
-    struct pg_name_list rename_from, rename_to;   /* pairs that the user gave */
+    struct pg_name_list hide, drop, focus, root; /* patterns for names; see pattern.h */
+    struct pg_name_list rename_from, rename_to;  /* pairs that the user gave */
     const char *rename_metric; /* renames are detected by the costs in this metric; NULL detects none */
     bool in_sequence;          /* each side follows the one before it; otherwise each is set against the first */
+    size_t day_count; /* this many sides at the end are earlier records of the first, there only to measure noise */
 };
 
 /* The result lives in `arena` and points into the profiles, which are left as they are. */

@@ -50,6 +50,9 @@ struct pg_run_sums {
 bool pg_run_add(const struct pg_alignment *alignment, const struct pg_aligned_run *run, const char *metric,
                 double scale, const struct pg_run_sums *sums);
 
+/* The metric's quantum in this run: as the file states it, or else as its weights show it; see stats/quantum.h. */
+double pg_run_quantum(const struct pg_profile *profile, size_t metric);
+
 enum pg_status { PG_MATCHED, PG_ADDED, PG_REMOVED, PG_RENAMED };
 
 /* Between the first side and all later ones. A function that only changed its module is PG_MATCHED. */

@@ -181,3 +181,10 @@ void pg_sort(void *items, size_t count, size_t size, int (*compare)(const void *
     if (count > 1)
         qsort(items, count, size, compare);
 }
+
+void pg_sort_with(void *items, size_t count, size_t size, int (*compare)(const void *, const void *, void *),
+                  const void *context)
+{
+    if (count > 1)
+        qsort_r(items, count, size, compare, (void *)context);
+}

@@ -59,6 +59,10 @@ bool pg_arena_reserve(struct pg_arena *arena, void *items_address, size_t *capac
 /* qsort, which also takes the NULL of an empty PG_VEC. */
 void pg_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
 
+/* Likewise, with a context that the comparison must not change. */
+void pg_sort_with(void *items, size_t count, size_t size, int (*compare)(const void *, const void *, void *),
+                  const void *context);
+
 #define PG_COUNT(array) (sizeof(array) / sizeof(array)[0])
 
 #endif

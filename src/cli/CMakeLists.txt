@@ -1,3 +1,5 @@
-add_executable(profgate main.c)
-target_link_libraries(profgate PRIVATE pg_read)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(profgate ${sources})
+target_compile_definitions(profgate PRIVATE PG_VERSION="${PROJECT_VERSION}")
+target_link_libraries(profgate PRIVATE pg_read pg_write pg_store pg_gate pg_report)
 set_target_properties(profgate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,79 +1,161 @@
-/* `profgate show FILE`: the functions of a profile's first run, as JSON. */
-#include "read/read.h"
+#include "cli/command.h"
+#include "report/escape.h"
+#include "stats/test.h"
 
-#include <math.h>
+#include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
 
-static void text(const char *key, const char *s)
+static const struct pg_command *const commands[] = {
+    &pg_command_show,     &pg_command_diff,    &pg_command_gate,    &pg_command_run,  &pg_command_calibrate,
+    &pg_command_baseline, &pg_command_history, &pg_command_convert, &pg_command_init,
+};
+
+static void describe_program(struct pg_output *out)
 {
-    printf("\"%s\":\"", key);
-    for (; *s; s++)
-        printf((unsigned char)*s < 32 || *s == '"' || *s == '\\' ? "\\u%04x" : "%c", *s);
-    printf("\",");
+    pg_puts(out, "profgate compares profiles, and fails a build on a real regression.\n\n"
+                 "Usage: profgate COMMAND [OPTION]... [OPERAND]...\n\nCommands:\n");
+    for (size_t i = 0; i < PG_COUNT(commands); i++)
+        pg_printf(out, "  %-10s %s\n", commands[i]->name, commands[i]->summary);
+    pg_puts(out, "\nA side is a file, a folder of runs, a quoted glob, - for standard input, or a\n"
+                 "stored baseline: @latest, @merge-base, @COMMIT or @PIN.\n\nExamples:\n"
+                 "  profgate show cpu.pprof\n"
+                 "  profgate diff before.folded after.folded -o diff.html\n"
+                 "  profgate gate runs/base runs/head\n"
+                 "  profgate gate @merge-base runs/head --format markdown\n\n"
+                 "Input formats, detected from the content (also in gzip or zstd):");
+    for (size_t i = 0; pg_read_format_name(i); i++)
+        pg_printf(out, "%s%s", i % 8 == 0 ? "\n  " : " ", pg_read_format_name(i));
+    pg_puts(out, "\nReport formats:\n ");
+    for (size_t i = 0; pg_format_at(i); i++)
+        pg_printf(out, " %s", pg_format_at(i)->name);
+    pg_puts(out, "\n\nExit status: 0 done or passed, 1 regression, 2 error, 3 inconclusive.\n"
+                 "`profgate COMMAND --help` lists a command's options; `profgate --version` names\nthe version.\n");
 }
 
-static void number(const char *key, double value, char end)
+static void describe_command(const struct pg_command *command, struct pg_output *out)
 {
-    printf(isnan(value) ? "\"%s\":null" : "\"%s\":%.15g", key, value);
-    putchar(end);
+    pg_printf(out, "Usage: profgate %s [OPTION]...%s%s\n\n%s\nOptions:\n", command->name,
+              command->operands[0] ? " " : "", command->operands, command->help);
+    pg_options_describe(command->id, out);
 }
 
-static bool show(struct pg_arena *arena, const struct pg_profile *p, size_t m)
+/* Prints the help of `command`, or of the program if that is NULL. */
+static bool print_help(struct pg_context *context, const struct pg_command *command)
 {
-    const struct pg_values *v = &p->values[m];
-    double *self = PG_NEW(arena, double, p->symbol_count), *inclusive = PG_NEW(arena, double, p->symbol_count);
-    size_t *seen = PG_NEW(arena, size_t, p->symbol_count);
-    if (arena->failed)
+    struct pg_output out;
+    pg_output_to_fd(&out, context->arena, STDOUT_FILENO, "standard output");
+    if (command)
+        describe_command(command, &out);
+    else
+        describe_program(&out);
+    return pg_output_finish(&out, context->err);
+}
+
+static bool print_version(struct pg_context *context)
+{
+    struct pg_output out;
+    pg_output_to_fd(&out, context->arena, STDOUT_FILENO, "standard output");
+    pg_puts(&out, "profgate " PG_VERSION "\n");
+    return pg_output_finish(&out, context->err);
+}
+
+static const struct pg_command *find_command(const char *name, struct pg_error *err)
+{
+    const char *names[PG_COUNT(commands)];
+    for (size_t i = 0; i < PG_COUNT(commands); i++) {
+        names[i] = commands[i]->name;
+        if (strcmp(names[i], name) == 0)
+            return commands[i];
+    }
+    const char *close = pg_str_suggest(pg_str_of(name), names, PG_COUNT(names));
+    pg_error_set(err, NULL, 0, "`profgate --help` lists the commands", "\"%s\" is not a command%s%s%s", name,
+                 close ? " (did you mean " : "", close ? close : "", close ? "?)" : "");
+    return NULL;
+}
+
+static bool load_policy(struct pg_context *context)
+{
+    const struct pg_options *options = &context->options;
+    const struct pg_policy *policy = &context->policy;
+    char today[16];
+    struct tm utc;
+    time_t now = time(NULL);
+    strftime(today, sizeof today, "%Y-%m-%d", gmtime_r(&now, &utc));
+    struct pg_policy_source source = {options->config, options->settings.items, options->settings.count, today};
+    if (!pg_policy_load(context->arena, &source, &context->policy, context->err))
         return false;
-    for (size_t n = 1; v->self && n < p->node_count; n++) {
-        self[p->nodes[n].symbol] += v->self[n];
-        for (size_t a = n; v->self[n] > 0 && a != PG_ROOT; a = p->nodes[a].parent) {
-            inclusive[p->nodes[a].symbol] += seen[p->nodes[a].symbol] == n ? 0 : v->self[n];
-            seen[p->nodes[a].symbol] = n;
-        }
-    }
-    printf("{\"schema\":1,");
-    text("format", p->format);
-    text("metric", p->metrics[m].name);
-    text("unit", p->metrics[m].unit);
-    number("total", v->total, ',');
-    printf("\"warnings\":[");
-    for (size_t i = 0; i < p->warning_count; i++)
-        fprintf(stderr, "warning: %s\n", p->warnings[i]);
-    printf("],\"functions\":[");
-    for (size_t s = 0; s < p->symbol_count; s++) {
-        printf(s ? ",\n{" : "\n{");
-        text("name", p->symbols[s].name);
-        text("module", p->symbols[s].module);
-        number("self", v->self ? self[s] : NAN, ',');
-        number("inclusive", p->has_stacks ? inclusive[s] : v->function_inclusive ? v->function_inclusive[s] : NAN, '}');
-    }
-    return puts("]}") >= 0;
+    context->read = (struct pg_read_options){
+        .format = options->input_format,
+        .lenient = options->lenient,
+        .csv = {policy->csv.function, policy->csv.path, policy->csv.module, policy->csv.run, policy->csv.values},
+        .threads = options->threads == PG_UNSET ? 0 : options->threads,
+        .counter = &context->progress->bytes};
+    return true;
+}
+
+static bool run_command(struct pg_context *context, const struct pg_command *command, char *const *words, size_t count)
+{
+    if (!pg_options_parse(context->arena, command->id, command->name, words, count, &context->options, context->err))
+        return false;
+    if (context->options.help)
+        return print_help(context, command);
+    size_t given = context->options.operands.count;
+    if (given < command->least_operands || given > command->most_operands)
+        return pg_fail(context->err, NULL, 0,
+                       given > command->most_operands ? "give several runs as a folder, or as a glob in quotes"
+                                                      : "--help has examples",
+                       "too %s operands for: profgate %s %s", given < command->least_operands ? "few" : "many",
+                       command->name, command->operands);
+    return (command->id == PG_INIT || load_policy(context)) && command->run(context);
+}
+
+static bool dispatch(struct pg_context *context, char *const *words, size_t count)
+{
+    if (count == 0)
+        return pg_fail(context->err, NULL, 0, "`profgate --help` lists the commands", "no command was given");
+    if (strcmp(words[0], "--version") == 0)
+        return print_version(context);
+    bool help = strcmp(words[0], "help") == 0 || strcmp(words[0], "--help") == 0 || strcmp(words[0], "-h") == 0;
+    if (help && count == 1)
+        return print_help(context, NULL);
+    const struct pg_command *command = find_command(words[help], context->err);
+    return command && (help ? print_help(context, command) : run_command(context, command, words + 1, count - 1));
+}
+
+static void print_error(const struct pg_error *err)
+{
+    struct pg_arena arena = {0};
+    struct pg_output out;
+    struct pg_str text;
+    pg_output_to_memory(&out, &arena);
+    pg_put_plain(&out, err->file);
+    if (err->file[0] && err->line > 0)
+        pg_printf(&out, ":%zu", err->line);
+    pg_puts(&out, err->file[0] ? ": " : "");
+    pg_put_plain(&out, err->cause);
+    fprintf(stderr, "profgate: %s%s%s\n", pg_output_text(&out, &text) ? text.ptr : "out of memory",
+            err->remedy ? "; " : "", err->remedy ? err->remedy : "");
+    pg_arena_release(&arena);
 }
 
 int main(int argc, char **argv)
 {
+    /* A closed pipe or a full quota becomes a failed write, and so an error like any other. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    pg_stats_init();
+
     struct pg_arena arena = {0};
     struct pg_error err = {0};
-    struct pg_read_options options = {0};
-    struct pg_side side;
-    const char *metric = NULL;
-    for (int i = 3; i < argc; i++) {
-        options.lenient |= strcmp(argv[i], "--lenient") == 0;
-        metric = strcmp(argv[i - 1], "--metric") == 0 ? argv[i] : metric;
-        options.format = strcmp(argv[i - 1], "--input-format") == 0 ? argv[i] : options.format;
-    }
-    bool ok = argc > 2 && strcmp(argv[1], "show") == 0
-                  ? pg_read_sides(&arena, (const char *const *)argv + 2, 1, &options, &side, &err)
-                  : pg_fail(&err, NULL, 0, NULL, "usage: profgate show FILE");
-    if (ok) {
-        size_t m = metric ? pg_profile_find_metric(side.runs[0], metric) : side.runs[0]->default_metric;
-        ok = m == PG_NOT_FOUND ? pg_fail(&err, argv[2], 0, NULL, "no such metric")
-                               : show(&arena, side.runs[0], m) || pg_fail_memory(&err);
-    }
-    if (!ok)
-        fprintf(stderr, "profgate: %s:%zu: %s; %s\n", err.file, err.line, err.cause, err.remedy ? err.remedy : "");
+    struct pg_progress progress;
+    struct pg_context context = {.arena = &arena, .err = &err, .progress = &progress};
+    pg_progress_start(&progress);
+    bool ok = dispatch(&context, argv + 1, argc > 0 ? (size_t)argc - 1 : 0);
+    pg_progress_stop(&progress);
     pg_arena_release(&arena);
-    return ok ? 0 : 2;
+    if (!ok)
+        print_error(&err);
+    return (int)(ok ? context.status : PG_EXIT_ERROR);
 }

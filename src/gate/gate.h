@@ -21,6 +21,7 @@ struct pg_request {
     bool all_metrics;   /* also compare, without judging, the other metrics that the sides share */
     bool paired;        /* run i of the base and run i of the head were recorded back to back */
     double alpha_share; /* the part of the policy's alpha that this request may spend; 0 means all */
+    bool stand_in;      /* there is no base, so the head was given for it: only budgets can fail */
     struct pg_other_days other_days;
 };
 

@@ -53,6 +53,7 @@ struct pg_result {
     /* Its first `side_count` sides are those to report; any after them only measured the spread between days. */
     struct pg_alignment alignment;
     size_t side_count;
+    bool stand_in; /* there was no base, and side 0 is only a copy of the head */
 
     /* The first `judged_count` metrics were asked for, and findings come from them alone. Any others are there
      * because the request wanted all that the sides share. */

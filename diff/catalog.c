@@ -1,0 +1,246 @@
+/* Two builds rarely lie in one folder, so a module's path cannot be compared whole; yet its last part alone would
+ * merge `init` of net/util.c with `init` of disk/util.c. A function therefore keeps just as much of the end of its
+ * path as it takes to tell it from namesakes in the same run. A tree of names, and below each the parts of its
+ * paths from last to first, finds that length. */
+#include "diff/catalog.h"
+
+#include "diff/names.h"
+
+/* One distinct symbol, as some run spells it. */
+struct spelling {
+    struct pg_stable_name stable;
+    uint32_t leaf; /* in the tree, at the first part of its module */
+    uint32_t function;
+};
+
+struct visit {
+    uint32_t run, leaf; /* the last to pass; run counts from 1 */
+    uint32_t function;  /* plus 1, once a function ends here */
+    bool ambiguous;     /* two modules of one run passed */
+};
+
+struct builder {
+    struct pg_arena *arena, *scratch;
+    bool raw_names, with_modules;
+    struct pg_strings keys, words;
+    PG_VEC(char) key;
+    PG_VEC(struct spelling) spellings;
+    struct pg_tree tree;
+    struct visit *visits;
+};
+
+static bool has_modules(const struct pg_profile *profile)
+{
+    for (size_t s = 0; s < profile->symbol_count; s++)
+        if (profile->symbols[s].module[0])
+            return true;
+    return false;
+}
+
+/* One profiler's module is a binary, another's a source file, and a third has none. */
+static bool modules_compare(const struct pg_catalog *catalog)
+{
+    const struct pg_profile *first = catalog->runs[0].profile;
+    bool first_has = has_modules(first);
+    for (size_t r = 1; r < catalog->run_count; r++) {
+        const struct pg_profile *profile = catalog->runs[r].profile;
+        if (strcmp(profile->format, first->format) != 0 || has_modules(profile) != first_has)
+            return false;
+    }
+    return true;
+}
+
+static uint32_t descend(struct builder *b, uint32_t node, struct pg_str word)
+{
+    uint32_t id = pg_strings_intern(b->scratch, &b->words, word);
+    return id == PG_NONE || node == PG_NONE ? PG_NONE : pg_tree_child(b->scratch, &b->tree, node, id);
+}
+
+static bool add_spelling(struct builder *b, const struct pg_symbol *symbol, const char *format)
+{
+    struct spelling s = {.stable = {symbol->name, symbol->module, false}, .function = PG_NONE};
+    if (!b->raw_names && !pg_stable_name(b->arena, symbol, format, &s.stable))
+        return false;
+    s.leaf = descend(b, PG_ROOT, pg_str_of(s.stable.name));
+    for (struct pg_str rest = pg_str_of(b->with_modules ? s.stable.module : "");;) {
+        size_t slash = b->raw_names ? PG_NOT_FOUND : pg_str_find_last(rest, '/');
+        s.leaf = descend(b, s.leaf, slash == PG_NOT_FOUND ? rest : pg_str_from(rest, slash + 1));
+        if (slash == PG_NOT_FOUND)
+            break;
+        rest.len = slash;
+    }
+    return s.leaf != PG_NONE && PG_PUSH(b->scratch, &b->spellings, s);
+}
+
+static uint32_t spelling_of(struct builder *b, const struct pg_symbol *symbol, const char *format)
+{
+    const char *parts[] = {symbol->name, symbol->module, symbol->alias ? symbol->alias : ""};
+    b->key.count = 0;
+    for (size_t i = 0; i < PG_COUNT(parts); i++) {
+        size_t size = strlen(parts[i]) + 1;
+        if (!PG_RESERVE(b->scratch, &b->key, b->key.count + size))
+            return PG_NONE;
+        memcpy(b->key.items + b->key.count, parts[i], size);
+        b->key.count += size;
+    }
+    uint32_t id = pg_strings_intern(b->scratch, &b->keys, (struct pg_str){b->key.items, b->key.count});
+    return id == b->spellings.count && !add_spelling(b, symbol, format) ? PG_NONE : id;
+}
+
+static void mark_ambiguities(struct builder *b, const struct pg_catalog_run *run, uint32_t number)
+{
+    for (size_t s = 0; s < run->profile->symbol_count; s++) {
+        uint32_t leaf = b->spellings.items[run->functions[s]].leaf;
+        for (uint32_t n = leaf; n != PG_ROOT; n = b->tree.nodes.items[n].parent) {
+            struct visit *visit = &b->visits[n];
+            visit->ambiguous |= visit->run == number && visit->leaf != leaf;
+            visit->run = number;
+            visit->leaf = leaf;
+        }
+    }
+}
+
+static bool resolve(struct builder *b, struct spelling *s, struct pg_catalog *catalog)
+{
+    const struct pg_node *nodes = b->tree.nodes.items;
+    uint32_t end = s->leaf;
+    const char *module = s->stable.module;
+    while (nodes[nodes[end].parent].parent != PG_ROOT && !b->visits[nodes[end].parent].ambiguous) {
+        module += b->words.list.items[nodes[end].symbol].len + 1;
+        end = nodes[end].parent;
+    }
+    if (b->visits[end].function == 0) {
+        struct pg_function function = {.name = s->stable.name, .module = module, .unknown = s->stable.unknown};
+        if (!PG_PUSH(b->arena, &catalog->functions, function))
+            return false;
+        b->visits[end].function = (uint32_t)catalog->functions.count;
+    }
+    s->function = b->visits[end].function - 1;
+    return true;
+}
+
+/* The latest side's place wins, and within it the lowest line. `located` holds that side plus 1. */
+static void locate(struct pg_function *function, const struct pg_symbol *symbol, size_t side, size_t *located)
+{
+    if (!symbol->file ||
+        (*located == side + 1 && (symbol->line == 0 || (function->line && function->line <= symbol->line))))
+        return;
+    function->file = symbol->file;
+    function->line = symbol->line;
+    *located = side + 1;
+}
+
+static bool build(struct builder *b, struct pg_catalog *catalog)
+{
+    if (!pg_tree_init(b->scratch, &b->tree))
+        return false;
+    for (struct pg_catalog_run *run = catalog->runs; run < catalog->runs + catalog->run_count; run++) {
+        run->functions = PG_NEW(b->arena, uint32_t, run->profile->symbol_count);
+        if (!run->functions)
+            return false;
+        for (size_t s = 0; s < run->profile->symbol_count; s++) {
+            run->functions[s] = spelling_of(b, &run->profile->symbols[s], run->profile->format);
+            if (run->functions[s] == PG_NONE)
+                return false;
+        }
+    }
+    b->visits = PG_NEW(b->scratch, struct visit, b->tree.nodes.count);
+    size_t *located = PG_NEW(b->scratch, size_t, b->spellings.count);
+    catalog->successor = PG_NEW(b->arena, uint32_t, b->spellings.count);
+    if (!b->visits || !located || !catalog->successor)
+        return false;
+    for (size_t r = 0; r < catalog->run_count; r++)
+        mark_ambiguities(b, &catalog->runs[r], (uint32_t)r + 1);
+    for (uint32_t i = 0; i < b->spellings.count; i++) {
+        catalog->successor[i] = i;
+        if (!resolve(b, &b->spellings.items[i], catalog))
+            return false;
+    }
+    for (struct pg_catalog_run *run = catalog->runs; run < catalog->runs + catalog->run_count; run++) {
+        for (size_t s = 0; s < run->profile->symbol_count; s++) {
+            uint32_t f = run->functions[s] = b->spellings.items[run->functions[s]].function;
+            if (run->side < catalog->first_day)
+                locate(&catalog->functions.items[f], &run->profile->symbols[s], run->side, &located[f]);
+        }
+    }
+    return true;
+}
+
+bool pg_catalog_build(struct pg_arena *arena, const struct pg_side *sides, size_t side_count,
+                      const struct pg_align_options *options, struct pg_catalog *catalog)
+{
+    *catalog = (struct pg_catalog){.side_starts = PG_NEW(arena, size_t, side_count + 1),
+                                   .side_count = side_count,
+                                   .first_day = side_count - options->day_count};
+    if (!catalog->side_starts)
+        return false;
+    for (size_t s = 0; s < side_count; s++)
+        catalog->side_starts[s + 1] = catalog->run_count += sides[s].run_count;
+    catalog->runs = PG_NEW(arena, struct pg_catalog_run, catalog->run_count);
+    if (!catalog->runs)
+        return false;
+    for (size_t s = 0; s < side_count; s++)
+        for (size_t r = 0; r < sides[s].run_count; r++)
+            catalog->runs[catalog->side_starts[s] + r] = (struct pg_catalog_run){sides[s].runs[r], s, NULL};
+
+    struct pg_arena scratch = {0};
+    struct builder b = {.arena = arena, .scratch = &scratch, .raw_names = options->raw_names};
+    b.with_modules = modules_compare(catalog);
+    bool ok = build(&b, catalog);
+    pg_arena_release(&scratch);
+    return ok;
+}
+
+static uint32_t latest(struct pg_catalog *catalog, uint32_t function)
+{
+    uint32_t *successor = catalog->successor;
+    while (successor[function] != function)
+        function = successor[function] = successor[successor[function]];
+    return function;
+}
+
+void pg_catalog_merge(struct pg_catalog *catalog, uint32_t old, uint32_t new, bool reported)
+{
+    uint32_t from = latest(catalog, old), into = latest(catalog, new);
+    if (from == into)
+        return;
+    const struct pg_function *before = &catalog->functions.items[from];
+    struct pg_function *after = &catalog->functions.items[into];
+    catalog->successor[from] = into;
+    bool same_file =
+        pg_str_same(pg_str_base_name(pg_str_of(before->module)), pg_str_base_name(pg_str_of(after->module)));
+    if (!reported || after->old_name || (!before->old_name && same_file && strcmp(before->name, after->name) == 0))
+        return;
+    after->old_name = before->old_name ? before->old_name : before->name;
+    after->old_module = before->old_name ? before->old_module : before->module;
+}
+
+bool pg_catalog_compact(struct pg_catalog *catalog)
+{
+    struct pg_arena scratch = {0};
+    uint32_t *number = PG_NEW(&scratch, uint32_t, catalog->functions.count), kept = 0;
+    if (!number)
+        return false;
+    for (struct pg_catalog_run *run = catalog->runs; run < catalog->runs + catalog->run_count; run++) {
+        for (size_t s = 0; s < run->profile->symbol_count; s++) {
+            if (run->functions[s] != PG_NONE) {
+                run->functions[s] = latest(catalog, run->functions[s]);
+                number[run->functions[s]] = 1;
+            }
+        }
+    }
+    for (uint32_t f = 0; f < catalog->functions.count; f++) {
+        catalog->successor[f] = f;
+        if (number[f]) {
+            catalog->functions.items[kept] = catalog->functions.items[f];
+            number[f] = kept++;
+        }
+    }
+    catalog->functions.count = kept;
+    for (struct pg_catalog_run *run = catalog->runs; run < catalog->runs + catalog->run_count; run++)
+        for (size_t s = 0; s < run->profile->symbol_count; s++)
+            if (run->functions[s] != PG_NONE)
+                run->functions[s] = number[run->functions[s]];
+    pg_arena_release(&scratch);
+    return true;
+}

@@ -1,0 +1,136 @@
+/* From a column that changed to the frame behind it: the top of the subtree that changed evenly, or one function
+ * if only its own code changed.
+ *
+ * Every step asks the same question of two nested columns: did what lies between them change like the inner one,
+ * or not at all? */
+#include "diff/trial.h"
+
+#include <math.h>
+
+/* Log likelihood ratios. A caller is presumed to share its callee's change, since a loop that runs more often is
+ * the common case and its own few samples cannot show it; but a change in one function's own code is presumed to
+ * end there. */
+static const double CLEARLY_NOT = -3;
+static const double SOMEWHAT = 0.5;
+
+static const double CONTAINED = 0.9;
+static const double GOOD_PART = 0.35, MOST = 0.6; /* of the outer column's change */
+
+static double size_of(const struct pg_test *test)
+{
+    return test->base + test->head;
+}
+
+/* The log likelihood ratio of "the rest changed like `inner`" to "the rest did not change", where the rest is
+ * `outer` less `shared`. */
+static double evenness(const struct pg_trial *t, const double *outer, const double *shared, const struct pg_test *inner)
+{
+    for (size_t j = 0; j < t->view.width; j++)
+        t->row[j] = outer[j] - shared[j] > 1e-9 * outer[j] ? outer[j] - shared[j] : 0;
+    struct pg_test rest = pg_frame_test(&t->model, t->row);
+    double expected = pg_growth(inner) / size_of(inner) * size_of(&rest);
+    double support = (pg_growth(&rest) - expected / 2) * expected;
+    return support == 0 ? 0 : rest.se > 0 ? support / (rest.se * rest.se) : copysign(INFINITY, support);
+}
+
+/* Whether the chosen entries in column `c` are nearly all of `inner`, on each side that matters. */
+static bool covers(const struct pg_trial *t, uint32_t c, const struct pg_test *inner)
+{
+    const double *shared = pg_row(t, t->overlap, c);
+    double slack = (1 - CONTAINED) * size_of(inner) / 2;
+    return pg_trial_mean(t, shared, 0, true) >= inner->base - slack &&
+           pg_trial_mean(t, shared, 1, true) >= inner->head - slack;
+}
+
+static bool may_be_blamed(const struct pg_trial *t, uint32_t c, double sign)
+{
+    return t->view.columns.items[c].testable && !t->moved[c] && pg_growth(&t->tests[c]) * sign > 0 &&
+           !(t->corrected && pg_trial_is_broad(t, c));
+}
+
+/* Of a chain of single calls the top is blamed, except at the root, where that would be `_start`. */
+static bool stands_above(const struct pg_trial *t, uint32_t a, uint32_t b)
+{
+    const struct pg_view_column *x = &t->view.columns.items[a], *y = &t->view.columns.items[b];
+    bool both_broad = pg_trial_is_broad(t, a) && pg_trial_is_broad(t, b);
+    double larger = size_of(&t->tests[a]) / size_of(&t->tests[b]);
+    if (!both_broad && fabs(larger - 1) > 1 - CONTAINED)
+        return larger > 1;
+    if (x->depth != y->depth)
+        return both_broad ? x->depth > y->depth : x->depth < y->depth;
+    if (x->label == y->label)
+        return a < b;
+    const struct pg_function *functions = t->figures->alignment->functions;
+    return larger != 1
+               ? larger > 1
+               : strcmp(functions[pg_label_of(t, a)->function].name, functions[pg_label_of(t, b)->function].name) < 0;
+}
+
+static uint32_t widen(struct pg_trial *t, uint32_t column)
+{
+    struct pg_test inner = t->tests[column];
+    uint32_t top = column;
+    pg_trial_choose(t, column);
+    for (uint32_t c = pg_inclusive_column(&t->view, 1); c < t->view.columns.count; c++)
+        if (may_be_blamed(t, c, pg_growth(&inner)) && stands_above(t, c, top) && covers(t, c, &inner) &&
+            evenness(t, pg_row(t, t->rest, c), pg_row(t, t->overlap, c), &inner) > CLEARLY_NOT)
+            top = c;
+    return top;
+}
+
+/* The topmost column within the chosen `top` beside which the rest is less even than `bound`; else `top`. */
+static uint32_t narrow(struct pg_trial *t, uint32_t top, bool to_self, double bound)
+{
+    const struct pg_test *outer = &t->tests[top];
+    uint32_t best = top;
+    for (uint32_t c = 0; c < (to_self ? 2 * t->view.labels.count : t->view.columns.count); c++) {
+        const struct pg_test *inner = &t->tests[c];
+        if (c == top || !may_be_blamed(t, c, pg_growth(outer)) ||
+            pg_growth(inner) / pg_growth(outer) < (to_self ? MOST : GOOD_PART) ||
+            (!to_self && size_of(inner) >= size_of(outer)) || (best != top && !stands_above(t, c, best)))
+            continue;
+        if (covers(t, c, inner) && evenness(t, pg_row(t, t->rest, top), pg_row(t, t->overlap, c), inner) < bound)
+            best = c;
+    }
+    return best;
+}
+
+uint32_t pg_find_origin(struct pg_trial *t, uint32_t column)
+{
+    uint32_t top = widen(t, column);
+    while (top != column && pg_only_moved(t, top))
+        top = widen(t, column);
+    for (;;) {
+        pg_trial_choose(t, top);
+        if (pg_is_part(&t->view, top) || pg_label_of(t, top)->alone)
+            return top;
+        uint32_t inner = narrow(t, top, false, CLEARLY_NOT);
+        if (inner == top)
+            inner = narrow(t, top, true, SOMEWHAT);
+        if (inner == top)
+            return top;
+        if (inner == column || !pg_only_moved(t, inner))
+            top = inner;
+    }
+}
+
+uint32_t pg_find_newcomer(struct pg_trial *t, uint32_t column, double growth)
+{
+    const struct pg_view *view = &t->view;
+    struct pg_design d = t->setup.design;
+    if (pg_label_of(t, column)->alone)
+        return view->columns.items[column].label;
+    double *held = memset(t->work, 0, view->labels.count * sizeof *held);
+    for (size_t j = growth > 0 ? d.base : 0; j < (growth > 0 ? d.base + d.head : d.base); j++) {
+        for (size_t e = view->run_starts[j]; e < view->run_starts[j + 1]; e++) {
+            const struct pg_frame *frame = &view->frames[view->entries.items[e].frame];
+            if (t->chosen[e] && frame->crown != PG_NONE && frame->host == view->columns.items[column].label)
+                held[frame->crown] +=
+                    view->entries.items[e].value / t->factors[j] / (double)(growth > 0 ? d.head : d.base);
+        }
+    }
+    uint32_t best = 0;
+    for (uint32_t l = 1; l < view->labels.count; l++)
+        best = held[l] > held[best] ? l : best;
+    return held[best] >= MOST * fabs(growth) ? best : PG_NONE;
+}

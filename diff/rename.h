@@ -1,0 +1,11 @@
+/* Functions that changed their name or module between two sides. Private to diff/. */
+#ifndef PG_DIFF_RENAME_H
+#define PG_DIFF_RENAME_H
+
+#include "diff/filter.h"
+
+/* Merges the pairs that the user gave, then those that the profiles show. False when memory runs out. */
+bool pg_merge_renames(struct pg_arena *arena, struct pg_catalog *catalog, const struct pg_align_options *options,
+                      struct pg_warnings *warnings);
+
+#endif

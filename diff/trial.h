@@ -1,0 +1,111 @@
+/* A comparison under way. Private to diff/.
+ *
+ * Causes are found one at a time: take the column that changed most, work out which frame is behind it, set that
+ * frame's stacks aside, and test again on the rest. Ancestors and descendants that only echoed the cause fall
+ * silent then, which is why one regression gives one finding. The same search first runs to find the part of the
+ * program that did not change, which then measures the machine. */
+#ifndef PG_DIFF_TRIAL_H
+#define PG_DIFF_TRIAL_H
+
+#include "diff/view.h"
+#include "stats/frames.h"
+
+/* A change, with the column that it stands for. */
+struct pg_cause {
+    struct pg_change change;
+    uint32_t column;
+};
+
+struct pg_trial {
+    struct pg_arena *scratch;
+    const struct pg_figures *figures;
+    size_t head;
+    const struct pg_compare_options *options;
+    struct pg_setup setup;
+    struct pg_view view;
+    double base_total;
+
+    struct pg_frame_model model;
+    double *factors;
+    bool corrected;
+    bool ambiguous;    /* so much changed that the correction may be wrong: a finding must also rise in raw terms */
+    bool looks_faster; /* the correction was dropped because it would have made a faster program look slower */
+
+    double *full, *rest, *overlap; /* matrices: all entries, those not set aside, and those last chosen */
+    bool *gone, *chosen;           /* per entry */
+    struct pg_test *tests;         /* per testable column, on `rest` */
+    bool *moved;                   /* per column: its change is cost that only moved */
+    double *row;                   /* room for one row */
+    double *work;                  /* room for three values for each part */
+
+    double total_share;  /* of alpha, for the test of the total */
+    double frames_share; /* of alpha, for a column of weight 1 */
+    double *forgiven;    /* per column: accepted growth */
+    PG_VEC(struct pg_cause) causes;
+};
+
+static inline double *pg_row(const struct pg_trial *t, double *matrix, uint32_t column)
+{
+    return matrix + (size_t)column * t->view.width;
+}
+
+static inline const struct pg_label *pg_label_of(const struct pg_trial *t, uint32_t column)
+{
+    return &t->view.labels.items[t->view.columns.items[column].label];
+}
+
+static inline double pg_growth(const struct pg_test *test)
+{
+    return test->head - test->base;
+}
+
+/* trial.c */
+
+/* Builds the view and allocates the rest, in t->scratch. False when memory runs out. */
+bool pg_trial_start(struct pg_trial *t);
+/* Puts back all that was set aside. */
+void pg_trial_reset(struct pg_trial *t);
+/* Chooses the column's remaining entries and sums them into t->overlap. */
+void pg_trial_choose(struct pg_trial *t, uint32_t column);
+/* Sets the chosen entries aside and tests again. */
+void pg_trial_take(struct pg_trial *t);
+/* Learns the noise from `rest` under the current factors, and tests. False when memory runs out. */
+bool pg_trial_fit(struct pg_trial *t);
+
+/* A column that is nearly the total cannot change against a correction that it defines, and is tested raw. */
+bool pg_trial_is_broad(const struct pg_trial *t, uint32_t column);
+struct pg_test pg_trial_test(const struct pg_trial *t, uint32_t column, const double *row);
+/* The part of alpha that the column's test has. */
+double pg_trial_share(const struct pg_trial *t, uint32_t column);
+double pg_trial_share_at(const struct pg_trial *t, double size);
+/* A test that has this share of alpha, with the raw means of `row`. */
+struct pg_delta pg_trial_delta(const struct pg_trial *t, const struct pg_test *test, double share, const double *row);
+double pg_trial_mean(const struct pg_trial *t, const double *row, size_t side, bool corrected);
+
+/* machine.c: sets the factors and fits the model. False when memory runs out. */
+bool pg_find_machine_speed(struct pg_trial *t);
+
+/* moved.c: how much of the column's change was cost that went from one place to another. Changes the choice. */
+double pg_moved_cost(struct pg_trial *t, uint32_t column);
+/* Whether that leaves no real change to speak of; marks the column if so. */
+bool pg_only_moved(struct pg_trial *t, uint32_t column);
+
+/* origin.c: the column behind the change in `column`, which is left chosen. */
+uint32_t pg_find_origin(struct pg_trial *t, uint32_t column);
+/* The function on one side only, as a label, that holds most of `growth` among the chosen entries; or PG_NONE. */
+uint32_t pg_find_newcomer(struct pg_trial *t, uint32_t column, double growth);
+
+/* causes.c: fills t->causes with the changes in frames. False when memory runs out. */
+bool pg_find_causes(struct pg_trial *t);
+/* The most that the allowance covers for this base value. */
+double pg_allowed_growth(const struct pg_trial *t, uint16_t allowance, double base);
+/* Tests whether the head exceeds the base by more than `amount`. */
+struct pg_test pg_test_excess(struct pg_trial *t, uint32_t column, const double *row, double amount);
+
+/* total.c: judges the total, after the frames. False when memory runs out. */
+bool pg_judge_total(struct pg_trial *t, struct pg_comparison *c);
+
+/* locate.c: sets `node` and `deepest` of each cause. False when memory runs out. */
+bool pg_locate_causes(struct pg_trial *t, double speed);
+
+#endif

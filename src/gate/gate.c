@@ -1,0 +1,181 @@
+#include "gate/gate.h"
+
+#include "gate/checks.h"
+#include "gate/limits.h"
+#include "gate/ranking.h"
+#include "gate/verdict.h"
+
+struct evaluation {
+    struct pg_arena *arena;
+    const struct pg_request *request;
+    struct pg_result *result;
+    PG_VEC(struct pg_side) sides; /* the request's, then the other days */
+    struct pg_texts metrics;
+    struct pg_scaling scaling;
+    struct pg_error *err;
+};
+
+static struct pg_name_list list_of(struct pg_texts texts)
+{
+    return (struct pg_name_list){texts.items, texts.count};
+}
+
+bool pg_align_options_of(struct pg_arena *arena, const struct pg_policy *policy, const char *metric,
+                         struct pg_align_options *options, struct pg_error *err)
+{
+    size_t count = policy->normalize.renames.count;
+    const char **names = PG_NEW(arena, const char *, 2 * count);
+    if (!names)
+        return pg_fail_memory(err);
+    for (size_t i = 0; i < count; i++) {
+        names[i] = policy->normalize.renames.items[i].from;
+        names[count + i] = policy->normalize.renames.items[i].to;
+    }
+    *options = (struct pg_align_options){.raw_names = policy->normalize.raw_names,
+                                         .hide = list_of(policy->normalize.hide),
+                                         .drop = list_of(policy->normalize.drop),
+                                         .focus = list_of(policy->normalize.focus),
+                                         .root = list_of(policy->normalize.root),
+                                         .rename_from = {names, count},
+                                         .rename_to = {names + count, count},
+                                         .rename_metric = policy->normalize.raw_names ? NULL : metric};
+    return true;
+}
+
+static bool add_metric(struct evaluation *e, const char *name)
+{
+    for (size_t i = 0; i < e->metrics.count; i++)
+        if (strcmp(e->metrics.items[i], name) == 0)
+            return true;
+    return PG_PUSH(e->arena, &e->metrics, name) || pg_fail_memory(e->err);
+}
+
+static bool all_have(const struct pg_side *sides, size_t count, const struct pg_metric *metric)
+{
+    for (const struct pg_side *side = sides; side < sides + count; side++) {
+        for (size_t r = 0; r < side->run_count; r++) {
+            size_t index = pg_profile_find_metric(side->runs[r], metric->name);
+            if (index == PG_NOT_FOUND || strcmp(side->runs[r]->metrics[index].unit, metric->unit) != 0)
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool choose_metrics(struct evaluation *e)
+{
+    const struct pg_request *request = e->request;
+    const struct pg_texts *wanted = &request->policy->gate.metrics;
+    for (size_t i = 0; i == 0 || i < wanted->count; i++) {
+        const char *name;
+        if (!pg_choose_metric(e->arena, request->sides, request->side_count,
+                              wanted->count > 0 ? wanted->items[i] : NULL, &name, e->err) ||
+            !add_metric(e, name))
+            return false;
+    }
+    e->result->judged_count = e->metrics.count;
+    return true;
+}
+
+/* A record that lacks a judged metric says nothing of its noise. */
+static bool gather_sides(struct evaluation *e)
+{
+    const struct pg_request *request = e->request;
+    const struct pg_profile *first = request->sides[0].runs[0];
+    for (size_t i = 0; i < request->side_count + request->other_days.count; i++) {
+        const struct pg_side *side =
+            i < request->side_count ? &request->sides[i] : &request->other_days.records[i - request->side_count];
+        bool usable = true;
+        for (size_t m = 0; m < e->metrics.count; m++)
+            usable = usable && all_have(side, 1, &first->metrics[pg_profile_find_metric(first, e->metrics.items[m])]);
+        if (usable && !PG_PUSH(e->arena, &e->sides, *side))
+            return pg_fail_memory(e->err);
+    }
+    for (size_t m = 0; request->all_metrics && m < first->metric_count; m++)
+        if (all_have(e->sides.items, e->sides.count, &first->metrics[m]) && first->values[m].total != 0 &&
+            !add_metric(e, first->metrics[m].name))
+            return false;
+    return true;
+}
+
+static bool set_scaling(struct evaluation *e)
+{
+    const struct pg_request *request = e->request;
+    enum pg_scale_by scale = request->policy->normalize.scale;
+    e->scaling = (struct pg_scaling){NULL, scale == PG_SCALE_BY_TOTAL,
+                                     scale == PG_SCALE_BY_FUNCTION ? request->policy->normalize.yardstick : NULL};
+    if (!request->work)
+        return true;
+    double *work = PG_NEW(e->arena, double, e->sides.count);
+    for (size_t s = 0; work && s < e->sides.count; s++)
+        work[s] = request->work[s < request->side_count ? s : 0];
+    e->scaling.work = work;
+    return work || pg_fail_memory(e->err);
+}
+
+static bool compare_sides(struct evaluation *e, struct pg_metric_result *metric, bool judged)
+{
+    const struct pg_request *request = e->request;
+    struct pg_result *result = e->result;
+    struct pg_comparison *comparisons = PG_NEW(e->arena, struct pg_comparison, request->side_count - 1);
+    struct pg_compare_options options;
+    if (!comparisons)
+        return pg_fail_memory(e->err);
+    if ((judged && !pg_check_runs(result, &metric->figures, e->err)) ||
+        !pg_limits_of(e->arena, request->policy, &metric->figures, &options, judged ? &result->warnings : NULL, e->err))
+        return false;
+    options.alpha_share = (request->alpha_share > 0 ? request->alpha_share : 1) /
+                          (double)(result->judged_count * (request->side_count - 1));
+    options.paired = request->paired;
+    options.other_day = request->other_days.apply;
+    for (size_t s = 1; s < request->side_count; s++)
+        if (!pg_compare(e->arena, &metric->figures, s, &options, &comparisons[s - 1], e->err))
+            return false;
+    metric->comparisons = comparisons;
+    return true;
+}
+
+static bool measure(struct evaluation *e)
+{
+    struct pg_result *result = e->result;
+    struct pg_metric_result *metrics = PG_NEW(e->arena, struct pg_metric_result, e->metrics.count);
+    if (!metrics)
+        return pg_fail_memory(e->err);
+    result->metrics = metrics;
+    for (size_t m = 0; m < e->metrics.count; m++) {
+        struct pg_metric_result *metric = &metrics[result->metric_count];
+        bool judged = m < result->judged_count;
+        if (!pg_figures_of(e->arena, &result->alignment, e->metrics.items[m], &e->scaling, &metric->figures, e->err)) {
+            if (judged || e->arena->failed)
+                return false;
+            continue; /* a metric that nobody asked for need not have the yardstick */
+        }
+        if (result->side_count > 1 && !compare_sides(e, metric, judged))
+            return false;
+        metric->ranking = pg_rank_functions(e->arena, metric, result->side_count);
+        if (!metric->ranking)
+            return pg_fail_memory(e->err);
+        result->metric_count++;
+    }
+    return true;
+}
+
+bool pg_evaluate(struct pg_arena *arena, const struct pg_request *request, struct pg_result *result,
+                 struct pg_error *err)
+{
+    struct evaluation e = {.arena = arena, .request = request, .result = result, .err = err};
+    struct pg_align_options options;
+    *result = (struct pg_result){.task = request->task,
+                                 .policy = request->policy,
+                                 .side_count = request->side_count,
+                                 .stand_in = request->stand_in};
+    if (!choose_metrics(&e) || !gather_sides(&e) || !set_scaling(&e) ||
+        !pg_align_options_of(arena, request->policy, e.metrics.items[0], &options, err))
+        return false;
+    options.day_count = e.sides.count - request->side_count;
+    if (!pg_align(arena, e.sides.items, e.sides.count, &options, &result->alignment, err) || !measure(&e) ||
+        !pg_gather_warnings(arena, result, err))
+        return false;
+    return request->side_count == 1 ||
+           (pg_check_idle_rules(arena, result, err) && pg_judge(arena, result, request->work, err));
+}

@@ -1,0 +1,166 @@
+#include "gate/limits.h"
+
+#include "diff/pattern.h"
+#include "gate/notes.h"
+
+#include <math.h>
+
+struct compiler {
+    struct pg_arena *arena;
+    const struct pg_figures *figures;
+    struct pg_texts *warnings;
+    struct pg_error *err;
+};
+
+static double or_off(struct pg_limit limit)
+{
+    return limit.on ? limit.value : INFINITY;
+}
+
+/* The amount in the metric's unit; `otherwise` if it is off, or measures something else. */
+static double amount_of(struct pg_budget budget, const struct pg_metric *metric, double otherwise)
+{
+    static const struct {
+        const char *unit;
+        double per_second;
+    } clocks[] = {{"milliseconds", 1e3}, {"microseconds", 1e6}, {"nanoseconds", 1e9}};
+    if (!budget.on)
+        return otherwise;
+    if (!budget.unit || strcmp(budget.unit, metric->unit) == 0)
+        return budget.value;
+    for (size_t i = 0; i < PG_COUNT(clocks) && strcmp(budget.unit, "seconds") == 0; i++)
+        if (strcmp(metric->unit, clocks[i].unit) == 0)
+            return budget.value * clocks[i].per_second;
+    return otherwise;
+}
+
+static bool applies(const char *wanted, const struct pg_metric *metric)
+{
+    return !wanted || strcmp(wanted, metric->name) == 0;
+}
+
+static bool mark(const struct compiler *c, const char *title, struct pg_origin origin, const struct pg_texts *patterns,
+                 uint16_t number, uint16_t **marks)
+{
+    if (patterns->count > 0 && !*marks) {
+        *marks = PG_NEW(c->arena, uint16_t, c->figures->alignment->node_count);
+        if (!*marks)
+            return pg_fail_memory(c->err);
+    }
+    for (size_t i = 0; i < patterns->count; i++) {
+        bool matched;
+        if (!pg_pattern_mark(c->figures->alignment, patterns->items[i], number, *marks, &matched, c->err)) {
+            pg_error_locate(c->err, origin.file, origin.line);
+            return false;
+        }
+        if (matched || !c->warnings)
+            continue;
+        const char *place = pg_origin_text(c->arena, origin);
+        if (!(place || pg_fail_memory(c->err)) ||
+            !pg_say(c->arena, c->warnings, c->err, "%s: [%s] matches nothing with \"%s\"", place, title,
+                    patterns->items[i]))
+            return false;
+    }
+    return true;
+}
+
+static struct pg_bound bound_of(const struct pg_rule *rule, const struct pg_metric *metric)
+{
+    return (struct pg_bound){or_off(rule->max_increase), rule->min_share.on ? rule->min_share.value : 0,
+                             amount_of(rule->max_value, metric, INFINITY)};
+}
+
+static bool compile_rules(const struct compiler *c, const struct pg_policy *policy, struct pg_compare_options *options)
+{
+    struct pg_bound *limits = PG_NEW(c->arena, struct pg_bound, policy->rules.count + 1);
+    uint16_t *marks = NULL;
+    if (!limits)
+        return pg_fail_memory(c->err);
+    limits[0] = bound_of(&policy->frames, &c->figures->metric);
+    for (size_t i = 0; i < policy->rules.count; i++) {
+        const struct pg_rule *rule = &policy->rules.items[i];
+        limits[i + 1] = bound_of(rule, &c->figures->metric);
+        if (applies(rule->metric, &c->figures->metric) &&
+            !mark(c, rule->title, rule->origin, &rule->patterns, (uint16_t)(i + 1), &marks))
+            return false;
+    }
+    options->limits = limits;
+    options->limit_of = marks;
+    return true;
+}
+
+static bool compile_accepts(const struct compiler *c, const struct pg_policy *policy,
+                            struct pg_compare_options *options)
+{
+    struct pg_allowance *allowances = PG_NEW(c->arena, struct pg_allowance, policy->accepts.count + 1);
+    uint16_t *marks = NULL;
+    if (!allowances)
+        return pg_fail_memory(c->err);
+    for (size_t i = 0; i < policy->accepts.count; i++) {
+        const struct pg_accept *accept = &policy->accepts.items[i];
+        double amount = amount_of(accept->up_to_value, &c->figures->metric, NAN);
+        if (accept->expired || !applies(accept->metric, &c->figures->metric) ||
+            (accept->up_to_value.on && isnan(amount)))
+            continue;
+        allowances[i + 1] =
+            accept->up_to_value.on ? (struct pg_allowance){0, amount} : (struct pg_allowance){or_off(accept->up_to), 0};
+        if (accept->total)
+            options->total_allowance = (uint16_t)(i + 1);
+        if (!mark(c, accept->title, accept->origin, &accept->patterns, (uint16_t)(i + 1), &marks))
+            return false;
+    }
+    options->allowances = allowances;
+    options->allowance_of = marks;
+    return true;
+}
+
+bool pg_limits_of(struct pg_arena *arena, const struct pg_policy *policy, const struct pg_figures *figures,
+                  struct pg_compare_options *options, struct pg_texts *warnings, struct pg_error *err)
+{
+    if (policy->rules.count >= UINT16_MAX || policy->accepts.count >= UINT16_MAX)
+        return pg_fail(err, policy->file, 0, "let one section hold several patterns", "more than %d rules or accepts",
+                       UINT16_MAX - 1);
+    struct compiler c = {arena, figures, warnings, err};
+    bool total_on = policy->total.max_increase.on;
+    *options = (struct pg_compare_options){
+        .alpha = policy->gate.alpha.on ? policy->gate.alpha.value : 0,
+        .total = {or_off(policy->total.max_increase), 0,
+                  total_on ? amount_of(policy->total.max_value, &figures->metric, INFINITY) : INFINITY},
+        .total_unconfirmed = total_on ? or_off(policy->total.max_unconfirmed) : INFINITY,
+        .total_spread = policy->noise.total_spread,
+        .frame_spread = policy->noise.frame_spread};
+    return compile_rules(&c, policy, options) && compile_accepts(&c, policy, options);
+}
+
+static bool check_if_idle(struct pg_arena *arena, struct pg_result *result, const char *title, struct pg_origin origin,
+                          const char *metric, struct pg_budget amount, struct pg_error *err)
+{
+    bool judged = false, measurable = !amount.on;
+    for (size_t m = 0; m < result->judged_count; m++) {
+        const struct pg_metric *judged_metric = &result->metrics[m].figures.metric;
+        judged |= applies(metric, judged_metric);
+        measurable |= applies(metric, judged_metric) && !isnan(amount_of(amount, judged_metric, NAN));
+    }
+    const char *place = pg_origin_text(arena, origin);
+    if (!place)
+        return pg_fail_memory(err);
+    if (!judged)
+        return pg_say(arena, &result->warnings, err, "%s: [%s] is for the metric %s, which is not gated", place, title,
+                      metric);
+    return measurable ||
+           pg_fail(err, origin.file, origin.line, "give the amount in the metric's unit, or gate another metric",
+                   "[%s] has an amount in %s, but %s is measured in %s", title, amount.unit,
+                   result->metrics[0].figures.metric.name, result->metrics[0].figures.metric.unit);
+}
+
+bool pg_check_idle_rules(struct pg_arena *arena, struct pg_result *result, struct pg_error *err)
+{
+    const struct pg_policy *policy = result->policy;
+    for (const struct pg_rule *r = policy->rules.items; r && r < policy->rules.items + policy->rules.count; r++)
+        if (!check_if_idle(arena, result, r->title, r->origin, r->metric, r->max_value, err))
+            return false;
+    for (const struct pg_accept *a = policy->accepts.items; a && a < policy->accepts.items + policy->accepts.count; a++)
+        if (!a->expired && !check_if_idle(arena, result, a->title, a->origin, a->metric, a->up_to_value, err))
+            return false;
+    return check_if_idle(arena, result, "total", policy->total.origin, NULL, policy->total.max_value, err);
+}

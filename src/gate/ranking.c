@@ -1,0 +1,87 @@
+#include "gate/ranking.h"
+
+#include <math.h>
+
+/* Lower tiers come first, and within a tier the larger amounts. */
+enum { TIER_OF_THE_REST = PG_CHANGE_UNCONFIRMED };
+
+struct place {
+    double amount, second;
+    const struct pg_function *function;
+    int tier;
+};
+
+static int compare_places(const void *left, const void *right)
+{
+    const struct place *a = left, *b = right;
+    if (a->tier != b->tier)
+        return a->tier < b->tier ? -1 : 1;
+    if (a->amount != b->amount)
+        return a->amount > b->amount ? -1 : 1;
+    if (a->second != b->second)
+        return a->second > b->second ? -1 : 1;
+    int order = strcmp(a->function->name, b->function->name);
+    return order ? order : strcmp(a->function->module, b->function->module);
+}
+
+static double known(double value)
+{
+    return isnan(value) ? 0 : value;
+}
+
+/* A tested function counts by its tested change, which leaves out what inlining moved into it. */
+static void weigh_change(const struct pg_figures *figures, const struct pg_comparison *c, uint32_t f,
+                         struct place *place)
+{
+    const struct pg_side_figures *base = &figures->sides[0], *head = &figures->sides[c->head];
+    const struct pg_delta *tested = pg_self_delta(c, f);
+    double self = tested ? tested->delta : head->function_self[f] / c->speed - base->function_self[f];
+    double inclusive = head->function_inclusive[f] / c->speed - base->function_inclusive[f];
+    place->amount = fmax(place->amount, fabs(known(self)));
+    place->second = fmax(place->second, fabs(known(inclusive)));
+}
+
+static void place_changes(const struct pg_comparison *c, struct place *places)
+{
+    for (const struct pg_refactoring *r = c->refactorings; r && r < c->refactorings + c->refactoring_count; r++)
+        if (r->kind == PG_REFACTOR_INLINED || r->kind == PG_REFACTOR_OUTLINED || r->kind == PG_REFACTOR_WRAPPER)
+            places[r->function].amount = 0;
+    for (const struct pg_change *change = c->changes; change < c->changes + c->change_count; change++) {
+        if (change->function == PG_NONE || change->kind == PG_CHANGE_CARRIER)
+            continue;
+        struct place *place = &places[change->function];
+        int tier = change->kind == PG_CHANGE_FASTER ? PG_CHANGE_SLOWER : (int)change->kind;
+        double amount = fabs(change->amount.delta) * (1 + 1e-9); /* ahead of a callee that changed just as much */
+        if (tier < place->tier || (tier == place->tier && amount > place->amount)) {
+            place->tier = tier;
+            place->amount = amount;
+        }
+    }
+}
+
+const uint32_t *pg_rank_functions(struct pg_arena *arena, const struct pg_metric_result *metric, size_t side_count)
+{
+    const struct pg_figures *figures = &metric->figures;
+    const struct pg_function *functions = figures->alignment->functions;
+    size_t count = figures->alignment->function_count;
+    uint32_t *ranking = PG_NEW(arena, uint32_t, count);
+    struct place *places = pg_arena_resize(arena, NULL, count, sizeof *places);
+    if (!ranking || !places)
+        return NULL;
+    for (uint32_t f = 0; f < count; f++) {
+        places[f] = (struct place){.function = &functions[f], .tier = TIER_OF_THE_REST};
+        if (side_count == 1) {
+            places[f].amount = known(figures->sides[0].function_self[f]);
+            places[f].second = known(figures->sides[0].function_inclusive[f]);
+        }
+        for (size_t s = 1; s < side_count; s++)
+            weigh_change(figures, &metric->comparisons[s - 1], f, &places[f]);
+    }
+    for (size_t s = 1; s < side_count; s++)
+        place_changes(&metric->comparisons[s - 1], places);
+    pg_sort(places, count, sizeof *places, compare_places);
+    for (size_t i = 0; i < count; i++)
+        ranking[i] = (uint32_t)(places[i].function - functions);
+    pg_arena_free(arena, places);
+    return ranking;
+}
