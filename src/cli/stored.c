@@ -1,7 +1,110 @@
 #include "cli/stored.h"
+
+#include "report/phrase.h"
+#include "report/units.h"
+#include "store/choose.h"
+#include "store/git.h"
+
+/* Profilers that report a mean interval vary by less than this at one setting. */
+static const double RATE_TOLERANCE = 1.3;
+
+static PG_PRINTF(3, 4) bool say(struct pg_context *context, struct pg_texts *texts, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    const char *text = pg_arena_vprintf(context->arena, format, args);
+    va_end(args);
+    return (text && PG_PUSH(context->arena, texts, text)) || pg_fail_memory(context->err);
+}
+
+static bool note_choice(struct pg_context *context, const char *spec, const struct pg_choice *choice,
+                        struct pg_stored *stored)
+{
+    const struct pg_entry *entry = choice->entry;
+    return say(context, &stored->notes, "%s is the record of commit %.*s (%s%s%s, %zu run%s)%s%s", spec,
+               PG_SHORT_COMMIT(entry->commit), entry->branch, entry->branch[0] ? ", " : "",
+               pg_instant_show(entry->time).text, entry->run_count, pg_plural(entry->run_count),
+               choice->position ? ", " : "", choice->position ? choice->position : "");
+}
+
+static bool compare_machines(struct pg_context *context, const struct pg_machine *then, struct pg_stored *stored)
+{
+    struct pg_machine now;
+    if (!pg_this_machine(context->arena, &now))
+        return pg_fail_memory(context->err);
+    return !pg_machines_differ(then, &now) ||
+           say(context, &stored->warnings,
+               "%s was recorded on another kind of machine (%s, %zu core%s) than this one (%s, %zu core%s)",
+               stored->side.label, then->cpu[0] ? then->cpu : "unknown CPU", then->cores, pg_plural(then->cores),
+               now.cpu[0] ? now.cpu : "unknown CPU", now.cores, pg_plural(now.cores));
+}
+
+/* What one sample is worth, on average over the runs; 0 if they do not all say. */
+static double mean_quantum(const struct pg_side *side, const char *name)
+{
+    double sum = 0;
+    for (size_t i = 0; i < side->run_count; i++) {
+        const struct pg_profile *run = side->runs[i];
+        size_t m = pg_profile_find_metric(run, name);
+        if (m == PG_NOT_FOUND || run->metrics[m].noise != PG_NOISE_SAMPLED || run->metrics[m].quantum == 0)
+            return 0;
+        sum += run->metrics[m].quantum;
+    }
+    return sum / (double)side->run_count;
+}
+
+static bool compare_profilers(struct pg_context *context, const struct pg_side *head, struct pg_stored *stored)
+{
+    const struct pg_profile *base = stored->side.runs[0];
+    if (strcmp(base->format, head->runs[0]->format) != 0 &&
+        !say(context, &stored->warnings, "%s comes from another profiler or format (%s) than the head (%s)",
+             stored->side.label, base->format, head->runs[0]->format))
+        return false;
+    const struct pg_metric *metric = &base->metrics[base->default_metric];
+    double then = mean_quantum(&stored->side, metric->name), now = mean_quantum(head, metric->name);
+    return then == 0 || now == 0 || (then < now * RATE_TOLERANCE && now < then * RATE_TOLERANCE) ||
+           say(context, &stored->warnings,
+               "%s has another sampling rate than the head: a sample stands for %s there and %s here",
+               stored->side.label, pg_amount(metric, then).text, pg_amount(metric, now).text);
+}
+
+static bool load_other_days(struct pg_context *context, const struct pg_suite *suite, const struct pg_entry *chosen,
+                            struct pg_stored *stored)
+{
+    const struct pg_policy *policy = &context->policy;
+    struct pg_window_request request = {.most = policy->baseline.window,
+                                        .threads = context->read.threads,
+                                        .metrics = policy->gate.metrics.items,
+                                        .metric_count = policy->gate.metrics.count};
+    struct pg_window window;
+    if (!pg_load_window(context->arena, suite, chosen, &stored->side, &request, &window, context->err))
+        return false;
+    stored->other_days = (struct pg_other_days){.apply = true, .records = window.sides, .count = window.count};
+    return true;
+}
+
+bool pg_open_suite(struct pg_context *context, struct pg_suite *suite)
+{
+    return pg_suite_open(context->arena, context->policy.baseline.store, context->policy.baseline.suite, suite,
+                         context->err);
+}
+
 bool pg_load_stored(struct pg_context *context, const char *spec, const struct pg_side *head, struct pg_stored *stored)
 {
-    (void)head;
-    (void)stored;
-    return pg_fail(context->err, spec, 0, NULL, "not built yet");
+    struct pg_suite suite;
+    struct pg_choice choice;
+    *stored = (struct pg_stored){0};
+    if (!pg_open_suite(context, &suite))
+        return false;
+    if (!pg_choose(context->arena, &suite, spec + 1, context->policy.baseline.target_branch, &choice, context->err)) {
+        stored->missing = choice.missing;
+        return false;
+    }
+    if (!pg_entries_load(context->arena, choice.entry, 1, 1, &stored->side, context->err))
+        return false;
+    stored->side.label = spec;
+    return note_choice(context, spec, &choice, stored) &&
+           (!head ||
+            (compare_machines(context, &choice.entry->machine, stored) && compare_profilers(context, head, stored) &&
+             load_other_days(context, &suite, choice.entry, stored)));
 }

@@ -3,6 +3,7 @@
 #define PG_CLI_STORED_H
 
 #include "cli/command.h"
+#include "store/store.h"
 
 struct pg_stored {
     struct pg_side side;
@@ -11,6 +12,9 @@ struct pg_stored {
     struct pg_texts warnings;        /* such as a machine that differs from this one */
     bool missing; /* set with the error when all is well but that the store has no such baseline yet */
 };
+
+/* The suite that the policy names. */
+bool pg_open_suite(struct pg_context *context, struct pg_suite *suite);
 
 /* `spec` starts with '@'. `head` is NULL, or the side that this one will be the base for: then the profiler and
  * sampling rate are compared with it, and the recent records are read into other_days. */
