@@ -1,0 +1,242 @@
+// The trees that the flame graph draws: the call tree, and the callers or callees of one function.
+// A frame makes its children when first asked, so that the cost follows what is on screen. Nothing here recurses.
+
+/** @import { Lens, Mark, Reading } from "./lens.js" */
+/** @import { Nodes } from "./types.js" */
+import { known } from "./lens.js";
+
+/** @typedef {"tree" | "callers" | "callees"} View */
+
+/**
+ * What one node contributes to a frame. `change` is that of the chosen measure; `marked` splits `room` by mark.
+ * @typedef {{node: number, base: number, head: number, room: number, change: number, marked: Record<Mark, number>}} Part
+ */
+
+/**
+ * @typedef {object} Frame
+ * @property {number} fn
+ * @property {number} node -1 unless the frame is exactly one node of the call tree.
+ * @property {Frame | null} parent
+ * @property {number} depth
+ * @property {Part[]} parts
+ * @property {Part} sum
+ * @property {Frame[] | null} children Use Frames.childrenOf.
+ */
+
+/** @type {Mark[]} */
+const MARKS = ["blamed", "slower", "faster", "none"];
+
+/** A remainder below this part of its node is rounding, not folded frames. */
+const ROUNDING = 1e-4;
+
+/**
+ * @param {Part[]} parts
+ * @returns {Part}
+ */
+function sumOf(parts) {
+  if (parts.length === 1) return parts[0];
+  const marked = { blamed: 0, slower: 0, faster: 0, none: 0 };
+  const sum = { node: parts[0]?.node ?? -1, base: 0, head: 0, room: 0, change: 0, marked };
+  for (const part of parts) {
+    sum.base += part.base;
+    sum.head += part.head;
+    sum.room += part.room;
+    sum.change += part.change;
+    for (const mark of MARKS) marked[mark] += part.marked[mark];
+  }
+  return sum;
+}
+
+/**
+ * @param {Part[]} parts
+ * @param {(part: Part) => number} keyOf
+ */
+function groupParts(parts, keyOf) {
+  /** @type {Map<number, Part[]>} */
+  const groups = new Map();
+  for (const part of parts) {
+    const group = groups.get(keyOf(part));
+    if (group) group.push(part);
+    else groups.set(keyOf(part), [part]);
+  }
+  return groups;
+}
+
+/**
+ * The nodes whose function passes `test` and that lie below no other such node.
+ * @param {Nodes} nodes
+ * @param {(fn: number) => boolean} test
+ */
+export function outermostNodes(nodes, test) {
+  const covered = new Uint8Array(nodes.fn.length);
+  const found = [];
+  for (let node = 1; node < covered.length; node++) {
+    covered[node] = covered[nodes.parent[node]];
+    if (!covered[node] && test(nodes.fn[node])) {
+      covered[node] = 1;
+      found.push(node);
+    }
+  }
+  return found;
+}
+
+export class Frames {
+  /**
+   * @param {Lens} lens
+   * @param {View} view
+   * @param {number} subject The function whose callers or callees are wanted.
+   */
+  constructor(lens, view, subject) {
+    this.lens = lens;
+    this.view = view;
+    this.nodes = lens.report.nodes;
+    const count = this.nodes.fn.length;
+    this.firstChild = new Int32Array(count);
+    this.nextSibling = new Int32Array(count);
+    this.room = new Float64Array(count);
+    this.foldedRoom = new Float64Array(count);
+    this.measureNodes();
+    const parts = view === "tree" ? [0] : this.nodesOf(subject);
+    this.root = this.frame(
+      view === "tree" ? -1 : subject,
+      null,
+      parts.map((node) => this.part(node)),
+    );
+  }
+
+  measureNodes() {
+    const { base, head } = this.lens;
+    const below = [base, head].map(() => new Float64Array(this.room.length));
+    for (let node = this.room.length - 1; node >= 0; node--) {
+      const parent = this.nodes.parent[node];
+      const [foldedBase, foldedHead] = [base, head].map((side, i) => {
+        const inclusive = side.nodeInclusive[node] ?? 0;
+        const rest = inclusive - (side.nodeSelf[node] ?? 0) - below[i][node];
+        if (node > 0) below[i][parent] += inclusive;
+        return rest > ROUNDING * inclusive ? rest : 0;
+      });
+      this.foldedRoom[node] = this.lens.room(foldedBase, foldedHead);
+      this.room[node] += this.foldedRoom[node] + this.lens.room(known(base.nodeSelf[node]), known(head.nodeSelf[node]));
+      if (node === 0) break;
+      this.room[parent] += this.room[node];
+      this.nextSibling[node] = this.firstChild[parent];
+      this.firstChild[parent] = node;
+    }
+  }
+
+  /** Whether frames carry the subject's own cost only, and not that of its callees. */
+  get selfOnly() {
+    return this.view === "callers" && this.lens.choice.measure === "self";
+  }
+
+  /** @param {number} fn */
+  nodesOf(fn) {
+    if (!this.selfOnly) return outermostNodes(this.nodes, (other) => other === fn);
+    return this.nodes.fn.flatMap((other, node) => (other === fn ? [node] : []));
+  }
+
+  /**
+   * @param {number} node
+   * @returns {Part}
+   */
+  part(node) {
+    const chosen = this.lens.readNode(node, this.lens.choice.measure);
+    const { base, head } = this.selfOnly ? chosen : this.lens.readNode(node, "inclusive");
+    const room = this.selfOnly ? this.lens.room(base, head) : this.room[node];
+    const marked = { blamed: 0, slower: 0, faster: 0, none: 0, [chosen.mark]: room };
+    return { node, base, head, room, change: this.lens.scaledChange(chosen), marked };
+  }
+
+  /**
+   * @param {number} fn
+   * @param {Frame | null} parent
+   * @param {Part[]} parts
+   * @returns {Frame}
+   */
+  frame(fn, parent, parts) {
+    const node = this.view !== "callers" && parts.length === 1 ? parts[0].node : -1;
+    return { fn, node, parent, depth: parent ? parent.depth + 1 : 0, parts, sum: sumOf(parts), children: null };
+  }
+
+  /** @param {Part[]} parts */
+  partsBelow(parts) {
+    const below = [];
+    for (const { node } of parts)
+      for (let child = this.firstChild[node]; child > 0; child = this.nextSibling[child]) below.push(this.part(child));
+    return below;
+  }
+
+  /** @param {Part[]} parts */
+  partsAbove(parts) {
+    const moved = parts.map((part) => ({ ...part, node: this.nodes.parent[part.node] }));
+    return [...groupParts(moved, (part) => part.node).values()].map(sumOf).filter((part) => part.node > 0);
+  }
+
+  /**
+   * The widest first.
+   * @param {Frame} frame
+   */
+  childrenOf(frame) {
+    if (!frame.children) {
+      const parts = this.view === "callers" ? this.partsAbove(frame.parts) : this.partsBelow(frame.parts);
+      const visible = parts.filter((part) => part.room > 0);
+      // In the call tree two gaps of the same length stay apart.
+      const groups = groupParts(visible, (part) => (this.view === "tree" ? part.node : this.nodes.fn[part.node]));
+      frame.children = [...groups.values()].map((group) => this.frame(this.nodes.fn[group[0].node], frame, group));
+      frame.children.sort((a, b) => b.sum.room - a.sum.room);
+    }
+    return frame.children;
+  }
+
+  /**
+   * The room of the frame's callees that are not in the page.
+   * @param {Frame} frame
+   */
+  foldedBelow(frame) {
+    return this.view === "callers" ? 0 : frame.parts.reduce((sum, part) => sum + this.foldedRoom[part.node], 0);
+  }
+
+  /**
+   * A frame that merges several paths has the mark of most of its cost.
+   * @param {Frame} frame
+   * @returns {Mark}
+   */
+  markOf({ fn, parent, sum }) {
+    if (!parent && fn >= 0) return this.lens.readFunction(fn, this.lens.choice.measure).mark;
+    return MARKS.find((mark) => sum.marked[mark] > sum.room / 2) ?? "none";
+  }
+
+  /**
+   * What the frame's width stands for.
+   * @param {Frame} frame
+   * @returns {Reading}
+   */
+  read(frame) {
+    if (frame.node >= 0) return this.lens.readNode(frame.node, "inclusive");
+    return this.lens.read(frame.sum.base, frame.sum.head);
+  }
+
+  /**
+   * The frame of a node of the call tree, or of its deepest ancestor that has any cost.
+   * @param {number} node
+   */
+  frameOf(node) {
+    const path = [];
+    for (let at = node; at > 0; at = this.nodes.parent[at]) path.push(at);
+    let frame = this.root;
+    for (const step of path.reverse()) {
+      const child = this.childrenOf(frame).find((other) => other.node === step);
+      if (!child) break;
+      frame = child;
+    }
+    return frame;
+  }
+
+  /**
+   * @param {number[]} nodes
+   * @returns {number[]} The same nodes, the widest first, less those without cost.
+   */
+  byRoom(nodes) {
+    return nodes.filter((node) => this.room[node] > 0).sort((a, b) => this.room[b] - this.room[a]);
+  }
+}
