@@ -50,24 +50,52 @@ static bool is_inert_word(struct pg_str word)
     return !pg_str_contains(word, "www.") && !pg_str_contains(word, "GH-") && !pg_str_contains(word, "gh-");
 }
 
-static void put_word(struct pg_output *out, struct pg_str word, bool in_cell)
+static const char *sign_for(struct pg_str word)
 {
     static const char *const signs[][2] = {{"->", "\xE2\x86\x92"}, {">", "&gt;"}, {"<", "&lt;"}, {"*", "\\*"}};
-    for (size_t i = 0; i < PG_COUNT(signs); i++) {
-        if (pg_str_is(word, signs[i][0])) {
-            pg_puts(out, signs[i][1]);
-            return;
-        }
+    for (size_t i = 0; i < PG_COUNT(signs); i++)
+        if (pg_str_is(word, signs[i][0]))
+            return signs[i][1];
+    return NULL;
+}
+
+static bool needs_code(struct pg_str word)
+{
+    return !sign_for(word) && (!is_inert_word(word) || pg_str_starts(word, "--"));
+}
+
+static struct pg_str first_word(struct pg_str text)
+{
+    return pg_str_take_until(&text, ' ');
+}
+
+static bool is_punctuation(char c)
+{
+    return c == '.' || c == ',' || c == ';' || c == ':';
+}
+
+/* Writes the first word, or the run of words that belong in one piece of code. Returns its length. */
+static size_t put_word(struct pg_output *out, struct pg_str text, bool in_cell)
+{
+    struct pg_str word = first_word(text);
+    if (!needs_code(word)) {
+        const char *sign = sign_for(word);
+        pg_put(out, sign ? pg_str_of(sign) : word);
+        return word.len;
     }
-    if (is_inert_word(word) && !pg_str_starts(word, "--")) {
-        pg_put(out, word);
-        return;
+    size_t length = word.len;
+    while (length < text.len && !is_punctuation(text.ptr[length - 1])) {
+        word = first_word(pg_str_from(text, length + 1));
+        if (!needs_code(word))
+            break;
+        length += 1 + word.len;
     }
-    size_t end = word.len;
-    while (end > 1 && strchr(".,;:", word.ptr[end - 1]))
+    size_t end = length;
+    while (end > 1 && is_punctuation(text.ptr[end - 1]))
         end--;
-    put_code(out, pg_str_slice(word, 0, end), in_cell);
-    pg_put(out, pg_str_from(word, end));
+    put_code(out, pg_str_slice(text, 0, end), in_cell);
+    pg_put(out, pg_str_slice(text, end, length));
+    return length;
 }
 
 static void put_phrase(struct pg_output *out, const char *phrase, bool in_cell)
@@ -78,9 +106,9 @@ static void put_phrase(struct pg_output *out, const char *phrase, bool in_cell)
             continue;
         }
         while (part.text.len > 0) {
-            bool last = pg_str_find_char(part.text, ' ') == PG_NOT_FOUND;
-            put_word(out, pg_str_take_until(&part.text, ' '), in_cell);
-            pg_puts(out, last ? "" : " ");
+            part.text = pg_str_from(part.text, put_word(out, part.text, in_cell));
+            if (pg_str_cut_prefix(&part.text, " "))
+                pg_putc(out, ' ');
         }
     }
 }

@@ -15,7 +15,7 @@ struct source {
     const double *const *sides;
     uint32_t index;
     const struct pg_delta *(*test)(const struct pg_comparison *, uint32_t); /* may be NULL */
-    const bool *present;                                                    /* per side; may be NULL */
+    const bool *present;                                                    /* per side */
 };
 
 static void add_columns(struct builder *b, const char *group)
@@ -53,8 +53,8 @@ static struct pg_cell change_cell(struct builder *b, const struct source *source
     double base = pg_value_at(source->sides[0], source->index), head = pg_value_at(source->sides[side], source->index);
     struct pg_cell cell = plain_cell(b, pg_signed_percent(base == head ? 0 : (head - base) / base));
     if (base == 0 && head > 0)
-        cell.text = source->present && source->present[0] ? "from 0" : "new";
-    else if (base > 0 && source->present && !source->present[side])
+        cell.text = source->present[0] ? "from 0" : "new";
+    else if (base > 0 && !source->present[side])
         cell.text = "gone";
     const struct pg_delta *test = source->test ? source->test(&b->metric->comparisons[side - 1], source->index) : NULL;
     if (test && test->significant && test->delta * (head - base) > 0) {
@@ -160,6 +160,7 @@ struct pg_table pg_tree_table(const struct pg_wording *w, const struct pg_metric
     struct builder b = start_table(w, metric, alignment->estimated_paths ? "call path (estimated)" : "call path");
     struct pg_values_by_side values;
     struct pg_outline outline;
+    bool *present = PG_NEW(w->arena, bool, w->result->side_count);
     if (!pg_path_values(w->arena, w->result, &metric->figures, &values) ||
         !pg_outline_of(w->arena, alignment, &values, top, &outline))
         return (struct pg_table){0};
@@ -170,9 +171,11 @@ struct pg_table pg_tree_table(const struct pg_wording *w, const struct pg_metric
             (void)PG_PUSH(w->arena, &b.table.rows, (struct pg_row){name, line->depth, NULL});
             continue;
         }
+        for (size_t side = 0; side < w->result->side_count; side++)
+            present[side] = pg_value_at(values.inclusive[side], line->node) != 0;
         add_row(&b, (struct pg_row){alignment->functions[alignment->nodes[line->node].symbol].name, line->depth, NULL},
-                &(struct source){values.self, line->node, NULL, NULL},
-                &(struct source){values.inclusive, line->node, pg_path_delta, NULL});
+                &(struct source){values.self, line->node, NULL, present},
+                &(struct source){values.inclusive, line->node, pg_path_delta, present});
     }
     return finish_table(&b, alignment->node_count - 1, "paths");
 }

@@ -150,6 +150,7 @@ struct layout {
     size_t *widths; /* per column, with the space before it and the place for a mark after it */
     size_t first, end;
     size_t name_columns;
+    size_t step; /* of indentation, for each level of a tree */
 };
 
 static bool starts_group(const struct pg_table *table, size_t column)
@@ -233,14 +234,15 @@ static void put_headings(struct pg_terminal *t, const struct layout *layout)
     pg_terminal_end_line(t);
 }
 
-/* Past half of the room for names, depth is given as a number. */
-static void put_name(struct pg_terminal *t, const struct pg_row *row, size_t columns)
+/* Where indenting would leave too little of the name, depth is given as a number. */
+static void put_name(struct pg_terminal *t, const struct layout *layout, const struct pg_row *row)
 {
-    size_t deepest = columns > LEAST_NAME_COLUMNS
-                         ? larger(columns / 2, columns - 2 * smaller(columns / 2, LEAST_NAME_COLUMNS))
-                         : columns;
-    move_to(t, smaller(row->depth, smaller(deepest, columns - 1)));
-    if (row->depth > deepest)
+    size_t columns = layout->name_columns;
+    const char *name = pg_plain(t->arena, row->name);
+    size_t indent = layout->step * row->depth, kept = smaller(larger(columns / 2, LEAST_NAME_COLUMNS), columns);
+    bool fits = indent + smaller(columns_of(name), kept) <= columns;
+    move_to(t, fits ? indent : smaller(indent, columns - kept));
+    if (!fits && row->depth > 0)
         put(t, PG_STYLE_DIM, pg_str_of(pg_phrase(t->arena, "[%zu] ", row->depth)));
     size_t room = columns > t->column ? columns - t->column : 1;
     put(t, row->cells ? PG_STYLE_PLAIN : PG_STYLE_DIM, pg_str_of(pg_plain_within(t->arena, row->name, room)));
@@ -248,7 +250,7 @@ static void put_name(struct pg_terminal *t, const struct pg_row *row, size_t col
 
 static void put_row(struct pg_terminal *t, const struct layout *layout, const struct pg_row *row)
 {
-    put_name(t, row, layout->name_columns);
+    put_name(t, layout, row);
     size_t edge = layout->name_columns + 1;
     for (size_t i = layout->first; i < layout->end && row->cells; i++) {
         const struct pg_cell *cell = &row->cells[i];
@@ -267,15 +269,19 @@ void pg_terminal_table(struct pg_terminal *t, const struct pg_table *table)
     if (t->arena->failed || table->rows.count == 0)
         return;
     measure(table, layout.widths);
-    size_t wanted = columns_of(table->title);
-    for (size_t i = 0; i < table->rows.count; i++)
-        wanted = larger(wanted, table->rows.items[i].depth + columns_of(pg_plain(t->arena, table->rows.items[i].name)));
+    size_t wanted = columns_of(table->title), deepest = 0;
+    for (size_t i = 0; i < table->rows.count; i++) {
+        deepest = larger(deepest, table->rows.items[i].depth);
+        wanted =
+            larger(wanted, 2 * table->rows.items[i].depth + columns_of(pg_plain(t->arena, table->rows.items[i].name)));
+    }
     wanted = smaller(wanted, MOST_NAME_COLUMNS);
     size_t room = t->width - 1 - smaller(wanted, smaller(LEAST_NAME_COLUMNS, t->width / 2));
     for (; layout.first < table->columns.count; layout.first = layout.end) {
         layout.end = last_fitting(&layout, room);
         size_t taken = 1 + span(&layout, layout.first, layout.end);
         layout.name_columns = smaller(wanted, t->width > taken ? t->width - taken : 1);
+        layout.step = layout.name_columns < wanted && 2 * deepest + LEAST_NAME_COLUMNS > layout.name_columns ? 1 : 2;
         pg_terminal_gap(t);
         put_headings(t, &layout);
         for (size_t i = 0; i < table->rows.count; i++)

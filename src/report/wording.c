@@ -179,8 +179,7 @@ static const char *say_detectable(const struct pg_wording *w, const struct pg_me
     bool total = isfinite(c->detectable_total), frame = isfinite(c->detectable_frame);
     if (!total && !frame)
         return "These runs are too few or too short to catch a regression.";
-    const char *in_total =
-        total ? pg_phrase(w->arena, "%s in the total", pg_signed_percent(c->detectable_total).text) : "";
+    const char *in_total = total ? pg_phrase(w->arena, "%s overall", pg_signed_percent(c->detectable_total).text) : "";
     const char *in_frame = frame ? pg_phrase(w->arena, "%s in a function with a tenth of the total",
                                              pg_signed_percent(c->detectable_frame * 10).text)
                                  : "";
@@ -190,12 +189,10 @@ static const char *say_detectable(const struct pg_wording *w, const struct pg_me
 
 static const char *say_speed(const struct pg_wording *w, const struct pg_comparison *c)
 {
-    if (!c->speed_corrected || fabs(c->speed - 1) < 0.02)
+    if (!c->speed_corrected || fabs(c->speed - 1) < 0.05)
         return NULL;
-    return pg_phrase(w->arena,
-                     "Unchanged code took %s %s time in the head. Tests of functions put that down to the machine and "
-                     "correct for it; totals and tables are as measured.",
-                     pg_percent(fabs(c->speed - 1)).text, c->speed > 1 ? "more" : "less");
+    return pg_phrase(w->arena, "The head's machine seems %s %s; functions are tested at equal speed.",
+                     pg_percent(fabs(c->speed - 1)).text, c->speed > 1 ? "slower" : "faster");
 }
 
 static void add_comparisons(const struct pg_wording *w, const struct pg_metric_result *metric, struct pg_texts *lines)
@@ -218,9 +215,9 @@ struct pg_texts pg_say_overview(const struct pg_wording *w)
     const struct pg_result *result = w->result;
     struct pg_texts lines = {0};
     for (size_t side = 0; side < result->side_count && result->side_count > 2; side++)
-        add_line(w, &lines,
-                 pg_phrase(w->arena, "%s is %s.", pg_say_side(w, side),
-                           pg_say_name(w, result->alignment.sides[side].label)));
+        add_line(
+            w, &lines,
+            pg_phrase(w->arena, "%s: %s", pg_say_side(w, side), pg_say_name(w, result->alignment.sides[side].label)));
     for (size_t i = 0; i < result->judged_count; i++) {
         if (result->task == PG_TASK_SHOW)
             add_line(w, &lines, say_shown_total(w, &result->metrics[i].figures));

@@ -54,6 +54,9 @@ struct pg_details pg_say_details(const struct pg_wording *w, const struct pg_fin
 /* Not a phrase: the brief and the details as plain lines, each with its line end. */
 const char *pg_finding_text(const struct pg_wording *w, const struct pg_finding *finding);
 
+/* NULL for a drift finding, whose comparison is not in the result. */
+const struct pg_comparison *pg_comparison_of(const struct pg_result *result, const struct pg_finding *finding);
+
 const char *pg_say_refactoring(const struct pg_wording *w, const struct pg_metric *metric,
                                const struct pg_refactoring *refactoring);
 

@@ -65,17 +65,33 @@ static void put_frame(struct pg_output *out, const char *name, size_t columns)
     put_literal(out, pg_str_from(text, text.len - (start.len ? start.len - 1 : 0)));
 }
 
+static bool has_namesake(const struct pg_alignment *alignment, const struct pg_function *function)
+{
+    for (const struct pg_function *other = alignment->functions;
+         other < alignment->functions + alignment->function_count; other++)
+        if (strcmp(other->name, function->name) == 0 && strcmp(other->module, function->module) != 0)
+            return true;
+    return false;
+}
+
+/* As narrow as it must be: the module tells namesakes apart, and callers tie down a path or a name that is all star. */
 static const char *pattern_for(const struct pg_wording *w, const struct pg_finding *f)
 {
     size_t columns = w->name_columns > 0 && w->name_columns < PATTERN_COLUMNS ? w->name_columns : PATTERN_COLUMNS;
+    const char *name = f->function->name;
+    bool with_callers = f->one_path || name[strspn(name, "*")] == '\0';
     struct pg_output out;
     pg_output_to_memory(&out, w->arena);
-    size_t first = f->path.count > CALLERS ? f->path.count - CALLERS - 1 : 0;
-    for (size_t i = first; f->one_path && i + 1 < f->path.count; i++) {
+    for (size_t i = f->path.count > CALLERS ? f->path.count - CALLERS - 1 : 0; with_callers && i + 1 < f->path.count;
+         i++) {
         put_frame(&out, f->path.items[i], columns);
         pg_putc(&out, ';');
     }
-    put_frame(&out, f->function->name, columns);
+    if (*f->function->module && has_namesake(&w->result->alignment, f->function)) {
+        put_frame(&out, f->function->module, columns);
+        pg_putc(&out, ':');
+    }
+    put_frame(&out, name, columns);
     struct pg_str text;
     if (!pg_output_text(&out, &text))
         return "";
@@ -98,18 +114,50 @@ static const char *absolute_limit(const struct pg_wording *w, const struct pg_me
     if (strcmp(metric->unit, "bytes") == 0)
         return pg_phrase(w->arena, "%.15g%s", round_up(amount < 1e6 ? amount / 1e3 : amount / 1e6),
                          amount < 1e6 ? "kB" : "MB");
-    return pg_phrase(w->arena, "%.15g %s", round_up(amount),
-                     strcmp(metric->unit, "samples") == 0 ? "samples" : "count");
+    if (strcmp(metric->unit, "samples") == 0 || strcmp(metric->unit, "count") == 0)
+        return pg_phrase(w->arena, "%.15g %s", round_up(amount), metric->unit);
+    return "off"; /* the policy has no word for this unit */
+}
+
+/* Accepted growth is taken off the total. Returns how much, once the functions that fail are accepted. */
+static double explained_by_functions(const struct pg_result *result, const struct pg_finding *total)
+{
+    const struct pg_comparison *comparison = pg_comparison_of(result, total);
+    double sum = 0;
+    for (size_t i = 0; i < result->findings.count; i++) {
+        const struct pg_finding *f = &result->findings.items[i];
+        if (f->function && f->kind == PG_CHANGE_OVER_LIMIT && f->pin == total->pin &&
+            strcmp(f->metric->name, total->metric->name) == 0)
+            sum += f->amount.delta;
+    }
+    return sum * (comparison ? comparison->speed : 1);
+}
+
+static bool outgrew_accept(const struct pg_finding *f)
+{
+    return pg_str_starts(pg_str_of(f->rule), "accept");
+}
+
+static bool needs_section(const struct pg_result *result, const struct pg_finding *f)
+{
+    if (f->kind != PG_CHANGE_OVER_LIMIT)
+        return false;
+    return f->function || outgrew_accept(f) ||
+           f->amount.delta - explained_by_functions(result, f) > 0.8 * f->limit.value * f->amount.base;
 }
 
 /* Beyond the top of the interval, so that the next runs of the same code pass too. */
 static const char *limit_for(const struct pg_wording *w, const struct pg_finding *f)
 {
     const struct pg_delta *d = &f->amount;
-    double most = fmax(d->delta, isfinite(d->high) ? d->high : 0) * HEADROOM;
+    double most = fmax(d->delta, isfinite(d->high) ? d->high : 0);
+    if (outgrew_accept(f)) /* the new section replaces the old one, so it must cover that too */
+        most += fmax(d->head - d->base - d->delta, 0);
+    else if (!f->function)
+        most -= explained_by_functions(w->result, f);
     if (f->is_new || !(d->base > 0))
-        return absolute_limit(w, f->metric, most);
-    return pg_phrase(w->arena, "%.15g%%", round_up(most / d->base * 100));
+        return absolute_limit(w, f->metric, most * HEADROOM);
+    return pg_phrase(w->arena, "%.15g%%", round_up(most * HEADROOM / d->base * 100));
 }
 
 /* "accept parse-header" for parse::header(int), numbered if that is taken. */
@@ -130,19 +178,6 @@ static const char *title_for(const struct pg_wording *w, const char *name, struc
         title = pg_phrase(w->arena, "%s-%zu", stem, n);
     pg_strings_intern(w->arena, taken, pg_str_of(title));
     return title;
-}
-
-/* Accepted growth is taken off the total, so the total needs a section only for what the functions leave over. */
-static bool follows_from_functions(const struct pg_findings *findings, const struct pg_finding *total)
-{
-    double rest = total->amount.delta;
-    for (size_t i = 0; i < findings->count; i++) {
-        const struct pg_finding *f = &findings->items[i];
-        if (f->function && f->kind == PG_CHANGE_OVER_LIMIT && f->pin == total->pin &&
-            strcmp(f->metric->name, total->metric->name) == 0)
-            rest -= f->amount.delta;
-    }
-    return rest < total->amount.delta && rest <= 0.8 * total->limit.value * total->amount.base;
 }
 
 static void put_section(const struct pg_wording *w, const struct pg_finding *f, struct pg_strings *taken,
@@ -176,7 +211,7 @@ const char *pg_accept_block(const struct pg_wording *w, size_t limit)
                       result->findings.count - i);
             break;
         }
-        if (f->kind == PG_CHANGE_OVER_LIMIT && (f->function || !follows_from_functions(&result->findings, f)))
+        if (needs_section(result, f))
             put_section(w, f, &taken, &out);
     }
     struct pg_str text;

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { PATH_START = 2, PATH_END = 5, REASON_COLUMNS = 300 };
+enum { FRAMES_SHOWN = 6, CHAIN_START = 2, REASON_COLUMNS = 300 };
 
 static bool has_ratio(const struct pg_finding *f)
 {
@@ -17,10 +17,31 @@ static bool is_exact(const struct pg_finding *f)
     return f->metric->noise == PG_NOISE_EXACT;
 }
 
-/* Whether taking out the machine's speed changed the figure by enough to show. */
+/* Whether the figure that was judged differs from the measured one by enough to show. */
 static bool was_corrected(const struct pg_delta *d)
 {
     return fabs(d->head - d->base - d->delta) > 0.005 * fmax(d->base, fabs(d->delta));
+}
+
+const struct pg_comparison *pg_comparison_of(const struct pg_result *result, const struct pg_finding *finding)
+{
+    for (size_t i = 0; i < result->judged_count && !finding->pin; i++)
+        if (strcmp(result->metrics[i].figures.metric.name, finding->metric->name) == 0)
+            return &result->metrics[i].comparisons[finding->side - 1];
+    return NULL;
+}
+
+/* Why was_corrected holds. */
+static const char *say_basis(const struct pg_wording *w, const struct pg_finding *f)
+{
+    const struct pg_comparison *comparison = pg_comparison_of(w->result, f);
+    bool speed = f->function && (comparison ? comparison->speed_corrected : f->metric->clocked),
+         accepted = !f->function;
+    for (size_t i = 0; i < w->result->others.count && w->result->policy->accepts.count > 0 && !accepted; i++)
+        accepted = w->result->others.items[i].kind == PG_CHANGE_ACCEPTED && f->kind != PG_CHANGE_ACCEPTED;
+    if (speed)
+        return accepted ? "at equal machine speed and net of any accepted growth" : "at equal machine speed";
+    return accepted ? "net of accepted growth" : "net of cost that only moved";
 }
 
 static const char *say_subject(const struct pg_wording *w, const struct pg_finding *f)
@@ -47,7 +68,7 @@ static const char *say_movement(const struct pg_wording *w, const struct pg_find
                          pg_amount(f->metric, d->delta).text);
     struct pg_figure size = pg_percent(fabs(d->ratio));
     if (!f->metric->clocked)
-        return pg_phrase(w->arena, "%s %s %s %s", sure ? "has" : "may have", size.text, d->delta < 0 ? "less" : "more",
+        return pg_phrase(w->arena, "%s %s %s in %s", sure ? "is" : "may be", d->delta < 0 ? "down" : "up", size.text,
                          pg_say_name(w, f->metric->name));
     if (d->delta < 0)
         return pg_phrase(w->arena, "takes %s less time", size.text);
@@ -59,20 +80,30 @@ const char *pg_say_claim(const struct pg_wording *w, const struct pg_finding *fi
     return pg_phrase(w->arena, "%s %s%s", say_subject(w, finding), say_movement(w, finding), say_scope(w, finding));
 }
 
-const char *pg_say_summary(const struct pg_wording *w, const struct pg_finding *finding)
+/* "parse +48%", with whatever tells it from other findings on that function. */
+static const char *say_size(const struct pg_wording *w, const struct pg_finding *f)
 {
-    const struct pg_finding *f = finding;
-    const struct pg_delta *d = &f->amount;
-    const char *size = has_ratio(f) ? pg_phrase(w->arena, " %s", pg_signed_percent(d->ratio).text)
+    const char *size = has_ratio(f) ? pg_phrase(w->arena, " %s", pg_signed_percent(f->amount.ratio).text)
                        : f->is_new  ? " (new)"
                                     : "";
-    const char *metric = w->result->judged_count > 1 ? pg_phrase(w->arena, " %s", pg_say_name(w, f->metric->name)) : "";
-    const char *share = f->function && isfinite(f->share)
-                            ? pg_phrase(w->arena, ", %s of the total", pg_percent(fabs(f->share)).text)
-                            : "";
-    return pg_phrase(w->arena, "%s%s%s%s: %s -> %s (%s%s%s)", say_subject(w, f), size, metric, say_scope(w, f),
-                     pg_short_amount(f->metric, d->base).text, pg_amount(f->metric, d->head).text,
-                     pg_short_signed_amount(f->metric, d->delta).text, was_corrected(d) ? " corrected" : "", share);
+    const char *metric =
+        w->result->judged_count > 1 ? pg_phrase(w->arena, " in %s", pg_say_name(w, f->metric->name)) : "";
+    return pg_phrase(w->arena, "%s%s%s%s", say_subject(w, f), size, metric, say_scope(w, f));
+}
+
+static const char *say_share(const struct pg_wording *w, const struct pg_finding *f)
+{
+    return f->function && isfinite(f->share) ? pg_phrase(w->arena, ", %s of the total", pg_percent(fabs(f->share)).text)
+                                             : "";
+}
+
+const char *pg_say_summary(const struct pg_wording *w, const struct pg_finding *finding)
+{
+    const struct pg_delta *d = &finding->amount;
+    return pg_phrase(w->arena, "%s: %s -> %s (%s%s%s)", say_size(w, finding),
+                     pg_short_amount(finding->metric, d->base).text, pg_amount(finding->metric, d->head).text,
+                     pg_short_signed_amount(finding->metric, d->delta).text, was_corrected(d) ? " corrected" : "",
+                     say_share(w, finding));
 }
 
 static const char *say_runs_needed(const struct pg_wording *w, const struct pg_finding *f)
@@ -90,7 +121,10 @@ static const char *say_rule_title(const struct pg_wording *w, const struct pg_fi
 const char *pg_say_brief(const struct pg_wording *w, const struct pg_finding *finding)
 {
     const char *summary = pg_say_summary(w, finding);
-    if (finding->kind == PG_CHANGE_DOUBTFUL || finding->kind == PG_CHANGE_UNCONFIRMED)
+    if (finding->kind == PG_CHANGE_UNCONFIRMED)
+        return pg_phrase(w->arena, "%s%s; %s", say_size(w, finding), say_share(w, finding),
+                         say_runs_needed(w, finding));
+    if (finding->kind == PG_CHANGE_DOUBTFUL)
         return pg_phrase(w->arena, "%s; %s", summary, say_runs_needed(w, finding));
     if (finding->kind != PG_CHANGE_ACCEPTED)
         return summary;
@@ -118,9 +152,10 @@ static const char *say_correction(const struct pg_wording *w, const struct pg_fi
     if (!was_corrected(d))
         return NULL;
     double raw = d->head - d->base;
-    return pg_phrase(w->arena, "%s as measured, %s at equal machine speed",
+    return pg_phrase(w->arena, "%s as measured, %s %s",
                      (has_ratio(f) ? pg_signed_percent(raw / d->base) : pg_signed_amount(f->metric, raw)).text,
-                     (has_ratio(f) ? pg_signed_percent(d->ratio) : pg_signed_amount(f->metric, d->delta)).text);
+                     (has_ratio(f) ? pg_signed_percent(d->ratio) : pg_signed_amount(f->metric, d->delta)).text,
+                     say_basis(w, f));
 }
 
 static const char *say_place(const struct pg_wording *w, const char *file, size_t line)
@@ -169,13 +204,14 @@ static const char *say_source(const struct pg_wording *w, const struct pg_functi
     return *function->module ? pg_phrase(w->arena, "in %s", pg_say_name(w, function->module)) : NULL;
 }
 
-static const char *say_frames(const struct pg_wording *w, const struct pg_texts *frames)
+/* Of a long list, the first `start` frames and the last few. */
+static const char *say_frames(const struct pg_wording *w, const struct pg_texts *frames, size_t start)
 {
     const char *text = "";
     for (size_t i = 0; i < frames->count; i++) {
-        if (i == PATH_START && frames->count > PATH_START + PATH_END + 1) {
-            text = pg_phrase(w->arena, "%s > (%zu more)", text, frames->count - PATH_START - PATH_END);
-            i = frames->count - PATH_END;
+        if (i == start && frames->count > FRAMES_SHOWN + 1) {
+            text = pg_phrase(w->arena, "%s%s(%zu more)", text, i > 0 ? " > " : "", frames->count - FRAMES_SHOWN);
+            i += frames->count - FRAMES_SHOWN;
         }
         text = pg_phrase(w->arena, "%s%s%s", text, i > 0 ? " > " : "", pg_say_name(w, frames->items[i]));
     }
@@ -186,15 +222,15 @@ static const char *say_path(const struct pg_wording *w, const struct pg_finding 
 {
     if (f->path.count == 0)
         return NULL;
-    return pg_phrase(w->arena, "%s%s", say_frames(w, &f->path),
+    return pg_phrase(w->arena, "%s%s", say_frames(w, &f->path, 0),
                      f->one_path ? " (figures are for this path alone)" : "");
 }
 
 static const char *say_cause(const struct pg_wording *w, const struct pg_finding *f)
 {
     if (f->chain.count > 0)
-        return pg_phrase(w->arena, "here or below, in %s", say_frames(w, &f->chain));
-    return f->self_only && !f->is_new ? "its own code; figures leave out what it calls" : NULL;
+        return pg_phrase(w->arena, "here or below, in %s", say_frames(w, &f->chain, CHAIN_START));
+    return f->self_only && !f->is_new ? "its own code, not what it calls" : NULL;
 }
 
 /* Cost is calls times cost per call; names whichever explains a quarter or more of the growth. */
@@ -223,7 +259,7 @@ struct pg_details pg_say_details(const struct pg_wording *w, const struct pg_fin
 {
     struct pg_details details = {0};
     add_detail(&details, "how sure", say_certainty(w, finding));
-    add_detail(&details, "speed", say_correction(w, finding));
+    add_detail(&details, "figures", say_correction(w, finding));
     if (finding->rule)
         add_detail(&details, "rule", say_rule(w, finding));
     if (!finding->function)

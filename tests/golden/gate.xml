@@ -2,24 +2,24 @@
 <testsuites name="profgate" tests="5" failures="2" errors="0">
   <testsuite name="profgate" tests="5" failures="2" errors="0" skipped="1" time="0">
     <testcase classname="profgate" name="Ir: next_token" file="src/parse.c" line="80" time="0">
-      <failure message="next_token has 100% more Ir" type="regression">next_token +100%: 300k -&gt; 600k Ir (+300k, 30% of the total)
+      <failure message="next_token is up 100% in Ir" type="regression">next_token +100%: 300k -&gt; 600k Ir (+300k, 30% of the total)
 how sure: exact, as this metric has no noise
 rule: [rule parser] allows +3% (profgate.ini:1)
 source: src/parse.c:80
 path: main &gt; parse &gt; next_token (estimated)
-cause: its own code; figures leave out what it calls
+cause: its own code, not what it calls
 calls: called more often: 1k -&gt; 2k calls (+100%)
 </failure>
     </testcase>
     <testcase classname="profgate" name="Ir: the total" time="0">
-      <failure message="the total has 24% more Ir" type="regression">the total +24%: 1M -&gt; 1.29M Ir (+240k corrected)
+      <failure message="the total is up 24% in Ir" type="regression">the total +24%: 1M -&gt; 1.29M Ir (+240k corrected)
 how sure: exact, as this metric has no noise
-speed: +29% as measured, +24% at equal machine speed
+figures: +29% as measured, +24% net of accepted growth
 rule: [total] allows +5% (the default)
 </failure>
     </testcase>
     <testcase classname="profgate" name="Ir: checksum" file="src/main.c" line="40" time="0">
-      <skipped message="checksum has 50% more Ir">checksum +50%: 100k -&gt; 150k Ir (+50k, 5% of the total); [accept checksum]: needed for integrity checks
+      <skipped message="checksum is up 50% in Ir">checksum +50%: 100k -&gt; 150k Ir (+50k, 5% of the total); [accept checksum]: needed for integrity checks
 how sure: exact, as this metric has no noise
 rule: [accept checksum] allows +60% (profgate.ini:9)
 source: src/main.c:40
@@ -29,19 +29,19 @@ calls: costs more per call: +50% each, still 10 calls
     </testcase>
     <testcase classname="profgate" name="Ir: all other functions" time="0"/>
     <testcase classname="profgate" name="enough data for a verdict" time="0">
-      <system-out>FAIL: next_token has 100% more Ir
+      <system-out>FAIL: next_token is up 100% in Ir
 
 next_token +100%: 300k -&gt; 600k Ir (+300k, 30% of the total)
   how sure  exact, as this metric has no noise
   rule      [rule parser] allows +3% (profgate.ini:1)
   source    src/parse.c:80
   path      main &gt; parse &gt; next_token (estimated)
-  cause     its own code; figures leave out what it calls
+  cause     its own code, not what it calls
   calls     called more often: 1k -&gt; 2k calls (+100%)
 
 the total +24%: 1M -&gt; 1.29M Ir (+240k corrected)
   how sure  exact, as this metric has no noise
-  speed     +29% as measured, +24% at equal machine speed
+  figures   +29% as measured, +24% net of accepted growth
   rule      [total] allows +5% (the default)
 
 Total Ir: 1M -&gt; 1.29M, +29%, from 1 run a side.
