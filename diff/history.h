@@ -81,4 +81,35 @@ struct pg_history {
     size_t warning_count;
 };
 
+/* The least shift to report: both parts must be reached. */
+struct pg_history_limit {
+    struct pg_name_list patterns; /* path patterns; see pattern.h */
+    double ratio;                 /* of the lower level; INFINITY reports nothing */
+    double share;                 /* of the total */
+};
+
+struct pg_history_request {
+    const struct pg_side *sides; /* one for each commit, oldest first; at least one */
+    size_t count;
+    const char *metric; /* every run must have it */
+    struct pg_align_options align;
+    struct pg_scaling scaling;
+    struct pg_name_list match; /* path patterns that select frames; all if there is none */
+
+    double alpha; /* NAN judges by the limits alone */
+    double total_spread, frame_spread; /* as in stats/setup.h */
+    struct pg_history_limit total, frames;
+    const struct pg_history_limit *rules; /* each replaces `frames` for the functions it matches; the last wins */
+    size_t rule_count;
+    size_t threads; /* as for pg_parallel */
+};
+
+/* `records` has one item for each side, and is completed here. The result lives in `arena` and points into both. */
+bool pg_history_of(struct pg_arena *arena, const struct pg_history_request *request, struct pg_history_record *records,
+                   struct pg_history *history, struct pg_error *err);
+
+/* The first side since the last step in any series, or 0 if there was none. It blames nobody, and so is quick.
+ * Cost that only moved counts too, since that would pass for noise just the same. */
+bool pg_history_last_step(const struct pg_history_request *request, size_t *side, struct pg_error *err);
+
 #endif
