@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static unsigned hex_value(char c)
 {
@@ -49,7 +50,7 @@ bool pg_sheet_slurp(struct pg_arena *scratch, const char *path, struct pg_str *t
         return pg_fail(err, path, 0, PG_DAMAGE_REMEDY, "this is not a plain file");
     struct pg_input *in = pg_input_open(scratch, path, NULL, err);
     bool ok = in && pg_input_all(in, text, err);
-    if (!ok && (!in || in->below) && !scratch->failed && !pg_str_starts(pg_str_of(err->cause), "cannot "))
+    if (!ok && !scratch->failed && access(path, R_OK) == 0) /* it could be read, but not unpacked */
         err->remedy = PG_DAMAGE_REMEDY;
     pg_input_close(in);
     return ok;
