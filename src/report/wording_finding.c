@@ -83,9 +83,10 @@ const char *pg_say_claim(const struct pg_wording *w, const struct pg_finding *fi
 /* "parse +48%", with whatever tells it from other findings on that function. */
 static const char *say_size(const struct pg_wording *w, const struct pg_finding *f)
 {
-    const char *size = has_ratio(f) ? pg_phrase(w->arena, " %s", pg_signed_percent(f->amount.ratio).text)
-                       : f->is_new  ? " (new)"
-                                    : "";
+    const char *size = f->kind == PG_CHANGE_OVER_BUDGET ? " over budget"
+                       : has_ratio(f) ? pg_phrase(w->arena, " %s", pg_signed_percent(f->amount.ratio).text)
+                       : f->is_new    ? " (new)"
+                                      : "";
     const char *metric =
         w->result->judged_count > 1 ? pg_phrase(w->arena, " in %s", pg_say_name(w, f->metric->name)) : "";
     return pg_phrase(w->arena, "%s%s%s%s", say_subject(w, f), size, metric, say_scope(w, f));
@@ -100,6 +101,9 @@ static const char *say_share(const struct pg_wording *w, const struct pg_finding
 const char *pg_say_summary(const struct pg_wording *w, const struct pg_finding *finding)
 {
     const struct pg_delta *d = &finding->amount;
+    if (finding->kind == PG_CHANGE_OVER_BUDGET)
+        return pg_phrase(w->arena, "%s: %s (the base has %s)", say_size(w, finding),
+                         pg_amount(finding->metric, d->head).text, pg_short_amount(finding->metric, d->base).text);
     return pg_phrase(w->arena, "%s: %s -> %s (%s%s%s)", say_size(w, finding),
                      pg_short_amount(finding->metric, d->base).text, pg_amount(finding->metric, d->head).text,
                      pg_short_signed_amount(finding->metric, d->delta).text, was_corrected(d) ? " corrected" : "",
@@ -137,11 +141,13 @@ static const char *say_certainty(const struct pg_wording *w, const struct pg_fin
     const struct pg_delta *d = &f->amount;
     if (is_exact(f))
         return "exact, as this metric has no noise";
+    if (f->kind == PG_CHANGE_OVER_BUDGET)
+        return "its whole interval lies above the budget";
     if (!isfinite(d->low) || !isfinite(d->high))
         return "not tested; judged by its size alone";
     struct pg_figure low = has_ratio(f) ? pg_signed_percent(d->low / d->base) : pg_signed_amount(f->metric, d->low);
     struct pg_figure high = has_ratio(f) ? pg_signed_percent(d->high / d->base) : pg_signed_amount(f->metric, d->high);
-    bool tested = isfinite(d->p_adjusted) && f->kind != PG_CHANGE_OVER_BUDGET;
+    bool tested = isfinite(d->p_adjusted);
     return pg_phrase(w->arena, "%s to %s (95%% interval)%s%s", low.text, high.text, tested ? ", " : "",
                      tested ? pg_p_value(d->p_adjusted).text : "");
 }
@@ -149,7 +155,7 @@ static const char *say_certainty(const struct pg_wording *w, const struct pg_fin
 static const char *say_correction(const struct pg_wording *w, const struct pg_finding *f)
 {
     const struct pg_delta *d = &f->amount;
-    if (!was_corrected(d))
+    if (!was_corrected(d) || f->kind == PG_CHANGE_OVER_BUDGET)
         return NULL;
     double raw = d->head - d->base;
     return pg_phrase(w->arena, "%s as measured, %s %s",

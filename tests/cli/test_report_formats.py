@@ -1,6 +1,7 @@
 """What each format promises: the same result, the limits of its service, and an accept block that works."""
 
 import json
+import re
 from collections import Counter
 
 from report_support import Page, ReportCase, annotations, csv_rows, junit_cases
@@ -38,6 +39,12 @@ class SameResult(ReportCase):
         lenient = ("--set", "gate.on_inconclusive=pass")
         self.assertEqual([case[0].tag for case in junit_cases(self.gate("junit", *lenient, status=0))], ["skipped"])
         self.assertEqual(annotations(self.gate("github", *lenient, status=0))[0][0], "warning")
+
+    def test_colour_changes_nothing_else(self):
+        self.regress(["parse"])
+        coloured = self.gate("text", "--color", "always")
+        self.assertTrue(coloured.startswith("\x1b[1;31mFAIL:\x1b[0m"))
+        self.assertEqual(re.sub(r"\x1b\[[\d;]+m", "", coloured), self.gate("text"))
 
     def test_csv_and_json_agree(self):
         self.regress(["parse", "emit"])
@@ -132,6 +139,23 @@ class AcceptBlock(ReportCase):
         self.regress(["parse"])
         self.write("profgate.ini", "[accept parse]\nmatch = parse\nup_to = 20%\nreason = an earlier change\n")
         self.paste()
+
+    def test_a_budget_cannot_be_accepted(self):
+        self.sides(STEADY, STEADY)
+        self.write("profgate.ini", "[rule tight]\nmatch = steady0\nmax_value = 100 samples\n")
+        page = Page(self.gate("markdown"))
+        self.assertEqual(page.blocks, [])
+        self.assertIn("over budget: 4k samples", page.prose)
+        self.assertIn("max_value", page.code)
+
+    def test_a_namesake_is_not_accepted_too(self):
+        for side, cost in (("base", 1000), ("head", 3000)):
+            self.write(side, f"events: Ir\nfl=a.c\nfn=init\n1 {cost}\nfl=b.c\nfn=init\n1 900000\n")
+        done = self.profgate("gate", "base", "head", "--set", "frames.min_share=0", "--format", "markdown", status=1)
+        (block,) = Page(done.stdout).blocks
+        self.assertIn("match = a.c:init\n", block)
+        self.write("profgate.ini", block)
+        self.profgate("gate", "base", "head", "--set", "frames.min_share=0")
 
     def test_awkward_names(self):
         more = ["f(int, char)", "<[u8; 32] as Hash>::hash", "a ; b # c", "'q'", "open[", "x" * 9000, "operator*"]
