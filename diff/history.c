@@ -112,6 +112,7 @@ static bool describe(struct assembly *a, const struct pg_culprit *culprit, struc
         .series = a->series_of_row[culprit->row],
         .self_only = row->self_only,
         .moved_together = culprit->moved_together,
+        .collector = culprit->collector,
         .before = shift->before,
         .after = shift->after,
         .low = delta - shift->margin,

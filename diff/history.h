@@ -40,6 +40,7 @@ struct pg_history_move {
     bool self_only;      /* its own code moved, and the values are self values */
     bool moved_together; /* of the total: no function stands out, so the machine may be the cause */
     double before, after;
+    double collector;  /* how far the garbage collector's cost moved along with it; else 0 */
     double low, high;  /* the 95% interval of after - before */
     double p_adjusted; /* two-sided; corrected for all series and all commits. 0 for exact values */
 };

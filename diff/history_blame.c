@@ -27,10 +27,15 @@ static double delta_of(const struct pg_shift *shift)
     return shift->after - shift->before;
 }
 
+static bool coincide(const struct pg_shift *a, const struct pg_shift *b)
+{
+    return a->earliest <= b->latest && b->earliest <= a->latest;
+}
+
 /* Whether two shifts go the same way at what could be the same time. */
 static bool meet(const struct pg_shift *a, const struct pg_shift *b)
 {
-    return delta_of(a) * delta_of(b) > 0 && a->earliest <= b->latest && b->earliest <= a->latest;
+    return delta_of(a) * delta_of(b) > 0 && coincide(a, b);
 }
 
 /* How much of each row lies in the stacks of this one. */
@@ -182,7 +187,7 @@ static bool blame_total(struct blaming *b, const struct pg_shift *shift)
     double size = fabs(delta_of(shift)), explained = 0;
     for (size_t i = 0; i < b->culprits->count; i++) {
         const struct pg_culprit *culprit = &b->culprits->items[i];
-        if (culprit->row != 0 && culprit->shift.earliest <= shift->latest && shift->earliest <= culprit->shift.latest)
+        if (culprit->row != 0 && coincide(&culprit->shift, shift))
             explained += delta_of(&culprit->shift) * copysign(1, delta_of(shift));
     }
     double rest = size - explained, limit = s->request->total.ratio * fmin(shift->before, shift->after);
@@ -190,6 +195,37 @@ static bool blame_total(struct blaming *b, const struct pg_shift *shift)
         return true;
     struct pg_culprit culprit = {*shift, .moved_together = explained < size / 4};
     return PG_PUSH(s->arena, b->culprits, culprit) || pg_fail_memory(s->err);
+}
+
+static bool is_collector(const struct pg_study *s, const struct pg_culprit *culprit)
+{
+    static const char *const names[] = {"(garbage collector)", "runtime.gcBgMarkWorker", "runtime.gcAssistAlloc",
+                                        "runtime.bgsweep",     "runtime.bgscavenge",     "GC"};
+    for (uint32_t n = culprit->node; n != PG_ROOT; n = s->alignment.nodes[n].parent)
+        for (size_t i = 0; i < PG_COUNT(names); i++)
+            if (strcmp(s->alignment.functions[s->alignment.nodes[n].symbol].name, names[i]) == 0)
+                return true;
+    return false;
+}
+
+/* A collector has stacks of its own but works for the rest, so its shift beside a larger one is a side effect. */
+static void fold_collectors(const struct pg_study *s, struct pg_culprits *culprits)
+{
+    struct pg_culprit *end = culprits->items + culprits->count;
+    for (struct pg_culprit *collector = culprits->items; collector < end; collector++) {
+        if (!is_collector(s, collector))
+            continue;
+        struct pg_culprit *cause = collector;
+        for (struct pg_culprit *other = culprits->items; other < end; other++)
+            if (other->row != 0 && !other->unwanted && other->shift.gradual == collector->shift.gradual &&
+                coincide(&other->shift, &collector->shift) && !is_collector(s, other) &&
+                fabs(delta_of(&other->shift)) > fabs(delta_of(&cause->shift)))
+                cause = other;
+        if (cause != collector) {
+            cause->collector += delta_of(&collector->shift);
+            collector->unwanted = true;
+        }
+    }
 }
 
 static void drop_unwanted(struct pg_culprits *culprits)
@@ -226,6 +262,8 @@ bool pg_study_blame(struct pg_study *study, struct pg_culprits *culprits)
     }
     for (size_t i = 0; ok && i < shifts->count; i++)
         ok = shifts->items[i].series != total || blame_total(&b, &shifts->items[i]);
+    if (culprits->count > 0)
+        fold_collectors(study, culprits);
     drop_unwanted(culprits);
     return ok;
 }

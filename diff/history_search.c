@@ -6,19 +6,37 @@
 #include <math.h>
 
 static const double TOTAL_PART_OF_ALPHA = 0.25;
-/* For judging speed, a function with less of the total is lumped with others into one of a few parts. */
-static const double OWN_PART_FROM = 0.005;
-enum { LUMPS = 16 };
+/* Speed is judged on whole subtrees up to this share of the total: within one, cost strays from leaf to leaf with
+ * the machine's load. Those under the lower share are lumped into a few parts. */
+static const double GREATEST_PART = 0.2, LEAST_PART = 0.005;
+enum { LUMPS = 16, MOST_PARTS = 400 };
 
-static bool estimate_speed(struct pg_study *s, struct pg_arena *scratch)
+/* Gives each node the part that takes its self value, and returns how many there are. */
+static uint32_t divide_into_parts(const struct pg_study *s, uint32_t *of_function, uint32_t *of_node)
 {
     const struct pg_alignment *a = &s->alignment;
     const struct pg_side_figures *all = &s->figures.sides[0];
-    uint32_t *part_of = PG_NEW(scratch, uint32_t, a->function_count), count = LUMPS;
-    if (!part_of)
+    uint32_t count = LUMPS;
+    for (size_t n = 1; n < a->node_count; n++) {
+        uint32_t parent = a->nodes[n].parent, function = a->nodes[n].symbol;
+        if (all->node_inclusive[parent] <= GREATEST_PART * all->total) {
+            of_node[n] = of_node[parent];
+            continue;
+        }
+        if (of_function[function] == 0 && all->node_inclusive[n] > LEAST_PART * all->total && count < MOST_PARTS)
+            of_function[function] = count++;
+        of_node[n] = of_function[function] ? of_function[function] : function % LUMPS;
+    }
+    return count;
+}
+
+static bool estimate_speed(struct pg_study *s, struct pg_arena *scratch)
+{
+    uint32_t *of_function = PG_NEW(scratch, uint32_t, s->alignment.function_count);
+    uint32_t *of_node = PG_NEW(scratch, uint32_t, s->alignment.node_count);
+    if (!of_function || !of_node)
         return false;
-    for (uint32_t f = 0; f < a->function_count; f++)
-        part_of[f] = all->function_self[f] > OWN_PART_FROM * all->total ? count++ : f % LUMPS;
+    size_t count = divide_into_parts(s, of_function, of_node);
     double *parts = PG_NEW(scratch, double, count * s->run_count);
     if (!parts)
         return false;
@@ -26,8 +44,8 @@ static bool estimate_speed(struct pg_study *s, struct pg_arena *scratch)
         const struct pg_aligned_run *run = &s->runs[r];
         const double *self = run->profile->values[pg_profile_find_metric(run->profile, s->request->metric)].self;
         for (size_t n = 0; n < run->profile->node_count; n++)
-            if (self[n] > 0 && run->nodes[n] != PG_NONE && run->nodes[n] != PG_ROOT)
-                parts[part_of[a->nodes[run->nodes[n]].symbol] * s->run_count + r] += self[n];
+            if (self[n] > 0 && run->nodes[n] != PG_NONE)
+                parts[of_node[run->nodes[n]] * s->run_count + r] += self[n];
     }
     struct pg_setup setup = {.design = {.base = s->run_count},
                              .counted = s->timeline.counted,

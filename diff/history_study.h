@@ -79,8 +79,9 @@ struct pg_culprit {
     struct pg_shift shift;
     uint32_t row;
     uint32_t node, deepest; /* as in struct pg_change */
+    double collector; /* as in struct pg_history_move */
     bool moved_together;
-    bool unwanted; /* it has nothing to do with the frames that the user selected */
+    bool unwanted; /* it has nothing to do with the frames that the user selected, or is a side effect */
 };
 
 struct pg_culprits {

@@ -29,6 +29,7 @@ static void put_move(struct pg_json *json, const struct pg_history *h, const str
     pg_json_number(json, "ratio", move->before > 0 ? move->after / move->before - 1 : NAN);
     pg_json_numbers(json, "interval", (const double[]){move->low, move->high}, 2);
     pg_json_number(json, "p_adjusted", move->p_adjusted);
+    pg_json_number(json, "collector_delta", move->collector);
     pg_json_bool(json, "moved_together", move->moved_together);
 }
 

@@ -90,6 +90,9 @@ static void put_move(struct report *r, const char *when, const struct pg_history
     if (move->high > move->low)
         put_detail(r, pg_phrase(r->arena, "95%% interval %s to %s, %s", pg_short_signed_amount(metric, move->low).text,
                                 pg_signed_amount(metric, move->high).text, pg_p_value(move->p_adjusted).text));
+    if (move->collector != 0)
+        put_detail(r, pg_phrase(r->arena, "the garbage collector's cost moved with it, by %s",
+                                pg_signed_amount(metric, move->collector).text));
     if (move->moved_together)
         put_detail(r, metric->clocked ? "everything moved together, so the machine or the workload may be the cause"
                                       : "everything moved together, so the workload may be the cause");
