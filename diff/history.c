@@ -55,7 +55,8 @@ static void find_echoes(const struct pg_study *s, bool *echoes)
         double caller =
             node.parent == PG_ROOT ? all->total : all->function_inclusive[s->alignment.nodes[node.parent].symbol];
         bool recursive = !s->alignment.outermost[n];
-        echoes[node.symbol] |= !recursive && all->node_inclusive[n] >= ALIKE * fmax(caller, all->function_inclusive[node.symbol]);
+        echoes[node.symbol] |=
+            !recursive && all->node_inclusive[n] >= ALIKE * fmax(caller, all->function_inclusive[node.symbol]);
     }
 }
 
@@ -94,8 +95,10 @@ static bool list_series(struct assembly *a, const struct pg_culprits *culprits)
     for (size_t i = 0; i < count && (s->selected || still <= MOST_MAIN_FUNCTIONS); still += !shown[i++].moved) {
         const struct pg_study_row *row = shown[i].row;
         a->series_of_row[row - s->rows.items] = a->history->series_count++;
-        series[i] = (struct pg_history_series){
-            row->function, row->self_only, {means_of(a, row->raw), means_of(a, row->corrected), row->raw, row->corrected}};
+        series[i] =
+            (struct pg_history_series){row->function,
+                                       row->self_only,
+                                       {means_of(a, row->raw), means_of(a, row->corrected), row->raw, row->corrected}};
     }
     return !a->arena->failed;
 }
@@ -163,10 +166,12 @@ static bool list_warnings(struct assembly *a)
     for (size_t i = 0; i < s->alignment.warning_count; i++)
         (void)PG_PUSH(a->arena, &list, s->alignment.warnings[i]);
     for (size_t i = 0; i < s->unmatched.count; i++)
-        (void)PG_PUSH(a->arena, &list, pg_arena_printf(a->arena, "--match \"%s\" matches no frame", s->unmatched.items[i]));
+        (void)PG_PUSH(a->arena, &list,
+                      pg_arena_printf(a->arena, "--match \"%s\" matches no frame", s->unmatched.items[i]));
     if (s->left_out > 0)
         (void)PG_PUSH(a->arena, &list,
-                      pg_arena_printf(a->arena, "the %zu smallest functions were not followed; select some with --match",
+                      pg_arena_printf(a->arena,
+                                      "the %zu smallest functions were not followed; select some with --match",
                                       s->left_out));
     if (s->timeline.commits == 1)
         (void)PG_PUSH(a->arena, &list, "one commit has no history; add more with `profgate baseline add`");

@@ -97,7 +97,7 @@ struct pg_history_request {
     struct pg_scaling scaling;
     struct pg_name_list match; /* path patterns that select frames; all if there is none */
 
-    double alpha; /* NAN judges by the limits alone */
+    double alpha;                      /* NAN judges by the limits alone */
     double total_spread, frame_spread; /* as in stats/setup.h */
     struct pg_history_limit total, frames;
     const struct pg_history_limit *rules; /* each replaces `frames` for the functions it matches; the last wins */

@@ -79,8 +79,8 @@ static bool is_open(const struct blaming *b, size_t shift)
 }
 
 /* A cause whose own series is too noisy to show a shift takes the time and the evidence of one that did. */
-static struct pg_shift borrowed(const struct pg_study *s, const struct pg_shift *witness, const struct pg_study_row *row,
-                                const struct pg_change *change)
+static struct pg_shift borrowed(const struct pg_study *s, const struct pg_shift *witness,
+                                const struct pg_study_row *row, const struct pg_change *change)
 {
     struct pg_flanks flanks = pg_flanks_of(s, witness);
     struct pg_shift shift = *witness;

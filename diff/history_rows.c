@@ -73,7 +73,8 @@ static bool assign_limits(struct pg_study *s)
         return pg_fail_memory(s->err);
     for (size_t f = 0; f < a->function_count; f++)
         s->functions[f].limit = &request->frames;
-    for (const struct pg_history_limit *rule = request->rules; rule && rule < request->rules + request->rule_count; rule++) {
+    for (const struct pg_history_limit *rule = request->rules; rule && rule < request->rules + request->rule_count;
+         rule++) {
         bool matched;
         memset(marks, 0, a->node_count * sizeof *marks);
         for (size_t i = 0; i < rule->patterns.count; i++)
@@ -102,7 +103,8 @@ static bool mark_outermost(struct pg_study *s)
     const struct pg_alignment *a = &s->alignment;
     struct pg_node *nodes = PG_NEW(s->arena, struct pg_node, a->node_count);
     for (size_t n = 0; nodes && n < a->node_count; n++)
-        nodes[n] = (struct pg_node){a->nodes[n].parent, s->selected[n] ? a->nodes[n].symbol : (uint32_t)a->function_count};
+        nodes[n] =
+            (struct pg_node){a->nodes[n].parent, s->selected[n] ? a->nodes[n].symbol : (uint32_t)a->function_count};
     const bool *outermost = nodes ? pg_find_outermost(s->arena, nodes, a->node_count, a->function_count + 1) : NULL;
     for (size_t n = 1; outermost && n < a->node_count; n++)
         s->selected[n] = s->selected[n] && outermost[n] ? OUTERMOST : s->selected[n];
@@ -179,7 +181,8 @@ static int most_wanted_first(const void *left, const void *right)
     const struct candidate *a = left, *b = right;
     if (a->selected != b->selected)
         return a->selected ? -1 : 1;
-    return a->peak != b->peak ? (a->peak > b->peak ? -1 : 1) : (a->function > b->function) - (a->function < b->function);
+    return a->peak != b->peak ? (a->peak > b->peak ? -1 : 1)
+                              : (a->function > b->function) - (a->function < b->function);
 }
 
 static bool add_row(struct pg_study *s, uint32_t function, bool self_only)

@@ -87,11 +87,13 @@ static bool correct_rows(struct pg_study *s)
 static struct pg_series series_of(const struct pg_study *s, const struct pg_study_row *row)
 {
     const struct pg_history_request *request = s->request;
-    double own = request->frame_spread / 2, machine = follows_machine(s) ? request->total_spread : own;
+    double own = request->frame_spread / 2; /* part of a frame's spread is there between runs already */
     if (row->function == PG_NONE)
-        return (struct pg_series){row->raw, machine, .least_ratio = request->total.ratio};
+        return (struct pg_series){row->raw, follows_machine(s) ? request->total_spread : own,
+                                  .least_ratio = request->total.ratio};
     const struct pg_study_function *function = &s->functions[row->function];
-    return (struct pg_series){row->corrected, s->speed_corrected ? own : machine, .least_ratio = function->limit->ratio,
+    return (struct pg_series){row->corrected, follows_machine(s) && !s->speed_corrected ? request->frame_spread : own,
+                              .least_ratio = function->limit->ratio,
                               .least_share = function->selected ? 0 : function->limit->share, .has_peers = true};
 }
 

@@ -18,8 +18,8 @@ struct pg_study_row {
 struct pg_study_function {
     uint32_t rows[2]; /* inclusive and self; 0 if it is too small to have them */
     const struct pg_history_limit *limit;
-    bool selected;      /* a pattern in `match` selects a frame of it */
-    bool partly;        /* but not all, so its rows hold only those frames */
+    bool selected; /* a pattern in `match` selects a frame of it */
+    bool partly;   /* but not all, so its rows hold only those frames */
 };
 
 struct pg_study {
@@ -79,7 +79,7 @@ struct pg_culprit {
     struct pg_shift shift;
     uint32_t row;
     uint32_t node, deepest; /* as in struct pg_change */
-    double collector; /* as in struct pg_history_move */
+    double collector;       /* as in struct pg_history_move */
     bool moved_together;
     bool unwanted; /* it has nothing to do with the frames that the user selected, or is a side effect */
 };

@@ -138,8 +138,8 @@ static bool rises(const struct staircase *s, size_t step)
 static bool is_gradual(const struct staircase *s, size_t step)
 {
     for (size_t low = step; low >= 1 && step - low < MOST_STEPS_IN_RAMP && rises(s, low) == rises(s, step); low--)
-        for (size_t high = step; high <= s->steps && high - low < MOST_STEPS_IN_RAMP && rises(s, high) == rises(s, step);
-             high++)
+        for (size_t high = step;
+             high <= s->steps && high - low < MOST_STEPS_IN_RAMP && rises(s, high) == rises(s, step); high++)
             if (pg_ramp_beats_steps(s->course, s->cuts + low - 1, high - low + 1, s->variance))
                 return true;
     return false;
@@ -150,8 +150,16 @@ static struct pg_shift describe_step(const struct staircase *s, size_t i)
     const struct pg_course *course = s->course;
     const struct pg_contrast *test = &s->tests[i];
     size_t first = s->cuts[i - 1], at = s->cuts[i], end = s->cuts[i + 1];
-    struct pg_shift step = {.first = first, .from = at - 1, .to = at, .end = end, .earliest = at, .latest = at,
-                            .before = s->means[i - 1], .after = s->means[i], .p = test->p, .strength = test->strength};
+    struct pg_shift step = {.first = first,
+                            .from = at - 1,
+                            .to = at,
+                            .end = end,
+                            .earliest = at,
+                            .latest = at,
+                            .before = s->means[i - 1],
+                            .after = s->means[i],
+                            .p = test->p,
+                            .strength = test->strength};
     step.margin = test->margin * fabs((step.after - step.before) / test->difference);
     double enough = pg_course_step_gain(course, first, at, end) - PLAUSIBLE * s->variance;
     for (size_t other = first + 1; other < end && !course->certain; other++) {

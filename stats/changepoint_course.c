@@ -131,8 +131,8 @@ static void add_up(struct pg_course *c)
     for (size_t i = 0; i < c->count; i++) {
         double w = c->weights[i], x = (double)i, y = c->levels[i] -= centre;
         struct pg_moments m = c->sums[i];
-        c->sums[i + 1] =
-            (struct pg_moments){m.w + w, m.x + w * x, m.xx + w * x * x, m.y + w * y, m.xy + w * x * y, m.yy + w * y * y};
+        c->sums[i + 1] = (struct pg_moments){m.w + w,     m.x + w * x,      m.xx + w * x * x,
+                                             m.y + w * y, m.xy + w * x * y, m.yy + w * y * y};
     }
 }
 
@@ -184,7 +184,8 @@ bool pg_course_init(struct pg_arena *arena, const struct pg_timeline *timeline, 
     bool ok = memory && !arena->failed;
     if (ok) {
         double grain = timeline->counted ? timeline->quantum : UNCOUNTED_GRAIN * mean_of(timeline->totals, count);
-        struct workspace w = {grain > 0 ? grain : 1, memory, memory + runs, memory + 2 * runs, memory + 2 * runs + count};
+        struct workspace w = {grain > 0 ? grain : 1, memory, memory + runs, memory + 2 * runs,
+                              memory + 2 * runs + count};
         for (size_t r = 0; r < runs; r++) {
             w.values[r] = series->runs[r];
             w.levels[r] = level_of(series->runs[r], w.grain);

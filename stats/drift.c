@@ -38,8 +38,8 @@ static void try_ramp(const struct pg_course *course, size_t from, size_t to, str
     double hh = (slope.xx - 2 * foot * slope.x + foot * foot * slope.w) / (length * length) + top.w;
     double spread = hh - h * h / all.w, cross = hy - h * all.y / all.w, rise = cross / spread;
     if (rise * cross > best->gain)
-        *best = (struct ramp){best->first, from, to, best->end, rise * cross, (all.y - rise * h) / all.w, rise,
-                              h / all.w, 1 / spread};
+        *best = (struct ramp){best->first, from,      to,        best->end, rise * cross, (all.y - rise * h) / all.w,
+                              rise,        h / all.w, 1 / spread};
 }
 
 /* Tries ends at growing distances from the best step, then moves each end in turn. The gain is 0 if none fits. */
@@ -119,8 +119,13 @@ bool pg_find_drift(const struct pg_course *course, size_t first, size_t end, dou
 
     struct pg_contrast test = pg_course_test(course, scatter, ramp.rise, ramp.leverage);
     double tests = TESTS_PER_DOUBLING * log2((double)(end - first)) * (double)course->count / (double)(end - first);
-    *drift = (struct pg_shift){.gradual = true, .first = first, .from = ramp.from, .to = ramp.to, .end = end,
-                               .p = test.p * tests, .strength = test.strength};
+    *drift = (struct pg_shift){.gradual = true,
+                               .first = first,
+                               .from = ramp.from,
+                               .to = ramp.to,
+                               .end = end,
+                               .p = test.p * tests,
+                               .strength = test.strength};
     if (ramp.rise * ramp.rise > PLAIN_TO_SEE * PLAIN_TO_SEE * course->roughness)
         read_off(course, copysign(1, ramp.rise), drift);
     else

@@ -89,8 +89,8 @@ static bool load(struct pg_context *context, struct commits *commits)
                        "record some with `profgate baseline add RUNS`, or check --store and --suite",
                        "there are no records");
     size_t count = last < suite.entry_count ? last : suite.entry_count;
-    *commits = (struct commits){suite.entries + suite.entry_count - count, PG_NEW(context->arena, struct pg_side, count),
-                                count, .suite = suite.name};
+    *commits = (struct commits){suite.entries + suite.entry_count - count,
+                                PG_NEW(context->arena, struct pg_side, count), count, .suite = suite.name};
     return commits->sides ? pg_entries_load(context->arena, commits->entries, count, context->read.threads,
                                             commits->sides, context->err)
                           : pg_fail_memory(context->err);
@@ -133,13 +133,13 @@ static struct pg_history_record *describe(struct pg_arena *arena, struct commits
     struct pg_history_record *records = PG_NEW(arena, struct pg_history_record, commits->count);
     for (size_t i = 0; records && i < commits->count; i++) {
         const struct pg_entry *entry = &commits->entries[i];
-        records[i] = (struct pg_history_record){
-            .commit = entry->commit,
-            .branch = entry->branch,
-            .time = pg_arena_strdup(arena, pg_instant_show(entry->time).text),
-            .cpu = entry->machine.cpu,
-            .cores = entry->machine.cores,
-            .new_machine = i > 0 && pg_machines_differ(&entry[-1].machine, &entry->machine)};
+        records[i] =
+            (struct pg_history_record){.commit = entry->commit,
+                                       .branch = entry->branch,
+                                       .time = pg_arena_strdup(arena, pg_instant_show(entry->time).text),
+                                       .cpu = entry->machine.cpu,
+                                       .cores = entry->machine.cores,
+                                       .new_machine = i > 0 && pg_machines_differ(&entry[-1].machine, &entry->machine)};
     }
     return arena->failed ? NULL : records;
 }
@@ -160,7 +160,8 @@ static bool gather_warnings(struct pg_context *context, struct commits *commits,
         entry--;
     if (entry > commits->entries)
         (void)PG_PUSH(arena, all,
-                      pg_arena_printf(arena, "the format changed from %s to %s at %s, so a change there may be the profiler's",
+                      pg_arena_printf(arena,
+                                      "the format changed from %s to %s at %s, so a change there may be the profiler's",
                                       entry[-1].format, entry->format, entry->commit));
     history->warnings = all->items;
     history->warning_count = all->count;

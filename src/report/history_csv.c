@@ -34,7 +34,8 @@ static const char *cells_of(struct pg_arena *arena, const char *const *texts, si
     return pg_output_text(&cells, &text) ? text.ptr : "";
 }
 
-static const char *series_cells(struct pg_arena *arena, const struct pg_history *h, const struct pg_history_series *series)
+static const char *series_cells(struct pg_arena *arena, const struct pg_history *h,
+                                const struct pg_history_series *series)
 {
     const char *texts[] = {"", "", "total", h->metric.name, h->metric.unit};
     if (series->function != PG_NONE) {

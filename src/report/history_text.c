@@ -33,7 +33,8 @@ static const char *say_commit(const struct report *r, size_t record)
 {
     const char *commit = r->h->records[record].commit;
     bool is_hash = strspn(commit, "0123456789abcdef") == strlen(commit) && strlen(commit) >= 40;
-    return pg_phrase_name(r->arena, is_hash ? pg_phrase(r->arena, "%.*s", SHORT_HASH, commit) : commit, r->name_columns);
+    return pg_phrase_name(r->arena, is_hash ? pg_phrase(r->arena, "%.*s", SHORT_HASH, commit) : commit,
+                          r->name_columns);
 }
 
 static const char *say_function(const struct report *r, uint32_t function)
@@ -101,7 +102,8 @@ static void put_move(struct report *r, const char *when, const struct pg_history
 static const char *say_machine(const struct report *r, const struct pg_history_record *record)
 {
     const char *cpu = record->cpu[0] ? pg_plain_within(r->arena, record->cpu, MOST_NAME_COLUMNS) : "an unknown CPU";
-    return record->cores ? pg_phrase(r->arena, "%s with %zu core%s", cpu, record->cores, pg_plural(record->cores)) : cpu;
+    return record->cores ? pg_phrase(r->arena, "%s with %zu core%s", cpu, record->cores, pg_plural(record->cores))
+                         : cpu;
 }
 
 static void put_change(struct report *r, const struct pg_history_change *change)
@@ -109,7 +111,8 @@ static void put_change(struct report *r, const struct pg_history_change *change)
     const struct pg_history_record *record = &r->h->records[change->record];
     put_move(r, pg_phrase(r->arena, "At %s (%.10s)", say_commit(r, change->record), record->time), &change->move);
     if (change->earliest < change->latest)
-        put_detail(r, pg_phrase(r->arena, "the likeliest of the commits from %s to %s; record more runs of them to be sure",
+        put_detail(r, pg_phrase(r->arena,
+                                "the likeliest of the commits from %s to %s; record more runs of them to be sure",
                                 say_commit(r, change->earliest), say_commit(r, change->latest)));
     if (record->new_machine && r->h->metric.clocked)
         put_detail(r, pg_phrase(r->arena, "the machine changed here, from %s to %s", say_machine(r, record - 1),
@@ -191,11 +194,13 @@ static size_t most(size_t a, size_t b)
 static struct layout lay_out(const struct report *r)
 {
     const struct pg_history *h = r->h;
-    struct layout l = {.rows = r->top ? least(r->top + 1, h->series_count) : h->series_count, .amounts = strlen("newest")};
+    struct layout l = {.rows = r->top ? least(r->top + 1, h->series_count) : h->series_count,
+                       .amounts = strlen("newest")};
     for (const struct pg_history_series *series = h->series; series < h->series + l.rows; series++) {
         l.names = most(l.names, pg_columns(pg_str_of(label_of(r, series, MOST_NAME_COLUMNS))));
         l.amounts = most(l.amounts, strlen(pg_short_amount(&h->metric, shown_values(series)[0]).text));
-        l.amounts = most(l.amounts, strlen(pg_short_amount(&h->metric, shown_values(series)[h->record_count - 1]).text));
+        l.amounts =
+            most(l.amounts, strlen(pg_short_amount(&h->metric, shown_values(series)[h->record_count - 1]).text));
     }
     size_t room = most(r->t.width - least(r->t.width, 2 * l.amounts + 3 * GAP), LEAST_NAME_COLUMNS + 1);
     l.names = most(least(l.names, room - least(h->record_count, room / 2)), LEAST_NAME_COLUMNS);
@@ -245,12 +250,16 @@ void pg_render_history_text(struct pg_arena *scratch, const struct pg_history *h
 {
     size_t width = options->width ? most(options->width, LEAST_WIDTH) : USUAL_WIDTH;
     struct report r = {{.arena = scratch, .out = out, .width = width, .colour = options->colour},
-                       scratch, history, options->top, least(width - 2 * INDENT - 1, MOST_NAME_COLUMNS)};
+                       scratch,
+                       history,
+                       options->top,
+                       least(width - 2 * INDENT - 1, MOST_NAME_COLUMNS)};
     put_headline(&r);
     for (size_t i = 0; i < history->change_count; i++)
         put_change(&r, &history->changes[i]);
     for (const struct pg_history_drift *d = history->drifts; d < history->drifts + history->drift_count; d++)
-        put_move(&r, pg_phrase(scratch, "Drift from %s to %s", say_commit(&r, d->first), say_commit(&r, d->last)), &d->move);
+        put_move(&r, pg_phrase(scratch, "Drift from %s to %s", say_commit(&r, d->first), say_commit(&r, d->last)),
+                 &d->move);
     put_table(&r);
     pg_terminal_gap(&r.t);
     for (size_t i = 0; i < history->warning_count; i++)

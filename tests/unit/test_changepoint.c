@@ -15,11 +15,11 @@ static const double ALPHA = 0.01;
 struct world {
     const char *name;
     size_t commits;
-    size_t runs;         /* a commit; 0 for anything from 1 to MOST_RUNS */
-    double burst;        /* samples come this many at a time */
-    double day_spread;   /* between commits, of each series */
-    double persistence;  /* the correlation of that from one commit to the next */
-    double second_mode;  /* the chance that a run of every fifth series costs 60% more */
+    size_t runs;        /* a commit; 0 for anything from 1 to MOST_RUNS */
+    double burst;       /* samples come this many at a time */
+    double day_spread;  /* between commits, of each series */
+    double persistence; /* the correlation of that from one commit to the next */
+    double second_mode; /* the chance that a run of every fifth series costs 60% more */
     bool outlying_run, outlying_commit;
     double (*shape)(size_t commit); /* multiplies the series SUBJECT, which has 290 samples a run */
 };
@@ -239,9 +239,9 @@ int main(void)
 {
     pg_stats_init();
     const struct CMUnitTest tests[] = {
-        ARENA_TEST(false_shifts_stay_under_alpha),      ARENA_TEST(shifts_are_found_and_told_apart),
-        ARENA_TEST(exact_values_need_no_test),          ARENA_TEST(a_climb_without_noise_is_one_drift),
-        ARENA_TEST(small_steps_add_up_to_a_drift),      ARENA_TEST(one_or_two_commits_are_enough),
+        ARENA_TEST(false_shifts_stay_under_alpha), ARENA_TEST(shifts_are_found_and_told_apart),
+        ARENA_TEST(exact_values_need_no_test),     ARENA_TEST(a_climb_without_noise_is_one_drift),
+        ARENA_TEST(small_steps_add_up_to_a_drift), ARENA_TEST(one_or_two_commits_are_enough),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
