@@ -1,5 +1,18 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_executable(profgate ${sources})
-target_compile_definitions(profgate PRIVATE PG_VERSION="${PROJECT_VERSION}")
-target_link_libraries(profgate PRIVATE pg_read pg_write pg_store pg_gate pg_report)
+list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+add_library(pg_cli STATIC ${sources})
+target_compile_definitions(pg_cli PUBLIC PG_VERSION="${PROJECT_VERSION}")
+target_link_libraries(pg_cli PUBLIC pg_read pg_write pg_store pg_gate pg_report)
+
+add_executable(profgate main.c)
+target_link_libraries(profgate PRIVATE pg_cli)
 set_target_properties(profgate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+if(PROFGATE_STATIC)
+  target_link_options(profgate PRIVATE -static)
+endif()
+install(TARGETS profgate)
+
+# Its generator has to run on the machine that builds.
+if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
+  add_subdirectory(manual)
+endif()

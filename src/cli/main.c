@@ -7,17 +7,12 @@
 #include <time.h>
 #include <unistd.h>
 
-static const struct pg_command *const commands[] = {
-    &pg_command_show,     &pg_command_diff,    &pg_command_gate,    &pg_command_run,  &pg_command_calibrate,
-    &pg_command_baseline, &pg_command_history, &pg_command_convert, &pg_command_init,
-};
-
 static void describe_program(struct pg_output *out)
 {
     pg_puts(out, "profgate compares profiles, and fails a build on a real regression.\n\n"
                  "Usage: profgate COMMAND [OPTION]... [OPERAND]...\n\nCommands:\n");
-    for (size_t i = 0; i < PG_COUNT(commands); i++)
-        pg_printf(out, "  %-10s %s\n", commands[i]->name, commands[i]->summary);
+    for (size_t i = 0; i < PG_COMMAND_COUNT; i++)
+        pg_printf(out, "  %-10s %s\n", pg_commands[i]->name, pg_commands[i]->summary);
     pg_puts(out, "\nA side is a file, a folder of runs, a quoted glob, - for standard input, or a\n"
                  "stored baseline: @latest, @merge-base, @COMMIT or @PIN.\n\nExamples:\n"
                  "  profgate show cpu.pprof\n"
@@ -63,11 +58,11 @@ static bool print_version(struct pg_context *context)
 
 static const struct pg_command *find_command(const char *name, struct pg_error *err)
 {
-    const char *names[PG_COUNT(commands)];
-    for (size_t i = 0; i < PG_COUNT(commands); i++) {
-        names[i] = commands[i]->name;
+    const char *names[PG_COMMAND_COUNT];
+    for (size_t i = 0; i < PG_COMMAND_COUNT; i++) {
+        names[i] = pg_commands[i]->name;
         if (strcmp(names[i], name) == 0)
-            return commands[i];
+            return pg_commands[i];
     }
     const char *close = pg_str_suggest(pg_str_of(name), names, PG_COUNT(names));
     pg_error_set(err, NULL, 0, "`profgate --help` lists the commands", "\"%s\" is not a command%s%s%s", name,

@@ -51,7 +51,7 @@ static const struct option table[] = {
     {"--metric", "NAME", READS, SETS("gate.metric="), "what to measure (default: time, if there is any)"},
     {"--format", "FORMAT", ANALYSES | PG_BASELINE, FIELD(TEXT, format), "of standard output (default: text)"},
     {"--output", "FILE", ANALYSES | PG_CONVERT | PG_INIT, FIELD(LIST, outputs),
-     "also -o; write here, in the format of the extension"},
+     "write here, in the format of the extension"},
     {"--top", "N", REPORTS, FIELD(COUNT, top), "rows in a table; 0 for all"},
     {"--tree", NULL, PG_SHOW | COMPARES, FIELD(FLAG, tree), "show call paths"},
     {"--config", "FILE", READS, FIELD(TEXT, config), "the policy (default: the nearest profgate.ini)"},
@@ -72,8 +72,12 @@ static const struct option table[] = {
      "for @merge-base (default: from the CI or git)"},
     {"--threads", "N", READS, FIELD(COUNT, threads), "for reading (default: one for each core)"},
     {"--color", "WHEN", ANALYSES | PG_BASELINE, FIELD(TEXT, colour), "auto, always or never"},
-    {"--help", NULL, ALL, FIELD(FLAG, help), "also -h; this text"},
+    {"--help", NULL, ALL, FIELD(FLAG, help), "describe the command and its options"},
 };
+
+static const struct {
+    const char *letter, *name;
+} short_forms[] = {{"-o", "--output"}, {"-h", "--help"}};
 
 struct parser {
     struct pg_arena *arena;
@@ -87,7 +91,9 @@ static const struct option *find_option(const struct parser *p, struct pg_str na
 {
     const char *names[PG_COUNT(table)];
     size_t count = 0;
-    name = pg_str_is(name, "-o") ? PG_STR("--output") : pg_str_is(name, "-h") ? PG_STR("--help") : name;
+    for (size_t i = 0; i < PG_COUNT(short_forms); i++)
+        if (pg_str_is(name, short_forms[i].letter))
+            name = pg_str_of(short_forms[i].name);
     for (const struct option *option = table; option < table + PG_COUNT(table); option++) {
         if (pg_str_is(name, option->name) && (option->commands & p->command))
             return option;
@@ -162,11 +168,29 @@ bool pg_options_parse(struct pg_arena *arena, enum pg_command_id command, const 
     return true;
 }
 
+bool pg_option_at(size_t index, struct pg_option_summary *summary)
+{
+    if (index >= PG_COUNT(table))
+        return false;
+    const struct option *option = &table[index];
+    bool repeats = option->kind == LIST || option->kind == SETTING;
+    *summary = (struct pg_option_summary){option->name, NULL, option->value, option->help, option->commands, repeats};
+    for (size_t i = 0; i < PG_COUNT(short_forms); i++)
+        if (strcmp(option->name, short_forms[i].name) == 0)
+            summary->letter = short_forms[i].letter;
+    return true;
+}
+
 void pg_options_describe(enum pg_command_id command, struct pg_output *out)
 {
     enum { HELP_COLUMN = 24 };
-    for (const struct option *option = table; option < table + PG_COUNT(table); option++)
-        if (option->commands & command)
-            pg_printf(out, "  %s %-*s %s\n", option->name, HELP_COLUMN - 1 - (int)strlen(option->name),
-                      option->value ? option->value : "", option->help);
+    struct pg_option_summary option;
+    for (size_t i = 0; pg_option_at(i, &option); i++) {
+        if (!(option.commands & command))
+            continue;
+        const char *letter = option.letter ? option.letter : "", *comma = option.letter ? ", " : "";
+        int width = HELP_COLUMN - 1 - (int)(strlen(letter) + strlen(comma) + strlen(option.name));
+        pg_printf(out, "  %s%s%s %-*s %s\n", letter, comma, option.name, width, option.value ? option.value : "",
+                  option.help);
+    }
 }

@@ -1,4 +1,4 @@
-/* The command line, parsed. One table in options.c drives parsing, help and shell completion. */
+/* The command line, parsed. One table in options.c drives parsing, help, the man page and shell completion. */
 #ifndef PG_CLI_OPTIONS_H
 #define PG_CLI_OPTIONS_H
 
@@ -47,5 +47,17 @@ bool pg_options_parse(struct pg_arena *arena, enum pg_command_id command, const 
 
 /* One line for each option that the command takes. */
 void pg_options_describe(enum pg_command_id command, struct pg_output *out);
+
+struct pg_option_summary {
+    const char *name;
+    const char *letter; /* its short form, such as -o, or NULL */
+    const char *value;  /* its placeholder; NULL if it takes none */
+    const char *help;
+    unsigned commands; /* enum pg_command_id, or-ed */
+    bool repeats;
+};
+
+/* Option number `index`; false past the last. */
+bool pg_option_at(size_t index, struct pg_option_summary *summary);
 
 #endif
