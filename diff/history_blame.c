@@ -15,9 +15,10 @@ struct blaming {
     const double *node_self; /* the mean over all runs; NULL if unknown */
     double *node_shared, *row_shared;
     bool *inside; /* per node */
-    bool *kin;    /* per series */
+    double *kin;  /* per series: the part of the row last looked at that it holds too; 0 unless they are kin */
 
     size_t round;    /* counts comparisons, from 1 */
+    size_t earlier;  /* how many culprits the rounds before found */
     size_t *settled; /* per shift: the round that explained it; else 0 */
     bool *taken;     /* per shift: it is some culprit's own */
 };
@@ -68,7 +69,8 @@ static bool find_kin(struct blaming *b, const struct pg_study_row *row)
             continue;
         wanted |= s->functions[other->function].selected;
         if (other->series != PG_NONE)
-            b->kin[other->series] = true;
+            b->kin[other->series] =
+                fmax(b->kin[other->series], other == row || !b->node_self ? 1 : b->row_shared[i] / row->size);
     }
     return wanted;
 }
@@ -98,7 +100,7 @@ static size_t find_witness(const struct blaming *b, const struct pg_shift *exami
     size_t witness = PG_NOT_FOUND;
     for (size_t i = 0; i < shifts->count; i++) {
         const struct pg_shift *shift = &shifts->items[i];
-        if (!b->kin[shift->series] || !meet(shift, examined))
+        if (b->kin[shift->series] == 0 || !meet(shift, examined))
             continue;
         if (shift->series == row->series)
             return is_open(b, i) ? i : PG_NOT_FOUND;
@@ -109,12 +111,40 @@ static size_t find_witness(const struct blaming *b, const struct pg_shift *exami
     return witness;
 }
 
+/* Whether the shift is the cause's, as a series of its kin saw it. A noisier series may have put it at another
+ * commit, or taken it for a drift; but then it has no other cut at that commit, and the size fits. */
+static bool is_echo(const struct blaming *b, const struct pg_shift *shift, const struct pg_shift *cause)
+{
+    double share = b->kin[shift->series];
+    if (share > 0 && shift->gradual == cause->gradual && meet(shift, cause))
+        return true;
+    return !cause->gradual && shift->first < cause->to && cause->to < shift->end &&
+           share * delta_of(cause) / delta_of(shift) >= 0.5;
+}
+
 static bool is_known(const struct blaming *b, const struct pg_culprit *culprit)
 {
-    for (size_t i = 0; i < b->culprits->count; i++)
-        if (b->culprits->items[i].row == culprit->row && meet(&b->culprits->items[i].shift, &culprit->shift))
+    for (size_t i = 0; i < b->culprits->count; i++) {
+        const struct pg_culprit *known = &b->culprits->items[i];
+        if (known->row == culprit->row && is_echo(b, &culprit->shift, &known->shift))
             return true;
+    }
     return false;
+}
+
+/* A lesser culprit from an earlier round may turn out to have been an echo too. */
+static void settle_echoes(struct blaming *b, const struct pg_culprit *culprit)
+{
+    const struct pg_shifts *shifts = &b->study->shifts;
+    for (size_t i = 0; i < shifts->count; i++)
+        if (!b->settled[i] && is_echo(b, &shifts->items[i], &culprit->shift))
+            b->settled[i] = b->round;
+    for (size_t i = 0; i < b->earlier; i++) {
+        struct pg_culprit *known = &b->culprits->items[i];
+        double part = delta_of(&known->shift) / delta_of(&culprit->shift);
+        known->unwanted |=
+            part < 1 && part <= 2 * b->kin[known->shift.series] && is_echo(b, &known->shift, &culprit->shift);
+    }
 }
 
 static bool charge(struct blaming *b, const struct pg_shift *examined, const struct pg_change *change)
@@ -134,11 +164,7 @@ static bool charge(struct blaming *b, const struct pg_shift *examined, const str
     if (!meet(&culprit.shift, shift) || is_known(b, &culprit))
         return true;
     b->taken[witness] = shift->series == row->series;
-    for (size_t i = 0; i < s->shifts.count; i++) {
-        const struct pg_shift *echo = &s->shifts.items[i];
-        if (!b->settled[i] && b->kin[echo->series] && echo->gradual == shift->gradual && meet(echo, shift))
-            b->settled[i] = b->round;
-    }
+    settle_echoes(b, &culprit);
     return PG_PUSH(s->arena, b->culprits, culprit) || pg_fail_memory(s->err);
 }
 
@@ -174,6 +200,7 @@ static bool examine(struct blaming *b, const struct pg_shift *shift)
     struct pg_comparison comparison;
     bool ok = pg_compare_flanks(&scratch, b->study, shift, &comparison);
     b->round++;
+    b->earlier = b->culprits->count;
     for (size_t i = 0; ok && i < comparison.change_count; i++)
         ok = !is_cause(b->study, &comparison.changes[i], &comparison) || charge(b, shift, &comparison.changes[i]);
     pg_arena_release(&scratch);
@@ -249,7 +276,7 @@ bool pg_study_blame(struct pg_study *study, struct pg_culprits *culprits)
                         .node_shared = PG_NEW(arena, double, study->alignment.node_count),
                         .row_shared = PG_NEW(arena, double, study->rows.count),
                         .inside = PG_NEW(arena, bool, study->alignment.node_count),
-                        .kin = PG_NEW(arena, bool, study->series.count),
+                        .kin = PG_NEW(arena, double, study->series.count),
                         .settled = PG_NEW(arena, size_t, shifts->count),
                         .taken = PG_NEW(arena, bool, shifts->count)};
     bool *passed = PG_NEW(arena, bool, shifts->count), ok = !arena->failed || pg_fail_memory(study->err);

@@ -1,5 +1,6 @@
 #include "cli/history.h"
 
+#include "cli/stored.h"
 #include "diff/history.h"
 #include "store/store.h"
 
@@ -80,9 +81,7 @@ static bool load(struct pg_context *context, struct commits *commits)
     size_t last = context->options.last;
     if (last == 0)
         return pg_fail(context->err, NULL, 0, "give 1 or more", "--last 0 leaves no commit to show");
-    if (!pg_suite_open(context->arena, context->policy.baseline.store, context->policy.baseline.suite, &suite,
-                       context->err) ||
-        !pg_suite_order(context->arena, &suite, context->err))
+    if (!pg_open_suite(context, &suite) || !pg_suite_order(context->arena, &suite, context->err))
         return false;
     if (suite.entry_count == 0)
         return pg_fail(context->err, suite.folder, 0,

@@ -1,5 +1,6 @@
 #include "cli/stored.h"
 
+#include "cli/history.h"
 #include "report/phrase.h"
 #include "report/units.h"
 #include "store/choose.h"
@@ -80,7 +81,7 @@ static bool load_other_days(struct pg_context *context, const struct pg_suite *s
     if (!pg_load_window(context->arena, suite, chosen, &stored->side, &request, &window, context->err))
         return false;
     stored->other_days = (struct pg_other_days){.apply = true, .records = window.sides, .count = window.count};
-    return true;
+    return pg_stop_at_last_step(context, &stored->other_days);
 }
 
 bool pg_open_suite(struct pg_context *context, struct pg_suite *suite)

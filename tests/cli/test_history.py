@@ -184,6 +184,18 @@ class Policy(HistoryCase):
         self.assertIn(record.name, self.refusal("history"))
 
 
+class GateWindow(HistoryCase):
+    def test_an_old_step_does_not_pass_for_noise(self):
+        current = scaled(PROGRAM, "parse", 3)
+        self.record([PROGRAM] * 6 + [current] * 6)
+        dice = random.Random(2)
+        for run in range(5):
+            self.write(f"same/{run}.txt", self.draw(dice, current, 1))
+            self.write(f"worse/{run}.txt", self.draw(dice, scaled(current, "parse", 1.4), 1))
+        self.profgate("gate", "@latest", "same")
+        self.assertEqual(self.json("gate", "@latest", "worse", status=1)["findings"][0]["function"], "parse")
+
+
 class Reports(HistoryCase):
     NAME = '=pa"r,se\x1b[31m' + "r" * 90
 
