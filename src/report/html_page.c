@@ -57,9 +57,9 @@ void pg_html_folded(const char *const *parts, size_t count, struct pg_output *ou
         pg_printf(out, "%s%s", parts[i], i + 1 < count ? "; " : ".</p>\n");
 }
 
-void pg_html_open_remarks(const char *title, bool urgent, struct pg_output *out)
+void pg_html_open_remarks(const char *title, bool urgent, bool open, struct pg_output *out)
 {
-    pg_printf(out, "<details class=\"panel remarks%s><summary>", urgent ? " urgent\" open" : "\"");
+    pg_printf(out, "<details class=\"panel remarks%s\"%s><summary>", urgent ? " urgent" : "", open ? " open" : "");
     pg_put_xml(out, title);
     pg_puts(out, "</summary><ul>\n");
 }
@@ -74,7 +74,7 @@ void pg_html_remarks(struct pg_arena *arena, const char *title, bool urgent, con
 {
     if (count == 0)
         return;
-    pg_html_open_remarks(title, urgent, out);
+    pg_html_open_remarks(title, urgent, urgent, out);
     for (size_t i = 0; i < count && i < REMARKS_LISTED; i++) {
         pg_puts(out, "<li>");
         pg_put_xml(out, pg_plain_within(arena, texts[i], REMARK_COLUMNS));

@@ -26,11 +26,11 @@ void pg_html_detail(struct pg_arena *arena, const char *label, const char *phras
 /* The sentence that says what was left out. `parts` are plain words. Nothing if there are none. */
 void pg_html_folded(const char *const *parts, size_t count, struct pg_output *out);
 
-/* A box with a list, whose items the caller writes between these two. An urgent one starts open. */
-void pg_html_open_remarks(const char *title, bool urgent, struct pg_output *out);
+/* A box with a list, whose items the caller writes between these two. */
+void pg_html_open_remarks(const char *title, bool urgent, bool open, struct pg_output *out);
 void pg_html_close_remarks(struct pg_output *out);
 
-/* Such a box of any text, cut to a bounded size. Nothing if there is none. */
+/* Such a box of any text, cut to a bounded size. An urgent one starts open. Nothing if there is none. */
 void pg_html_remarks(struct pg_arena *arena, const char *title, bool urgent, const char *const *texts, size_t count,
                      struct pg_output *out);
 

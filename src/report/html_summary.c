@@ -56,13 +56,30 @@ static void put_masthead(const struct summary *s)
     pg_puts(s->out, "</header>\n");
 }
 
+static bool starts_kind(const struct pg_findings *findings, size_t i)
+{
+    return i == 0 || findings->items[i].kind != findings->items[i - 1].kind;
+}
+
+/* The change that the headline tells of, or NULL. It is always the first of its kind. */
+static const struct pg_finding *subject_of(const struct summary *s, const char *headline)
+{
+    const struct pg_findings *others = &s->result->others;
+    if (s->result->findings.count > 0)
+        return s->result->findings.items;
+    for (size_t i = 0; i < others->count; i++)
+        if (starts_kind(others, i) && pg_str_starts(pg_str_of(headline), pg_say_claim(s->wording, &others->items[i])))
+            return &others->items[i];
+    return NULL;
+}
+
 static void put_verdict(const struct summary *s)
 {
-    const char *verdict = pg_say_verdict(s->wording);
+    const char *verdict = pg_say_verdict(s->wording), *headline = pg_say_headline(s->wording);
     pg_printf(s->out, "<section class=\"panel verdict %s\"><h1>", verdict ? pg_verdict_name(s->result->verdict) : "");
     if (verdict)
         pg_printf(s->out, "<span class=\"badge\">%s</span> ", verdict);
-    put_linked(s, s->result->findings.count > 0 ? s->result->findings.items : NULL, pg_say_headline(s->wording));
+    put_linked(s, subject_of(s, headline), headline);
     pg_puts(s->out, "</h1>\n<div class=\"overview\">\n");
     struct pg_texts lines = pg_say_overview(s->wording);
     for (size_t i = 0; i < lines.count && i < OVERVIEW_LINES; i++)
@@ -136,21 +153,22 @@ static void put_findings(const struct summary *s)
 static const struct pg_finding *change_behind(const struct summary *s, const struct pg_group *group, size_t line)
 {
     const struct pg_findings *others = &s->result->others;
-    for (size_t first = 0; first + line < others->count; first++) {
-        if (first > 0 && others->items[first].kind == others->items[first - 1].kind)
-            continue;
-        if (strcmp(pg_say_brief(s->wording, &others->items[first + line]), group->lines.items[line]) == 0)
-            return &others->items[first + line];
-    }
+    for (size_t i = line; i < others->count; i++)
+        if (starts_kind(others, i - line) &&
+            strcmp(pg_say_brief(s->wording, &others->items[i]), group->lines.items[line]) == 0)
+            return &others->items[i];
     return NULL;
 }
 
 static void put_groups(const struct summary *s, const struct pg_groups *groups, bool urgent)
 {
     for (const struct pg_group *group = groups->items; group < groups->items + groups->count; group++) {
-        if (group->urgent != urgent)
+        if (group->urgent != urgent || group->lines.count == 0)
             continue;
-        pg_html_open_remarks(group->title, urgent, s->out);
+        /* With no verdict to give, a diff is read for its significant changes. */
+        const struct pg_finding *first = change_behind(s, group, 0);
+        bool open = urgent || (s->result->task == PG_TASK_DIFF && first && first->amount.significant);
+        pg_html_open_remarks(group->title, urgent, open, s->out);
         for (size_t i = 0; i < group->lines.count; i++) {
             pg_puts(s->out, "<li>");
             put_linked(s, change_behind(s, group, i), group->lines.items[i]);
@@ -174,8 +192,9 @@ static void put_folded(const struct summary *s)
     const char *parts[6];
     size_t count = 0;
     if (fold->folded_nodes > 0)
-        parts[count++] = pg_phrase(s->arena, "the smallest %zu of %zu call paths, whose cost stays in their callers",
-                                   fold->folded_nodes, fold->folded_nodes + fold->kept_nodes - 1);
+        parts[count++] = pg_phrase(s->arena, "the smallest %s of %s call paths, whose cost stays in their callers",
+                                   pg_count((double)fold->folded_nodes).text,
+                                   pg_count((double)(fold->folded_nodes + fold->kept_nodes - 1)).text);
     if (fold->functions.count < alignment->function_count)
         parts[count++] = pg_phrase(s->arena, "the least important %zu of %zu functions",
                                    alignment->function_count - fold->functions.count, alignment->function_count);

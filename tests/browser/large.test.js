@@ -31,7 +31,7 @@ test("a million paths fold, but not the tiny one that broke a rule", async (t) =
     text,
   ]);
   const page = await open(t, small(writePage(1, "gate", base, head, ...rule)));
-  assert.match(await page.innerText("#folded"), /the smallest \d+ of 10\d{5} call paths/);
+  assert.match(await page.innerText("#folded"), /the smallest \d+k of 1\.0\dM call paths/);
   assert.equal(await chosen(page), "needle");
   assert.equal((await framesInRow(page, 4)).needle.fill, "blamed");
   await page.fill("#search", "f1999");

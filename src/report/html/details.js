@@ -12,7 +12,7 @@ import { MARK_SIGNS, percent, probability, signed } from "./format.js";
  * @param {Reading} reading
  */
 export function markedRatio({ base, head, ratio, mark }) {
-  const text = base === 0 && head > 0 ? "new" : signed(ratio, percent);
+  const text = base !== 0 ? signed(ratio, percent) : head > 0 ? "from 0" : "0%";
   return html("span", { class: `mark ${mark}` }, mark === "none" ? text : `${MARK_SIGNS[mark]} ${text}`);
 }
 
@@ -31,14 +31,12 @@ export function statusTag(lens, fn) {
  * @param {Reading} reading
  */
 function certainty(lens, reading) {
-  if (!reading.test)
-    return reading.mark === "none" ? "Not tested by itself." : "Judged with the function's other paths.";
-  if (reading.test.low === reading.test.high) return "Exact: no noise to allow for.";
-  const { p } = reading.test;
-  const interval = lens.intervalText(reading);
-  const evidence = [interval && `95% interval ${interval}`, Number.isNaN(p) ? "" : `p ${probability(p)}`];
-  const verdict = reading.test.significant ? "Significant" : "Not significant";
-  return [verdict, ...evidence.filter(Boolean)].join(" · ");
+  const { test } = reading;
+  if (!test) return [reading.mark === "none" ? "Not tested by itself" : "Judged with the function's other paths"];
+  if (test.low === test.high) return ["Exact: no noise to allow for"];
+  const verdict = test.significant ? "Significant" : "Not significant";
+  const interval = html("span", { title: "95% interval" }, lens.intervalText(reading));
+  return [html("span", {}, Number.isNaN(test.p) ? verdict : `${verdict}, p ${probability(test.p)}`), interval];
 }
 
 /**
@@ -56,7 +54,7 @@ export function describe(lens, reading) {
     "div",
     { class: "reading" },
     html("p", {}, html("span", {}, `${base} → ${head}`), markedRatio(reading)),
-    html("p", { class: "quiet" }, certainty(lens, reading)),
+    html("p", { class: "quiet" }, ...certainty(lens, reading)),
   );
 }
 
@@ -67,6 +65,7 @@ export function describe(lens, reading) {
  * @param {((run: Run) => Value | undefined) | null} valueOf
  */
 function block(lens, title, reading, valueOf) {
+  if (reading.base + reading.head === 0) return html("section", {}, html("h4", {}, `${title}: none`));
   const means = lens.comparison ? [reading.base, reading.head] : [reading.head];
   const dots = valueOf && runDots(lens, valueOf, means);
   return html("section", {}, html("h4", {}, title), describe(lens, reading), dots);

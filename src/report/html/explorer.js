@@ -104,18 +104,19 @@ export class Explorer {
     // Callers and callees need a function. Failing a choice, the first in the table will do.
     if (this.control("view").value !== "tree" && this.fn < 0) [this.fn, this.node] = [this.table.rows[0]?.fn ?? -1, -1];
     if (this.fn < 0) this.control("view").value = "tree";
-    this.showGraph();
+    this.showGraph(true);
   }
 
-  showGraph() {
+  showGraph(keepZoom = false) {
     const view = /** @type {View} */ (this.control("view").value);
+    const zoomed = keepZoom && view === "tree" && this.frames.view === "tree" ? this.flame.focus.node : 0;
     this.frames = new Frames(this.lens, view, this.fn);
     this.flame.show(this.frames);
     byId("graph-title", HTMLElement).textContent = this.title();
     byId("explorer", HTMLElement).dataset.measure = this.lens.choice.measure;
 
     const frame = view === "tree" ? this.frameInTree() : this.frames.root;
-    if (frame) this.flame.reveal(frame);
+    if (frame) this.flame.reveal(frame, zoomed > 0 ? this.frames.frameOf(zoomed) : null);
     this.select(this.fn, frame);
   }
 
@@ -163,6 +164,7 @@ export class Explorer {
     this.node = Number(node);
     this.fn = this.report.nodes.fn[this.node];
     this.search.value = "";
+    this.flame.zoomOut();
     this.set({ metric, side, view: "tree", measure: "inclusive" });
   }
 

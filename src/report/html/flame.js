@@ -8,10 +8,12 @@ import { describe } from "./details.js";
 
 const ROWS_AHEAD = 200;
 const FEWEST_ROWS = 12;
-const MOST_ROWS = 24;
+/** Half a row shows that there are more. */
+const MOST_ROWS = 22.5;
 
-/** A frame that is revealed gets at least this part of the width. */
-const REVEALED_WIDTH = 0.12;
+/** The pixels that a revealed frame should have, and the fewest it may have to keep its siblings in sight. */
+const READABLE_WIDTH = 70;
+const VISIBLE_WIDTH = 12;
 
 export class Flame {
   /**
@@ -77,10 +79,16 @@ export class Flame {
   /**
    * Selects a frame, and zooms no further than it takes to read it.
    * @param {Frame} frame
+   * @param {Frame | null} wanted The zoom to keep, if the frame lies within it.
    */
-  reveal(frame) {
+  reveal(frame, wanted) {
+    const widthUnder = (/** @type {Frame} */ top) => (this.window.clientWidth * frame.sum.room) / top.sum.room;
     let focus = frame;
-    while (focus.parent && frame.sum.room >= REVEALED_WIDTH * focus.parent.sum.room) focus = focus.parent;
+    while (focus.parent && focus !== wanted) {
+      const costsLittle = focus.sum.room < 2 * frame.sum.room || focus.parent.sum.room < 1.1 * focus.sum.room;
+      if (widthUnder(focus.parent) < (costsLittle ? VISIBLE_WIDTH : READABLE_WIDTH)) break;
+      focus = focus.parent;
+    }
     this.selected = frame;
     this.zoom(focus);
     this.scrollTo(frame, 4);
@@ -127,15 +135,18 @@ export class Flame {
 
     const painter = new Painter(this.canvas, this.frames);
     const first = Math.floor(top / ROW_HEIGHT);
-    this.layout.rows.slice(first, first + MOST_ROWS + 1).forEach((row, i) => {
+    this.layout.rows.slice(first, first + MOST_ROWS + 2).forEach((row, i) => {
       const y = (first + i) * ROW_HEIGHT - top;
       for (const box of row) {
         const matches = box.frame !== null && this.matches?.[box.frame.fn] === 1;
-        painter.box(box, y, this.matches !== null && !matches);
+        // The callers of a zoomed frame are not to scale.
+        painter.box(box, y, this.matches && !matches ? 0.3 : first + i < this.focus.depth ? 0.6 : 1);
         if (matches) painter.outline(box, y, painter.palette.accent, 1.5);
-        if (box.frame && box.frame === this.selected) painter.outline(box, y, painter.palette.text, 2);
       }
     });
+    const depth = this.selected?.depth ?? -1;
+    const chosen = this.layout.rows[depth]?.find((box) => box.frame === this.selected);
+    if (chosen) painter.outline(chosen, depth * ROW_HEIGHT - top, painter.palette.text, 2, [], 1);
   }
 
   /** @param {MouseEvent} event */

@@ -6,6 +6,8 @@ import { MARK_SIGNS, percent, signed } from "./format.js";
 
 export const ROW_HEIGHT = 22;
 
+const NARROWEST_OUTLINE = 8;
+
 const COLOURS = /** @type {const} */ ([
   "text",
   "muted",
@@ -38,15 +40,19 @@ function readPalette(probe) {
 }
 
 /**
- * Shortens in the middle, since qualified names differ at their ends.
- * @param {string} text
+ * Keeps what tells a name from others: gives up its arguments first, then its qualifiers, then its end.
+ * @param {string} name
  * @param {number} length
  */
-function shorten(text, length) {
-  if (text.length <= length) return text;
-  const start = length < 14 ? length - 1 : Math.floor(length / 3);
-  const cut = `${text.slice(0, start)}…${text.slice(text.length - (length - 1 - start))}`;
-  return cut.replace(/\p{Surrogate}/gu, "");
+function shorten(name, length) {
+  if (name.length <= length) return name;
+  const bare = name.replace(/(?<=[\w>\]])\(.*|(?<=\w)<.*>(?!:)|\[\.\.\.\]/g, "");
+  const parts = bare.split(/(?<=[./]|::)(?=[^./:\d])/);
+  let text = parts.pop() ?? "";
+  while (parts.length > 0 && text.length + parts[parts.length - 1].length < length) text = parts.pop() + text;
+  if (parts.length > 0 && text.length < length) text = `…${text}`;
+  if (text.length > length || (bare !== name && text.length < length)) text = `${text.slice(0, length - 1)}…`;
+  return text.replace(/\p{Surrogate}/gu, "");
 }
 
 export class Painter {
@@ -70,11 +76,11 @@ export class Painter {
   /**
    * @param {Box} box
    * @param {number} y
-   * @param {boolean} faded
+   * @param {number} opacity
    */
-  box({ frame, x, width }, y, faded) {
+  box({ frame, x, width }, y, opacity) {
     const inner = width > 3 ? width - 1 : width * 0.7;
-    this.context.globalAlpha = faded ? 0.3 : 1;
+    this.context.globalAlpha = opacity;
     if (frame) this.frame(frame, x, y, inner);
     else this.folded(x, y, inner);
     this.context.globalAlpha = 1;
@@ -98,7 +104,7 @@ export class Painter {
    */
   folded(x, y, width) {
     this.fill(this.palette.frame, x, y + ROW_HEIGHT - 5, width, 2);
-    this.label("folded away", this.palette.muted, x, y - 1, width < 90 ? 0 : width);
+    if (width > 13 * this.letterWidth) this.label("folded away", this.palette.muted, x, y - 1, width);
   }
 
   /**
@@ -111,7 +117,7 @@ export class Painter {
     const { palette, frames } = this;
     const mark = frames.markOf(frame);
     const status = frames.lens.status(frame.fn);
-    const gone = frames.lens.comparison !== null && status === "removed";
+    const gone = status === "removed" && width >= NARROWEST_OUTLINE;
     const quiet = frames.lens.comparison ? palette.frame : palette["frame-plain"];
     const fills = {
       blamed: palette.blamed,
@@ -129,7 +135,7 @@ export class Painter {
     if (!frames.lens.comparison && frames.lens.choice.measure === "self") this.ownCode(frame, x, y, width);
     if (gone) this.outline({ frame, x, width: width + 1 }, y, palette.muted, 1, [3, 2]);
 
-    if (width < 4 * this.letterWidth) return;
+    if (width < 2 * this.letterWidth) return;
     const ink = mark === "blamed" ? palette["on-blamed"] : palette.text;
     this.label(this.caption(frame, width), ink, x, y, width);
   }
@@ -158,7 +164,10 @@ export class Painter {
     const status = lens.status(frame.fn);
     const sign = mark === "none" ? "" : `${MARK_SIGNS[mark]} `;
     const estimate = lens.report.estimated && frame.depth > 0 ? "≈" : "";
-    const name = `${sign}${status === "renamed" ? "↪ " : ""}${estimate}${lens.name(frame.fn)}`;
+    const prefix = `${sign}${status === "renamed" ? "↪ " : ""}${estimate}`;
+    const length = Math.floor((width - 6) / this.letterWidth) - prefix.length;
+    if (length < 3) return prefix.slice(0, 1);
+    const name = lens.name(frame.fn);
 
     let remark = status === "renamed" ? `was ${lens.report.functions.oldName[frame.fn]}` : status;
     if (!lens.comparison) remark = lens.text(lens.scaled(frame.sum.head, lens.head));
@@ -167,7 +176,7 @@ export class Painter {
       remark = Number.isNaN(ratio) ? "" : signed(ratio, percent);
     }
     const full = `${name}  ${remark}`;
-    return remark && full.length * this.letterWidth < width - 8 ? full : name;
+    return prefix + (remark && full.length <= length ? full : shorten(name, length));
   }
 
   /**
@@ -178,10 +187,8 @@ export class Painter {
    * @param {number} width
    */
   label(text, colour, x, y, width) {
-    const length = Math.floor((width - 6) / this.letterWidth);
-    if (length < 3) return;
     this.context.fillStyle = colour;
-    this.context.fillText(shorten(text, length), x + 4, y + ROW_HEIGHT / 2 - 0.5, width - 6);
+    this.context.fillText(text, x + 4, y + ROW_HEIGHT / 2 - 0.5, width - 6);
   }
 
   /**
@@ -190,13 +197,19 @@ export class Painter {
    * @param {string} colour
    * @param {number} thickness
    * @param {number[]} dashes
+   * @param {number} margin How far it reaches above and below the box.
    */
-  outline({ x, width }, y, colour, thickness, dashes = []) {
+  outline({ x, width }, y, colour, thickness, dashes = [], margin = 0) {
     const { context } = this;
     context.strokeStyle = colour;
     context.lineWidth = thickness;
     context.setLineDash(dashes);
     const inset = thickness / 2;
-    context.strokeRect(x + inset, y + inset, Math.max(0.1, width - 1 - thickness), ROW_HEIGHT - 1 - thickness);
+    context.strokeRect(
+      x + inset,
+      y + inset - margin,
+      Math.max(0.1, width - 1 - thickness),
+      ROW_HEIGHT - 1 - thickness + 2 * margin,
+    );
   }
 }

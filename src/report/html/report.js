@@ -24,7 +24,7 @@ function startReport() {
       explorer.flame.window.focus({ preventScroll: true });
     });
   }
-  const first = document.querySelector(".finding a[data-node]");
+  const first = document.querySelector("h1 a, .finding a");
   if (first instanceof HTMLElement) explorer.follow(first.dataset);
   else explorer.set({ measure: report.sides.length === 1 ? "self" : "inclusive" });
 }

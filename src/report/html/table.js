@@ -3,7 +3,7 @@
 /** @import { Lens, Reading } from "./lens.js" */
 import { markedRatio, statusTag } from "./details.js";
 import { button, byId, html, svg } from "./dom.js";
-import { probability } from "./format.js";
+import { percent, probability } from "./format.js";
 
 /** @typedef {{fn: number, reading: Reading}} Row */
 
@@ -21,17 +21,39 @@ const MORE_ROWS = 200;
 const MARK_RANKS = { blamed: 2, slower: 1, faster: 1, none: 0 };
 
 /**
- * The change as a dot and its interval as a line, around a tick at zero.
+ * The relative change as a dot and its interval as a line, around a tick at zero.
  * @param {Reading} reading
  * @param {number} reach The change that lies at the edge.
  */
-function intervalPlot({ delta, test, mark }, reach) {
+function intervalPlot({ base, ratio, test, mark }, reach) {
   const plot = svg("svg", { class: `interval mark ${mark}`, viewBox: "-64 -8 128 16", "aria-hidden": "true" });
   const place = (/** @type {number} */ value) => Math.max(-60, Math.min(60, (60 * value) / reach)) || 0;
-  plot.append(svg("path", { class: "axis", d: "M0 -8V8" }));
-  if (test) plot.append(svg("path", { d: `M${place(test.low)} 0H${place(test.high)}` }));
-  if (!Number.isNaN(delta)) plot.append(svg("circle", { cx: place(delta), r: test ? 3 : 1.5 }));
+  plot.append(svg("path", { class: "zero", d: "M0 -8V8" }));
+  if (test && base > 0)
+    plot.append(
+      svg("path", { d: `M${place(test.low / base)} 0H${place(test.high / base)}` }),
+      svg("circle", { cx: place(ratio), r: 3 }),
+    );
   return plot;
+}
+
+/** @param {number} share */
+function shareCell(share) {
+  const bar = svg(
+    "svg",
+    { class: "interval", viewBox: "0 0 128 16", "aria-hidden": "true" },
+    svg("rect", { y: 3, width: 128 * (share || 0), height: 10 }),
+  );
+  return html("div", {}, percent(share), bar);
+}
+
+/**
+ * How far the plot must reach for this interval. Noise may run off the edge, or it would dwarf all else.
+ * @param {Reading} reading
+ */
+function reachOf({ base, test, mark }) {
+  const reach = test && base > 0 ? Math.max(-test.low, test.high) / base : 0;
+  return Math.min(reach || 0, mark === "none" ? 1 : 10);
 }
 
 /**
@@ -105,6 +127,12 @@ export class Table {
         name,
         figure("Self", "", ({ fn }) => lens.scaled(lens.head.self[fn] ?? NaN, lens.head)),
         figure("Inclusive", "", ({ fn }) => lens.scaled(lens.head.inclusive[fn] ?? NaN, lens.head)),
+        {
+          title: `Share, ${lens.choice.measure}`,
+          style: "range",
+          key: ({ reading }) => reading.head,
+          cell: ({ reading }) => shareCell(reading.head / (lens.head.total ?? NaN)),
+        },
       ];
     return [
       name,
@@ -195,8 +223,7 @@ export class Table {
   render() {
     const columns = this.columns();
     const rows = this.rows.slice(0, this.shown);
-    const ends = rows.flatMap(({ reading }) => [reading.delta, reading.test?.low ?? 0, reading.test?.high ?? 0]);
-    this.reach = ends.filter(Number.isFinite).reduce((most, end) => Math.max(most, Math.abs(end)), 0);
+    this.reach = rows.reduce((most, { reading }) => Math.max(most, reachOf(reading)), 0);
     const body = html("tbody");
     for (const row of rows)
       body.append(
