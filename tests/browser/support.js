@@ -134,7 +134,8 @@ export function column(page, number) {
  *   colour of the style sheet.
  */
 export function framesInRow(page, row) {
-  return page.evaluate((top) => {
+  return page.evaluate(async (top) => {
+    await new Promise((painted) => requestAnimationFrame(painted));
     const canvas = /** @type {HTMLCanvasElement} */ (document.querySelector("canvas"));
     const tip = /** @type {HTMLElement} */ (document.getElementById("tip"));
     const { left, top: y, width } = canvas.getBoundingClientRect();

@@ -97,7 +97,7 @@ function blocks(frames, fn, frame) {
   const whole = lens.readFunction(fn, "inclusive");
   const own = lens.readFunction(fn, "self");
   const same = (/** @type {{base: number, head: number}} */ other) =>
-    Math.abs(other.base - whole.base) + Math.abs(other.head - whole.head) <= 1e-5 * (whole.base + whole.head);
+    Math.abs(other.base - whole.base) + Math.abs(other.head - whole.head) <= 0.003 * (whole.base + whole.head);
   const measured = (/** @type {Measure} */ measure, /** @type {string} */ title) =>
     block(lens, title, measure === "self" ? own : whole, (run) => run[measure][fn]);
 

@@ -6,7 +6,7 @@ import { Layout } from "./layout.js";
 import { Painter, ROW_HEIGHT } from "./paint.js";
 import { describe } from "./details.js";
 
-const ROWS_AHEAD = 200;
+const ROWS_AHEAD = 60;
 const FEWEST_ROWS = 12;
 /** Half a row shows that there are more. */
 const MOST_ROWS = 22.5;
@@ -34,6 +34,7 @@ export class Flame {
     this.selected = null;
     /** @type {Uint8Array | null} Per function, while there is a search. */
     this.matches = null;
+    this.pendingPaint = 0;
     this.listen();
   }
 
@@ -110,8 +111,7 @@ export class Flame {
    * @param {number} margin Rows to keep in sight above and below.
    */
   scrollTo(frame, margin = 0) {
-    this.resize(frame.depth);
-    const highest = (frame.depth + 1 + margin) * ROW_HEIGHT - this.window.clientHeight;
+    const highest = (frame.depth + 1 + margin) * ROW_HEIGHT - this.resize(frame.depth);
     const lowest = (frame.depth - margin) * ROW_HEIGHT;
     this.window.scrollTop = Math.max(highest, Math.min(lowest, this.window.scrollTop));
     this.draw();
@@ -127,7 +127,13 @@ export class Flame {
     return height;
   }
 
+  /** Paints once before the next frame of the screen, however often it is asked. */
   draw() {
+    cancelAnimationFrame(this.pendingPaint);
+    this.pendingPaint = requestAnimationFrame(() => this.paint());
+  }
+
+  paint() {
     const height = this.resize(Math.floor(this.window.scrollTop / ROW_HEIGHT));
     const top = this.window.scrollTop;
     this.canvas.width = Math.round(this.window.clientWidth * devicePixelRatio);

@@ -2,7 +2,7 @@
 // A frame makes its children when first asked, so that the cost follows what is on screen. Nothing here recurses.
 
 /** @import { Lens, Mark, Reading } from "./lens.js" */
-/** @import { Nodes } from "./types.js" */
+/** @import { Nodes, Side } from "./types.js" */
 import { known } from "./lens.js";
 
 /** @typedef {"tree" | "callers" | "callees"} View */
@@ -59,7 +59,7 @@ function groupParts(parts, keyOf) {
     if (group) group.push(part);
     else groups.set(keyOf(part), [part]);
   }
-  return groups;
+  return [...groups.values()];
 }
 
 /**
@@ -104,21 +104,30 @@ export class Frames {
     );
   }
 
+  /**
+   * For each node, what its callees outside the page cost.
+   * @param {Side} side
+   */
+  foldedCosts({ nodeSelf, nodeInclusive }) {
+    const rest = new Float64Array(this.room.length);
+    for (let node = nodeInclusive.length - 1; node >= 0; node--) {
+      const inclusive = nodeInclusive[node] ?? 0;
+      rest[node] += inclusive - (nodeSelf[node] ?? 0);
+      if (rest[node] <= ROUNDING * inclusive) rest[node] = 0;
+      if (node > 0) rest[this.nodes.parent[node]] -= inclusive;
+    }
+    return rest;
+  }
+
   measureNodes() {
-    const { base, head } = this.lens;
-    const below = [base, head].map(() => new Float64Array(this.room.length));
-    for (let node = this.room.length - 1; node >= 0; node--) {
-      const parent = this.nodes.parent[node];
-      const [foldedBase, foldedHead] = [base, head].map((side, i) => {
-        const inclusive = side.nodeInclusive[node] ?? 0;
-        const rest = inclusive - (side.nodeSelf[node] ?? 0) - below[i][node];
-        if (node > 0) below[i][parent] += inclusive;
-        return rest > ROUNDING * inclusive ? rest : 0;
-      });
-      this.foldedRoom[node] = this.lens.room(foldedBase, foldedHead);
-      this.room[node] += this.foldedRoom[node] + this.lens.room(known(base.nodeSelf[node]), known(head.nodeSelf[node]));
+    const { lens, room } = this;
+    const [foldedBase, foldedHead] = [this.foldedCosts(lens.base), this.foldedCosts(lens.head)];
+    for (let node = room.length - 1; node >= 0; node--) {
+      this.foldedRoom[node] = lens.room(foldedBase[node], foldedHead[node]);
+      room[node] += this.foldedRoom[node] + lens.room(known(lens.base.nodeSelf[node]), known(lens.head.nodeSelf[node]));
       if (node === 0) break;
-      this.room[parent] += this.room[node];
+      const parent = this.nodes.parent[node];
+      room[parent] += room[node];
       this.nextSibling[node] = this.firstChild[parent];
       this.firstChild[parent] = node;
     }
@@ -141,9 +150,11 @@ export class Frames {
    */
   part(node) {
     const chosen = this.lens.readNode(node, this.lens.choice.measure);
-    const { base, head } = this.selfOnly ? chosen : this.lens.readNode(node, "inclusive");
+    const base = this.selfOnly ? chosen.base : known(this.lens.base.nodeInclusive[node]);
+    const head = this.selfOnly ? chosen.head : known(this.lens.head.nodeInclusive[node]);
     const room = this.selfOnly ? this.lens.room(base, head) : this.room[node];
-    const marked = { blamed: 0, slower: 0, faster: 0, none: 0, [chosen.mark]: room };
+    const marked = { blamed: 0, slower: 0, faster: 0, none: 0 };
+    marked[chosen.mark] = room;
     return { node, base, head, room, change: this.lens.scaledChange(chosen), marked };
   }
 
@@ -169,7 +180,9 @@ export class Frames {
   /** @param {Part[]} parts */
   partsAbove(parts) {
     const moved = parts.map((part) => ({ ...part, node: this.nodes.parent[part.node] }));
-    return [...groupParts(moved, (part) => part.node).values()].map(sumOf).filter((part) => part.node > 0);
+    return groupParts(moved, (part) => part.node)
+      .map(sumOf)
+      .filter((part) => part.node > 0);
   }
 
   /**
@@ -180,9 +193,9 @@ export class Frames {
     if (!frame.children) {
       const parts = this.view === "callers" ? this.partsAbove(frame.parts) : this.partsBelow(frame.parts);
       const visible = parts.filter((part) => part.room > 0);
-      // In the call tree two gaps of the same length stay apart.
-      const groups = groupParts(visible, (part) => (this.view === "tree" ? part.node : this.nodes.fn[part.node]));
-      frame.children = [...groups.values()].map((group) => this.frame(this.nodes.fn[group[0].node], frame, group));
+      const groups =
+        this.view === "tree" ? visible.map((part) => [part]) : groupParts(visible, (part) => this.nodes.fn[part.node]);
+      frame.children = groups.map((group) => this.frame(this.nodes.fn[group[0].node], frame, group));
       frame.children.sort((a, b) => b.sum.room - a.sum.room);
     }
     return frame.children;
@@ -203,7 +216,9 @@ export class Frames {
    */
   markOf({ fn, parent, sum }) {
     if (!parent && fn >= 0) return this.lens.readFunction(fn, this.lens.choice.measure).mark;
-    return MARKS.find((mark) => sum.marked[mark] > sum.room / 2) ?? "none";
+    const mark = MARKS.find((other) => sum.marked[other] > sum.room / 2) ?? "none";
+    // Callers carry the subject's cost, but not its blame.
+    return mark === "blamed" && this.view === "callers" ? "slower" : mark;
   }
 
   /**
@@ -213,7 +228,7 @@ export class Frames {
    */
   read(frame) {
     if (frame.node >= 0) return this.lens.readNode(frame.node, "inclusive");
-    return this.lens.read(frame.sum.base, frame.sum.head);
+    return this.lens.read(frame.sum.base, frame.sum.head, undefined, this.markOf(frame));
   }
 
   /**

@@ -75,11 +75,10 @@ export class Lens {
    * @returns {Reading}
    */
   read(base, head, test = undefined, cause = undefined) {
-    if (!test) {
-      const delta = head / this.speed - base;
-      return { base, head, delta, ratio: base > 0 ? delta / base : NaN, test: null, mark: cause ?? "none" };
-    }
-    const [delta, ratio, low, high, p, significant] = test.map(known);
+    const delta = test ? known(test[0]) : head / this.speed - base;
+    const ratio = base > 0 ? delta / base : NaN;
+    if (!test) return { base, head, delta, ratio, test: null, mark: cause ?? "none" };
+    const [, low, high, p, significant] = test.map(known);
     const mark = cause ?? (!significant ? "none" : delta > 0 ? "slower" : "faster");
     return { base, head, delta, ratio, test: { low, high, p, significant: significant === 1 }, mark };
   }
@@ -95,7 +94,7 @@ export class Lens {
   readFunction(fn, measure) {
     const test = this.comparison?.[measure][fn];
     // A change in what a function calls says nothing of its own code, nor the other way round, unless both show.
-    const other = test?.[5] ? this.causeOf(fn) : undefined;
+    const other = test?.[4] ? this.causeOf(fn) : undefined;
     const agrees = (other === "faster") === known(test?.[0]) < 0;
     const cause = this.causes[measure].get(fn) ?? (agrees ? other : undefined);
     return this.read(known(this.base[measure][fn]), known(this.head[measure][fn]), test, cause);
@@ -172,6 +171,6 @@ export class Lens {
   intervalText({ base, test }) {
     if (!test || Number.isNaN(test.low + test.high)) return "";
     const write = (/** @type {number} */ value) => (base > 0 ? percent(value / base) : amount(value, this.metric.unit));
-    return `${signed(test.low, write)} to ${signed(test.high, write)}`;
+    return `${signed(Math.max(test.low, -base), write)} to ${signed(test.high, write)}`;
   }
 }

@@ -46,7 +46,9 @@ function readPalette(probe) {
  */
 function shorten(name, length) {
   if (name.length <= length) return name;
-  const bare = name.replace(/(?<=[\w>\]])\(.*|(?<=\w)<.*>(?!:)|\[\.\.\.\]/g, "");
+  let bare = name;
+  for (let nesting = 0; nesting < 8; nesting++) bare = bare.replace(/(?<=\w)<[^<>]*>/g, "");
+  bare = bare.replace(/(?<=\w)\(.*|\[\.\.\.\]/g, "");
   const parts = bare.split(/(?<=[./]|::)(?=[^./:\d])/);
   let text = parts.pop() ?? "";
   while (parts.length > 0 && text.length + parts[parts.length - 1].length < length) text = parts.pop() + text;

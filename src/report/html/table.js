@@ -192,7 +192,10 @@ export class Table {
     const { order, lens } = this;
     if (order) {
       const { key } = this.columns()[order.column];
-      this.rows.sort((a, b) => compareKeys(key(a), key(b), order.direction) || a.fn - b.fn);
+      this.rows = this.rows
+        .map((row) => ({ row, value: key(row) }))
+        .sort((a, b) => compareKeys(a.value, b.value, order.direction) || a.row.fn - b.row.fn)
+        .map(({ row }) => row);
     } else {
       const size = (/** @type {Row} */ { reading }) => (lens.comparison ? Math.abs(reading.delta) : reading.head);
       this.rows.sort(

@@ -58,7 +58,7 @@
  * @property {Value[]} nodeRuns
  */
 
-/** @typedef {[delta: Value, ratio: Value, low: Value, high: Value, p: Value, significant: 0 | 1]} Test */
+/** @typedef {[delta: Value, low: Value, high: Value, p: Value, significant: 0 | 1]} Test */
 
 /**
  * @typedef {object} Comparison
