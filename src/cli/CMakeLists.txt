@@ -1,10 +1,10 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/main\\.c$")
 add_library(pg_cli STATIC ${sources})
-target_compile_definitions(pg_cli PUBLIC PG_VERSION="${PROJECT_VERSION}")
 target_link_libraries(pg_cli PUBLIC pg_read pg_write pg_store pg_gate pg_report)
 
-add_executable(profgate main.c)
+add_executable(profgate ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
+target_compile_definitions(profgate PRIVATE PG_VERSION="${PROJECT_VERSION}")
 target_link_libraries(profgate PRIVATE pg_cli)
 set_target_properties(profgate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 if(PROFGATE_STATIC)

@@ -1,5 +1,6 @@
 # The man page and the shell completions, filled in from the program's own tables and written to build/manual.
 add_executable(fill_template fill_template.c completions.c man_page.c)
+target_compile_definitions(fill_template PRIVATE PG_VERSION="${PROJECT_VERSION}")
 target_link_libraries(fill_template PRIVATE pg_cli)
 
 set(folder ${PROJECT_BINARY_DIR}/manual)
