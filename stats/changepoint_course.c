@@ -303,10 +303,11 @@ static double persistence(struct pg_scatter scatter)
 {
     if (!(scatter.squares > 0 && scatter.df > 0))
         return 1;
-    /* What chance would give is ignored. The rest is an underestimate, since the fit has taken up the longest mood. */
-    const double shortfall = 1.6;
-    double beyond_chance = scatter.lagged / scatter.squares - 1 / sqrt(scatter.df);
-    double correlation = fmin(fmax(beyond_chance * shortfall, 0), MOST_CORRELATION);
+    /* The estimate is rough. A short series cannot afford to believe it, and a long one can afford to assume worse.
+     * It also falls short, since neighbours show only part of a long mood and the fit has taken up the longest. */
+    const double long_from = 30, doubt = 2, shortfall = 1.5;
+    double margin = doubt / sqrt(scatter.df) * (scatter.df - long_from) / (scatter.df + long_from);
+    double correlation = fmin(fmax((scatter.lagged / scatter.squares + margin) * shortfall, 0), MOST_CORRELATION);
     return (1 + correlation) / (1 - correlation);
 }
 
@@ -318,7 +319,7 @@ struct pg_contrast pg_course_test(const struct pg_course *course, struct pg_scat
         return (struct pg_contrast){.difference = difference, .strength = fabs(difference) / certain_se};
     struct spread between = spread_of(course, scatter);
     /* However persistent the noise, a mean is no less sure than one commit. */
-    double stretched = fmax(leverage, fmin(leverage * persistence(scatter), 2));
+    double stretched = fmax(leverage, fmin(leverage * persistence(scatter), 1));
     struct pg_test commits = {.se = sqrt(between.variance * stretched), .df = between.df};
     struct pg_test runs = {.se = sqrt(course->within * leverage), .df = course->within_df};
     commits.t = commits.se > 0 ? difference / commits.se : difference;
