@@ -11,6 +11,10 @@ static const double DOUBTFUL_SHARE = 0.05;
 static const double DOUBTFUL_Z = 3;
 static const double DOUBTFUL_T = 1.5;
 
+/* Growth that lies this much in one function's own code must be this far beyond counting noise, if the head has too
+ * few runs to show stalls: about 100 samples more in a function that had none. */
+static const double IN_ONE_FUNCTION = 0.75, BEYOND_STALLS_Z = 7;
+
 /* Changes that fail nothing are worth a line from this share of the total. */
 static const double NOTABLE_SHARE = 0.002;
 
@@ -165,6 +169,22 @@ static void apply_allowance(struct pg_trial *t, uint16_t allowance, struct pg_ca
     }
 }
 
+/* A stall, or a JIT that compiles a function another way, drops a lump of samples on one function, and one or two
+ * runs cannot show that. Growth that is spread over a subtree has no such excuse. The origin's entries are chosen. */
+static bool may_be_a_stall(const struct pg_trial *t, uint32_t origin)
+{
+    const struct pg_test *test = &t->tests[origin];
+    if (t->setup.design.head > 2 || t->setup.exact || t->options->alpha == 0 ||
+        pg_counting_z(&t->setup, test) >= BEYOND_STALLS_Z)
+        return false;
+    for (uint32_t l = 1; l < t->view.labels.count; l++) {
+        const double *own = pg_row(t, t->overlap, pg_self_column(l));
+        if (pg_trial_mean(t, own, 1, true) - pg_trial_mean(t, own, 0, true) > IN_ONE_FUNCTION * pg_growth(test))
+            return true;
+    }
+    return false;
+}
+
 /* The origin is blamed on the evidence of the witness, which may be the stronger. */
 static bool record(struct pg_trial *t, enum pg_change_kind kind, uint32_t witness, uint32_t origin)
 {
@@ -188,6 +208,10 @@ static bool record(struct pg_trial *t, enum pg_change_kind kind, uint32_t witnes
                                      .limit = label->limit > 0 ? label->limit : change->limit,
                                      .via = PG_NONE};
     }
+    if (kind == PG_CHANGE_OVER_LIMIT && may_be_a_stall(t, origin)) {
+        change->kind = is_doubtful(t, origin) ? PG_CHANGE_DOUBTFUL : PG_CHANGE_UNCONFIRMED;
+        change->amount.significant = false;
+    }
     if (kind != PG_CHANGE_SLOWER && kind != PG_CHANGE_FASTER) {
         assign_limit(t, witness, &cause);
         if (label->allowance > 0)
@@ -209,6 +233,10 @@ static bool find_kind(struct pg_trial *t, enum pg_change_kind kind, size_t most,
         if (pg_only_moved(t, witness))
             continue;
         uint32_t origin = pg_find_origin(t, witness);
+        if (kind == PG_CHANGE_UNCONFIRMED && !is_over_limit(t, origin)) { /* too faint to be traced */
+            origin = witness;
+            pg_trial_choose(t, origin);
+        }
         if (!record(t, kind, witness, origin))
             return false;
         skipped[origin] = true;

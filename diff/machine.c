@@ -13,9 +13,19 @@
 enum { MOST_SET_ASIDE = 12, MOST_EXAMINED = 100 };
 static const double SUSPECT_P = 0.001;
 static const double LEAST_STEADY_SHARE = 0.1, CLEAR_STEADY_SHARE = 2.0 / 3;
-static const double TOO_FAST_P = 0.005;
+static const double TOO_FAST_P = 0.002;
+static const double LARGEST_BRANCH = 0.35, SMALLEST_BRANCH = 0.005; /* of the total */
 /* An explanation in the other direction is a rival if it explains this much of what the best one does. */
 static const double RIVAL = 0.7;
+
+/* The sizeable frames that were set aside because their share rose. */
+struct risers {
+    size_t count;
+    double cost[2];
+};
+static const double LEAST_RISER = 0.02; /* of the total */
+/* Twice the log of the odds that one frame regressed, against all others having got faster alike. */
+static const double ONE_RISER_ODDS = 4;
 
 struct suspect {
     uint32_t column;
@@ -90,48 +100,101 @@ static bool fit_to_shares(struct pg_trial *t)
 }
 
 /* Leaves t->corrected set if a steady part remains. */
-static bool set_movers_aside(struct pg_trial *t, bool *any_rose)
+static bool set_movers_aside(struct pg_trial *t, struct risers *risers)
 {
     size_t examined = 0;
     for (size_t taken = 0; (t->corrected = can_measure(t)) && taken < MOST_SET_ASIDE; taken++) {
         if (!fit_to_shares(t))
             return false;
+        if (taken == 0)
+            pg_look_for_reshaping(t);
         uint32_t column;
         do
             column = examined++ < MOST_EXAMINED ? main_suspect(t) : PG_NONE;
         while (column != PG_NONE && pg_only_moved(t, column));
         if (column == PG_NONE)
             break;
-        *any_rose |= t->tests[column].t > 0;
+        if (t->tests[column].t > 0 && t->tests[column].base >= LEAST_RISER * t->base_total) {
+            risers->count++;
+            for (size_t side = 0; side < 2; side++)
+                risers->cost[side] += pg_trial_mean(t, pg_row(t, t->rest, column), side, false);
+        }
         pg_trial_choose(t, column);
         pg_trial_take(t);
     }
     return true;
 }
 
-static bool head_too_fast(struct pg_trial *t)
+/* Cuts the tree into branches, each as near the root as it can be without being a large part of the whole. Sets the
+ * branch of each frame, and returns their number. */
+static size_t cut_branches(const struct pg_view *view, uint32_t *branch_of)
+{
+    double total = view->frames[PG_ROOT].size;
+    uint32_t count = 1;
+    for (size_t f = 1; f < view->tree.nodes.count; f++) {
+        uint32_t parent = view->tree.nodes.items[f].parent;
+        bool starts =
+            view->frames[parent].size > LARGEST_BRANCH * total && view->frames[f].size >= SMALLEST_BRANCH * total;
+        branch_of[f] = starts ? count++ : branch_of[parent];
+    }
+    return count;
+}
+
+/* Branches are the steadier measure: a preemption handler or a JIT shifts samples between the leaves of a branch,
+ * but not out of it. Only where cost moved between paths do the leaves measure better. */
+static bool measure_speed(struct pg_trial *t)
+{
+    const struct pg_view *view = &t->view;
+    bool by_leaves = t->reshaped;
+    for (size_t c = 2 * view->labels.count; c < view->columns.count; c++)
+        by_leaves |= t->moved[c];
+    if (by_leaves)
+        return pg_speed_factors(&t->setup, t->rest, 2 * view->labels.count, t->factors);
+    uint32_t *branch_of = PG_NEW(t->scratch, uint32_t, view->tree.nodes.count);
+    size_t count = branch_of ? cut_branches(view, branch_of) : 0;
+    double *rows = PG_NEW(t->scratch, double, count * view->width);
+    if (!branch_of || !rows)
+        return false;
+    for (size_t j = 0; j < view->width; j++)
+        for (size_t e = view->run_starts[j]; e < view->run_starts[j + 1]; e++)
+            rows[branch_of[view->entries.items[e].frame] * view->width + j] +=
+                t->gone[e] ? 0 : view->entries.items[e].value;
+    return pg_speed_factors(&t->setup, rows, count, t->factors);
+}
+
+/* Beside code that got faster, code that stayed as it was looks like a regression on a faster machine. The code is
+ * believed if the machine would have to be faster than its variation allows. It is also believed if the
+ * speed of the frames that rose would be the likelier one for the machine. */
+static bool head_too_fast(struct pg_trial *t, const struct risers *risers)
 {
     for (size_t j = 0; j < t->view.width; j++)
         t->row[j] = t->factors[j] * t->base_total;
     struct pg_test test = pg_total_test(&t->setup, t->row);
-    return test.t < 0 && pg_test_p(&test) < TOO_FAST_P;
+    if (test.t >= 0)
+        return false;
+    double t_of_risers = log(risers->cost[1] / risers->cost[0]) / log(test.head / test.base) * test.t;
+    return pg_test_p(&test) < TOO_FAST_P ||
+           test.t * test.t - t_of_risers * t_of_risers > (risers->count > 1 ? 0 : ONE_RISER_ODDS);
 }
 
 bool pg_find_machine_speed(struct pg_trial *t)
 {
-    bool any_rose = false;
+    struct risers risers = {0};
     if (t->figures->metric.clocked && !t->setup.exact && !t->figures->rescaled && t->options->alpha > 0 &&
-        !set_movers_aside(t, &any_rose))
+        !set_movers_aside(t, &risers))
         return false;
     if (t->corrected) {
-        if (!pg_speed_factors(&t->setup, t->rest, 2 * t->view.labels.count, t->factors))
+        if (!measure_speed(t))
             return false;
         t->ambiguous = steady_share(t) < CLEAR_STEADY_SHARE;
-        t->corrected = !head_too_fast(t);
-        t->looks_faster = !t->corrected && any_rose && !t->ambiguous;
+        t->corrected = !head_too_fast(t, &risers);
+        t->looks_faster = !t->corrected && risers.count > 0 && !t->ambiguous;
     }
     for (size_t j = 0; !t->corrected && j < t->view.width; j++)
         t->factors[j] = 1;
     pg_trial_reset(t);
-    return pg_trial_fit(t);
+    if (!pg_trial_fit(t))
+        return false;
+    pg_look_for_reshaping(t);
+    return true;
 }

@@ -7,52 +7,83 @@
 
 #include <math.h>
 
-/* A neighbour's change counts from this many standard errors. */
-static const double CLEAR_T = 2.5;
+/* Standard errors: for a loss elsewhere to be likely, for one of several neighbours' to be clear, for leaves to vouch
+ * for a change on their own, and for a change to be worth asking about. */
+static const double LIKELY_T = 2, CLEAR_T = 2.5, VOUCHING_T = 3, PROBED_T = 4;
 /* Inlining takes all of a call site's cost, so a callee that lost less than this under the caller was not inlined. */
 static const double LEAST_INLINED = 0.25;
 /* With this much of its change explained, a column has not really changed. A function on one side only is held to
  * the stricter bound, since its callers and callees still show whatever is real. */
 static const double MOSTLY_MOVED = 0.5, PARTLY_MOVED = 0.25;
 
-struct leaf {
-    double inside, outside; /* head less base */
-    double outside_size;    /* head plus base */
+/* A leaf with no more samples than this in all runs can be in one place only by chance. */
+static const double FEW_SAMPLES = 10;
+enum { MOST_PROBED = 12 };
+
+/* What the leaves of a column say of its change. */
+struct testimony {
+    double made_up; /* the part of it that the same leaves lost elsewhere: 0 to 1 */
+    bool clear;     /* that loss is beyond noise */
+    bool vouched;   /* taken everywhere, the leaves clearly changed too */
 };
 
-static void tally_leaves(const struct pg_trial *t, struct leaf *leaves)
+static double weight_of_run(const struct pg_trial *t, size_t run)
 {
-    const struct pg_view *view = &t->view;
     struct pg_design d = t->setup.design;
-    memset(leaves, 0, 2 * view->labels.count * sizeof *leaves);
-    for (size_t j = 0; j < d.base + d.head; j++) {
-        double weight = 1 / t->factors[j] / (j < d.base ? -(double)d.base : (double)d.head);
-        for (size_t e = view->run_starts[j]; e < view->run_starts[j + 1]; e++) {
-            struct leaf *leaf = &leaves[view->entries.items[e].part];
-            double value = t->gone[e] ? 0 : view->entries.items[e].value * weight;
-            *(t->chosen[e] ? &leaf->inside : &leaf->outside) += value;
-            leaf->outside_size += t->chosen[e] ? 0 : fabs(value);
-        }
-    }
+    return 1 / t->factors[run] / (run < d.base ? -(double)d.base : (double)d.head);
 }
 
-/* The part of the change that the same leaves made up for outside the column. A leaf counts by how much it changed
- * inside, and by how well that much would show against its noise outside. */
-static double made_up_outside(const struct pg_trial *t, double sign)
+/* Per leaf, a sum among the chosen entries and one among the others: of changes, or else of plain values. */
+static double *tally_leaves(const struct pg_trial *t, bool changes)
 {
-    struct leaf *leaves = (struct leaf *)t->work;
-    tally_leaves(t, leaves);
-    double runs = (double)(t->setup.design.base + t->setup.design.head) / 2, made_up = 0, weights = 0;
-    for (const struct leaf *leaf = leaves; leaf < leaves + 2 * t->view.labels.count; leaf++) {
-        double change = leaf->inside * sign, spread = t->model.spread * leaf->outside_size;
-        if (change <= 0)
-            continue;
-        double noise = t->setup.exact ? 0 : (2 * t->setup.quantum * leaf->outside_size + spread * spread / 2) / runs;
-        double weight = change * change * change / (change * change + noise), reach = t->setup.exact ? 0 : 1;
-        made_up += weight * fmin(fmax(-leaf->outside / leaf->inside, -reach), 1 + reach);
-        weights += weight;
+    const struct pg_view *view = &t->view;
+    double *sums = memset(t->work, 0, 2 * (t->figures->alignment->function_count + 1) * sizeof *sums);
+    for (size_t j = 0; j < t->setup.design.base + t->setup.design.head; j++) {
+        double weight = changes ? weight_of_run(t, j) : 1;
+        for (size_t e = view->run_starts[j]; e < view->run_starts[j + 1]; e++)
+            if (!t->gone[e])
+                sums[2 * view->entries.items[e].leaf + !t->chosen[e]] += view->entries.items[e].value * weight;
     }
-    return weights > 0 ? fmin(fmax(made_up / weights, 0), 1) : 0;
+    return sums;
+}
+
+static struct testimony ask_exact_leaves(const struct pg_trial *t, double growth)
+{
+    const double *changes = tally_leaves(t, true);
+    double made_up = 0;
+    for (size_t leaf = 0; leaf <= t->figures->alignment->function_count; leaf++)
+        made_up += fmax(fmin(changes[2 * leaf] / growth, -changes[2 * leaf + 1] / growth), 0);
+    return (struct testimony){fmin(made_up, 1), true, true};
+}
+
+/* Each leaf counts by the part of it that lies inside the column, since that is how much it can tell. */
+static struct testimony ask_noisy_leaves(const struct pg_trial *t, double growth)
+{
+    const struct pg_view *view = &t->view;
+    const double *sizes = tally_leaves(t, false);
+    double *inside = memset(t->row, 0, 2 * view->width * sizeof *inside), *outside = inside + view->width;
+    for (size_t j = 0; j < view->width; j++) {
+        for (size_t e = view->run_starts[j]; e < view->run_starts[j + 1]; e++) {
+            const double *size = sizes + 2 * view->entries.items[e].leaf;
+            if (size[0] > 0 && !t->gone[e])
+                (t->chosen[e] ? inside : outside)[j] +=
+                    view->entries.items[e].value * size[0] / (size[0] + size[1] + FEW_SAMPLES * t->setup.quantum);
+        }
+    }
+    struct pg_test in = pg_frame_test(&t->model, inside), out = pg_frame_test(&t->model, outside);
+    for (size_t j = 0; j < view->width; j++)
+        inside[j] += outside[j];
+    struct pg_test all = pg_frame_test(&t->model, inside);
+    double sign = growth > 0 ? 1 : -1, made_up = sign * pg_growth(&in) > 0 ? -pg_growth(&out) / pg_growth(&in) : 1;
+    return (struct testimony){fmin(fmax(made_up, 0), 1), -sign * out.t >= LIKELY_T, sign * all.t >= VOUCHING_T};
+}
+
+static struct testimony ask_leaves(struct pg_trial *t, uint32_t column)
+{
+    pg_view_choose(&t->view, column, t->gone, t->chosen);
+    if (t->view.entries.count == 0)
+        return (struct testimony){0, false, true};
+    return (t->setup.exact ? ask_exact_leaves : ask_noisy_leaves)(t, pg_growth(&t->tests[column]));
 }
 
 static double clear_loss(const struct pg_trial *t, const double *row, double sign, double least_part)
@@ -62,7 +93,7 @@ static double clear_loss(const struct pg_trial *t, const double *row, double sig
     return -sign * test.t >= CLEAR_T && loss >= least_part * fmax(test.base, test.head) ? loss : 0;
 }
 
-/* What the callers' own code lost, but from each no more than the column gained under it. */
+/* What the callers' own code lost, each alone or all together. */
 static double lost_by_callers(struct pg_trial *t, uint32_t column, double sign)
 {
     const struct pg_view *view = &t->view;
@@ -70,44 +101,37 @@ static double lost_by_callers(struct pg_trial *t, uint32_t column, double sign)
     uint32_t label = view->columns.items[column].label;
     double *calls = memset(t->work, 0, view->labels.count * sizeof *calls), lost = 0;
     for (size_t f = 1; f < view->tree.nodes.count; f++)
-        if (nodes[f].symbol == label && (!pg_is_path(view, column) || view->frames[f].path == column))
+        if (nodes[f].symbol == label)
             calls[view->frames[nodes[f].parent].host] = 1;
-    for (uint32_t caller = 0; caller < view->labels.count; caller++)
-        if (calls[caller] > 0 && caller != label)
-            lost += clear_loss(t, pg_row(t, t->rest, pg_self_column(caller)), sign, 0);
-    return lost;
+    memset(t->row, 0, view->width * sizeof *t->row);
+    for (uint32_t caller = 0; caller < view->labels.count; caller++) {
+        if (calls[caller] == 0 || caller == label)
+            continue;
+        const double *own = pg_row(t, t->rest, pg_self_column(caller));
+        lost += clear_loss(t, own, sign, 0);
+        for (size_t j = 0; j < view->width; j++)
+            t->row[j] += own[j];
+    }
+    return fmax(lost, clear_loss(t, t->row, sign, 0));
 }
 
+/* What the direct callees' own code lost below the function, the small ones taken together. */
 static double lost_by_callees(struct pg_trial *t, uint32_t column, double sign)
 {
     const struct pg_view *view = &t->view;
+    const struct pg_node *nodes = view->tree.nodes.items;
     uint32_t label = view->columns.items[column].label;
-    for (size_t e = 0; e < view->entries.count; e++) {
-        const struct pg_entry *entry = &view->entries.items[e];
-        uint32_t above =
-            entry->frame == PG_ROOT ? PG_NONE : view->frames[view->tree.nodes.items[entry->frame].parent].host;
-        bool direct = entry->part % 2 == 0 ? above == label : entry->part == column + 1;
-        t->chosen[e] = direct && entry->part != column && !t->gone[e];
-    }
-    pg_view_sum(view, t->chosen, t->overlap);
-    double lost = 0;
-    for (uint32_t part = 0; part < 2 * view->labels.count; part++)
-        lost += clear_loss(t, pg_row(t, t->overlap, part), sign, t->setup.exact ? 0 : LEAST_INLINED);
+    double *called = memset(t->work, 0, view->labels.count * sizeof *called),
+           least = t->setup.exact ? 0 : LEAST_INLINED;
+    for (size_t f = 1; f < view->tree.nodes.count; f++)
+        if (view->frames[nodes[f].parent].host == label && nodes[f].symbol != label)
+            called[nodes[f].symbol] = 1;
+    pg_trial_choose(t, pg_inclusive_column(view, label));
+    double lost = clear_loss(t, pg_row(t, t->overlap, column + 1), sign, least);
+    for (uint32_t callee = 1; callee < view->labels.count; callee++)
+        if (called[callee] > 0)
+            lost += clear_loss(t, pg_row(t, t->overlap, pg_self_column(callee)), sign, least);
     return lost;
-}
-
-double pg_moved_cost(struct pg_trial *t, uint32_t column)
-{
-    double growth = pg_growth(&t->tests[column]), sign = growth > 0 ? 1 : -1, moved = 0;
-    if (pg_is_part(&t->view, column)) {
-        moved = lost_by_callees(t, column, sign);
-    } else {
-        pg_view_choose(&t->view, column, t->gone, t->chosen);
-        moved = made_up_outside(t, sign) * fabs(growth);
-    }
-    if (!pg_label_of(t, column)->alone)
-        moved += lost_by_callers(t, column, sign);
-    return fmin(moved, fabs(growth));
 }
 
 /* Paths within a column that moved have moved with it, and there can be thousands. */
@@ -128,11 +152,20 @@ bool pg_only_moved(struct pg_trial *t, uint32_t column)
     const struct pg_test *test = &t->tests[column];
     const struct pg_label *label = pg_label_of(t, column);
     struct pg_bound limit = t->options->limits[label->limit];
-    double change = fabs(pg_growth(test)), moved = pg_moved_cost(t, column), real = change - moved;
-    if (label->alone) {
-        t->moved[column] = moved > PARTLY_MOVED * change;
-        return t->moved[column];
+    double change = fabs(pg_growth(test)), sign = pg_growth(test) > 0 ? 1 : -1, moved;
+    if (pg_is_part(&t->view, column)) {
+        moved = lost_by_callees(t, column, sign);
+    } else {
+        struct testimony leaves = ask_leaves(t, column);
+        if (label->alone) {
+            t->moved[column] =
+                leaves.made_up > (leaves.clear ? PARTLY_MOVED : MOSTLY_MOVED) || (t->reshaped && !leaves.vouched);
+            return t->moved[column];
+        }
+        moved = t->reshaped && !leaves.vouched ? change : leaves.made_up * change;
     }
+    moved += lost_by_callers(t, column, sign);
+    double real = change - moved;
     if (moved == 0)
         return false;
     if (test->se == 0) /* what is left is certain, so it counts whenever it would cross the limit alone */
@@ -143,4 +176,26 @@ bool pg_only_moved(struct pg_trial *t, uint32_t column)
     if (t->moved[column] && pg_is_path(&t->view, column))
         mark_paths_within(t, column);
     return t->moved[column];
+}
+
+void pg_look_for_reshaping(struct pg_trial *t)
+{
+    double ceiling = INFINITY;
+    for (size_t probed = 0; probed < MOST_PROBED && !t->reshaped && !t->setup.exact; probed++) {
+        uint32_t next = PG_NONE;
+        double most = 0;
+        for (uint32_t c = pg_inclusive_column(&t->view, 1); c < t->view.columns.count; c++) {
+            double change = fabs(pg_growth(&t->tests[c]));
+            if (t->view.columns.items[c].testable && pg_is_distinct(&t->view.columns.items[c]) &&
+                !pg_label_of(t, c)->alone && fabs(t->tests[c].t) >= PROBED_T && change > most && change < ceiling) {
+                next = c;
+                most = change;
+            }
+        }
+        if (next == PG_NONE)
+            return;
+        struct testimony leaves = ask_leaves(t, next);
+        t->reshaped = leaves.made_up > MOSTLY_MOVED && leaves.clear && !leaves.vouched;
+        ceiling = most;
+    }
 }

@@ -6,8 +6,8 @@
 
 static const double BROAD_SHARE = 0.9;
 static const double TOTAL_ALPHA_SHARE = 0.4;
-/* A frame that a rule names counts as if it had at least this much of the total. */
-static const double NAMED_SHARE = 0.25;
+/* A frame's weight grows with its share of the total up to this, which is also that of any frame that a rule names. */
+static const double FULL_WEIGHT_SHARE = 0.15;
 
 static double mean_of(const double *values, size_t count)
 {
@@ -43,15 +43,13 @@ static struct pg_setup setup_for(const struct pg_figures *figures, size_t head,
 static double weight_at(const struct pg_trial *t, double size)
 {
     double total = t->view.columns.items[pg_inclusive_column(&t->view, 0)].size;
-    return pow(fmin(size / total, 0.25), 0.5);
+    return fmin(size / total, FULL_WEIGHT_SHARE);
 }
 
 /* Alpha is shared out by size: a regression is likelier, and matters more, in a large frame. */
 static double weight_of(const struct pg_trial *t, uint32_t column)
 {
-    double size = t->view.columns.items[column].size,
-           total = t->view.columns.items[pg_inclusive_column(&t->view, 0)].size;
-    return weight_at(t, pg_label_of(t, column)->limit > 0 ? fmax(size, NAMED_SHARE * total) : size);
+    return pg_label_of(t, column)->limit > 0 ? FULL_WEIGHT_SHARE : weight_at(t, t->view.columns.items[column].size);
 }
 
 static void share_alpha(struct pg_trial *t)
@@ -82,8 +80,8 @@ bool pg_trial_start(struct pg_trial *t)
     t->chosen = PG_NEW(t->scratch, bool, t->view.entries.count);
     t->tests = PG_NEW(t->scratch, struct pg_test, columns);
     t->moved = PG_NEW(t->scratch, bool, columns);
-    t->row = PG_NEW(t->scratch, double, width);
-    t->work = PG_NEW(t->scratch, double, 6 * t->view.labels.count);
+    t->row = PG_NEW(t->scratch, double, 2 * width);
+    t->work = PG_NEW(t->scratch, double, 2 * (t->view.labels.count + t->figures->alignment->function_count + 1));
     t->forgiven = PG_NEW(t->scratch, double, columns);
     if (t->scratch->failed)
         return false;
@@ -138,7 +136,7 @@ bool pg_trial_fit(struct pg_trial *t)
     size_t count = 0;
     for (uint32_t c = 0; c < t->view.columns.count; c++) {
         const struct pg_view_column *column = &t->view.columns.items[c];
-        if (column->testable && column->novelty > 0.3 && !(t->corrected && pg_trial_is_broad(t, c)))
+        if (column->testable && pg_is_distinct(column) && !(t->corrected && pg_trial_is_broad(t, c)))
             rows[count++] = pg_row(t, t->rest, c);
     }
     t->model.spread = t->corrected ? t->setup.frame_spread : t->setup.total_spread;

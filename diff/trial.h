@@ -29,14 +29,15 @@ struct pg_trial {
     double *factors;
     bool corrected;
     bool ambiguous;    /* so much changed that the correction may be wrong: a finding must also rise in raw terms */
+    bool reshaped;     /* cost moved between paths, so only the leaves can vouch for a change */
     bool looks_faster; /* the correction was dropped because it would have made a faster program look slower */
 
     double *full, *rest, *overlap; /* matrices: all entries, those not set aside, and those last chosen */
     bool *gone, *chosen;           /* per entry */
     struct pg_test *tests;         /* per testable column, on `rest` */
     bool *moved;                   /* per column: its change is cost that only moved */
-    double *row;                   /* room for one row */
-    double *work;                  /* room for three values for each part */
+    double *row;                   /* room for two rows */
+    double *work;                  /* room for two values for each label or leaf */
 
     double total_share;  /* of alpha, for the test of the total */
     double frames_share; /* of alpha, for a column of weight 1 */
@@ -85,10 +86,11 @@ double pg_trial_mean(const struct pg_trial *t, const double *row, size_t side, b
 /* machine.c: sets the factors and fits the model. False when memory runs out. */
 bool pg_find_machine_speed(struct pg_trial *t);
 
-/* moved.c: how much of the column's change was cost that went from one place to another. Changes the choice. */
-double pg_moved_cost(struct pg_trial *t, uint32_t column);
-/* Whether that leaves no real change to speak of; marks the column if so. */
+/* moved.c: whether the column's change is cost that only went from one place to another; marks the column if so.
+ * Changes the choice. */
 bool pg_only_moved(struct pg_trial *t, uint32_t column);
+/* Sets t->reshaped from the columns that changed most. */
+void pg_look_for_reshaping(struct pg_trial *t);
 
 /* origin.c: the column behind the change in `column`, which is left chosen. */
 uint32_t pg_find_origin(struct pg_trial *t, uint32_t column);

@@ -28,7 +28,6 @@ struct maker {
     bool *alone;            /* per function */
     uint32_t *plain_labels; /* per function: its label under limit 0 with no allowance, or 0 */
     struct pg_idmap other_labels;
-    double *frame_sizes;
 };
 
 static double size_on(const struct pg_side_figures *side, size_t function)
@@ -107,34 +106,32 @@ static bool build_frames(struct maker *m)
     view->sums = PG_NEW(m->arena, double, count);
     view->touched = PG_NEW(m->arena, uint32_t, count);
     view->marks = PG_NEW(m->arena, bool, count);
-    m->frame_sizes = PG_NEW(m->arena, double, count);
     if (m->arena->failed || !view->outermost)
         return false;
-    view->frames[PG_ROOT] = (struct pg_frame){0, PG_NONE, PG_NONE};
+    view->frames[PG_ROOT] = (struct pg_frame){0, PG_NONE, PG_NONE, 0};
     for (size_t f = 1; f < count; f++) {
         struct pg_node node = view->tree.nodes.items[f];
         struct pg_frame above = view->frames[node.parent];
         view->frames[f] =
             view->labels.items[node.symbol].alone
-                ? (struct pg_frame){above.host, above.crown == PG_NONE ? node.symbol : above.crown, PG_NONE}
-                : (struct pg_frame){node.symbol, PG_NONE, PG_NONE};
+                ? (struct pg_frame){above.host, above.crown == PG_NONE ? node.symbol : above.crown, PG_NONE, 0}
+                : (struct pg_frame){node.symbol, PG_NONE, PG_NONE, 0};
     }
     return true;
 }
 
-/* Per node: whether the cost there is its host's own, once functions on one side only are charged to their callers. */
-static bool *find_own_nodes(struct maker *m)
+/* Per node: an entry's `leaf`. */
+static uint32_t *find_leaves(struct maker *m)
 {
     const struct pg_node *nodes = m->alignment->nodes;
-    bool *own = PG_NEW(m->arena, bool, m->alignment->node_count);
-    for (size_t n = 0; own && n < m->alignment->node_count; n++)
-        own[n] =
-            n == PG_ROOT || (m->alone[nodes[n].symbol] ? own[nodes[n].parent]
-                                                       : m->view->frame_of[n] != m->view->frame_of[nodes[n].parent]);
-    return own;
+    uint32_t *leaves = PG_NEW(m->arena, uint32_t, m->alignment->node_count);
+    for (size_t n = 1; leaves && n < m->alignment->node_count; n++)
+        leaves[n] = m->alone[nodes[n].symbol] ? leaves[nodes[n].parent] : nodes[n].symbol + 1;
+    return leaves;
 }
 
-static bool add_entries(struct maker *m, const bool *own, size_t side, size_t run, double weight, double size_weight)
+static bool add_entries(struct maker *m, const uint32_t *leaves, size_t side, size_t run, double weight,
+                        double size_weight)
 {
     struct pg_view *view = m->view;
     const struct pg_aligned_run *aligned = &m->alignment->sides[side].runs[run];
@@ -146,8 +143,10 @@ static bool add_entries(struct maker *m, const bool *own, size_t side, size_t ru
         if (self[n] == 0 || node == PG_NONE)
             continue;
         uint32_t frame = view->frame_of[node];
-        struct pg_entry entry = {frame, pg_self_column(view->frames[frame].host) + !own[node], node, self[n] * weight};
-        m->frame_sizes[frame] += entry.value * size_weight;
+        uint32_t host = view->frames[frame].host;
+        bool own = leaves[node] == view->labels.items[host].function + 1;
+        struct pg_entry entry = {frame, pg_self_column(host) + !own, leaves[node], self[n] * weight};
+        view->frames[frame].size += entry.value * size_weight;
         if (!PG_PUSH(m->arena, &view->entries, entry))
             return false;
     }
@@ -159,24 +158,24 @@ static bool collect_entries(struct maker *m)
 {
     struct pg_view *view = m->view;
     const struct pg_aligned_side *sides = m->alignment->sides;
-    const bool *own = find_own_nodes(m);
+    const uint32_t *leaves = find_leaves(m);
     size_t *start = view->run_starts = PG_NEW(m->arena, size_t, view->width + 1);
-    bool ok = own && start;
+    bool ok = leaves && start;
     for (size_t which = 0; which < 2; which++) {
         size_t side = which == 0 ? 0 : m->head;
         for (size_t r = 0; ok && r < sides[side].run_count; r++) {
-            ok = add_entries(m, own, side, r, 1, 0.5 / (double)sides[side].run_count);
+            ok = add_entries(m, leaves, side, r, 1, 0.5 / (double)sides[side].run_count);
             *++start = view->entries.count;
         }
     }
     for (size_t side = m->alignment->side_count - m->setup->design.days; ok && side < m->alignment->side_count;
          side++) {
         for (size_t r = 0; ok && r < sides[side].run_count; r++)
-            ok = add_entries(m, own, side, r, 1 / (double)sides[side].run_count, 0);
+            ok = add_entries(m, leaves, side, r, 1 / (double)sides[side].run_count, 0);
         *++start = view->entries.count;
     }
     for (size_t f = view->tree.nodes.count; ok && f-- > 1;)
-        m->frame_sizes[view->tree.nodes.items[f].parent] += m->frame_sizes[f];
+        view->frames[view->tree.nodes.items[f].parent].size += view->frames[f].size;
     return ok;
 }
 
@@ -194,8 +193,8 @@ static void describe_labels(struct maker *m, uint32_t *heaviest, uint32_t *depth
     for (uint32_t f = 1; f < view->tree.nodes.count; f++) {
         uint32_t label = nodes[f].symbol;
         depths[f] = depths[nodes[f].parent] + 1;
-        inclusive[label].size += view->outermost[f] ? m->frame_sizes[f] : 0;
-        if (heaviest[label] == PG_ROOT || m->frame_sizes[f] > m->frame_sizes[heaviest[label]])
+        inclusive[label].size += view->outermost[f] ? view->frames[f].size : 0;
+        if (heaviest[label] == PG_ROOT || view->frames[f].size > view->frames[heaviest[label]].size)
             heaviest[label] = f;
     }
     for (uint32_t l = 1; l < view->labels.count; l++) {
@@ -205,7 +204,7 @@ static void describe_labels(struct maker *m, uint32_t *heaviest, uint32_t *depth
         double caller = inclusive[view->frames[nodes[heaviest[l]].parent].host].size;
         bool under_root = nodes[heaviest[l]].parent == PG_ROOT || !m->has_inclusive;
         inclusive[l] = (struct pg_view_column){l, depths[heaviest[l]], size,
-                                               under_root ? 1 : novelty(m->frame_sizes[heaviest[l]], size, caller),
+                                               under_root ? 1 : novelty(view->frames[heaviest[l]].size, size, caller),
                                                (m->has_inclusive || label.alone) && large_enough(m, size, label.limit)};
         view->columns.items[pg_self_column(l)] =
             (struct pg_view_column){l, depths[heaviest[l]] + 1, 0,
@@ -235,6 +234,7 @@ static bool add_path_columns(struct maker *m, const uint32_t *depths)
     struct pg_tree paths;
     uint32_t *path_of = PG_NEW(m->arena, uint32_t, count), *column_of = PG_NEW(m->arena, uint32_t, count);
     double *sizes = PG_NEW(m->arena, double, count);
+    bool *rootless = PG_NEW(m->arena, bool, count);
     if (m->arena->failed || !pg_tree_init(m->arena, &paths))
         return false;
     for (size_t f = 1; f < count; f++) {
@@ -243,12 +243,16 @@ static bool add_path_columns(struct maker *m, const uint32_t *depths)
                              : pg_tree_child(m->arena, &paths, path_of[nodes[f].parent], nodes[f].symbol);
         if (path_of[f] == PG_NONE)
             return false;
-        sizes[path_of[f]] += skipped ? 0 : m->frame_sizes[f];
+        sizes[path_of[f]] += skipped ? 0 : view->frames[f].size;
     }
     for (size_t f = 1; f < count; f++) {
         uint32_t path = path_of[f], label = nodes[f].symbol;
+        /* A stack that starts in a function which is mostly called from somewhere has lost its root. */
+        rootless[f] = nodes[f].parent == PG_ROOT
+                          ? view->frames[f].size < view->columns.items[pg_inclusive_column(view, label)].size / 2
+                          : rootless[nodes[f].parent];
         double size = sizes[path], whole = view->columns.items[pg_inclusive_column(view, label)].size;
-        if (view->labels.items[label].alone || size > NEARLY_ALL_PATHS * whole ||
+        if (view->labels.items[label].alone || rootless[f] || size > NEARLY_ALL_PATHS * whole ||
             !large_enough(m, size, view->labels.items[label].limit))
             continue;
         if (column_of[path] == 0) {

@@ -27,11 +27,12 @@ struct pg_frame {
     uint32_t host;  /* the nearest label on both sides, itself included */
     uint32_t crown; /* the topmost of the `alone` labels between the host and here, or PG_NONE */
     uint32_t path;  /* its path's column, or PG_NONE */
+    double size;    /* inclusive; the mean of the two sides */
 };
 
 struct pg_entry {
     uint32_t frame, part;
-    uint32_t node; /* of the alignment */
+    uint32_t leaf; /* 1 + the innermost function on both sides, labelled or not; 0 if there is none */
     double value;
 };
 
@@ -60,6 +61,12 @@ struct pg_view {
     uint32_t *touched;
     bool *marks;
 };
+
+/* Not just one more link in a chain of single calls. */
+static inline bool pg_is_distinct(const struct pg_view_column *column)
+{
+    return column->novelty > 0.3;
+}
 
 static inline uint32_t pg_self_column(uint32_t label)
 {

@@ -10,9 +10,15 @@
 static const double POISSON = 0.25;
 static const double ANSCOMBE = 0.375; /* added to a count, so that this holds for small ones too */
 
-static const double ASSUMED_BURSTINESS = 2;
-static const double MOST_PRIOR_DF = 30;
-static const double OUTLYING = 0.01;
+/* The variance of a count over its mean. A timer that samples at a fixed rate gives less than 1, and bursts more. */
+static const double LEAST_DISPERSION = 0.1, ASSUMED_BURSTINESS = 1.25, HIGH_BURSTINESS = 2;
+
+/* The trend counts for at most this many times a frame's own runs, and this many degrees of freedom. */
+static const double MOST_PRIOR_WEIGHT = 2, MOST_PRIOR_DF = 30;
+/* A frame whose variance lies in this upper tail of what the trend allows is not pulled down to it. */
+static const double OUTLYING = 0.025;
+/* A frame's cost goes with machine speed to a power near 1; this is the spread of that power. */
+static const double RESPONSE_SPREAD = 0.2;
 static const double SURELY_SEEN = 10; /* samples */
 enum { LEAST_ROWS_FOR_TREND = 8, ROWS_PER_TERM = 20 };
 
@@ -60,11 +66,11 @@ bool pg_frame_model_assumes(const struct pg_frame_model *model)
     return !model->setup->exact && run_df(model) < 2 && model->setup->design.days < PG_LEAST_DAYS;
 }
 
-/* Runs can agree by luck, or because they are copies; a count is still uncertain by about one sample. */
+/* Runs can agree by luck, or because they are copies. */
 static double least_variance(const struct pg_frame_model *model, double root)
 {
     if (model->setup->counted)
-        return POISSON * 0.25;
+        return POISSON * LEAST_DISPERSION;
     return model->setup->exact ? 0 : 1e-8 * root * root;
 }
 
@@ -94,10 +100,10 @@ static struct spread spread_of(const struct pg_frame_model *model, double root, 
     if (setup->exact)
         return (struct spread){df > 0 ? squares / df * both : 0, df > 0 ? df : INFINITY};
 
-    struct spread within = {fmax(assumed_variance(model, root, model->spread), squares), 30};
+    struct spread within = {fmax(assumed_variance(model, root, model->spread), squares), INFINITY};
     if (df >= 2)
         within = moderate(model, &model->runs, root, (struct spread){squares / df, df});
-    within.variance *= both;
+    within.variance = within.variance * both + model->uneven * root * root / 4;
     if (!setup->other_day)
         return within;
     if (days.n < PG_LEAST_DAYS) {
@@ -137,7 +143,7 @@ static struct pg_prior fit_prior(double *sizes, double *variances, size_t count,
     size_t terms = count < ROWS_PER_TERM ? 2 : PG_MOST_TREND_TERMS;
     struct pg_prior prior = pg_prior_fit(sizes, variances, count, df, terms);
     /* The trend is itself estimated, from rows that overlap, so it is worth only so much. */
-    prior.df = fmin(prior.df, fmin(MOST_PRIOR_DF, df * (double)count / 8));
+    prior.df = fmin(prior.df, fmin(MOST_PRIOR_DF, df * fmin((double)count / LEAST_ROWS_FOR_TREND, MOST_PRIOR_WEIGHT)));
     return prior;
 }
 
@@ -175,10 +181,25 @@ static double fit_burstiness(const struct pg_frame_model *model, const double *c
     return fmax(ASSUMED_BURSTINESS, gsl_stats_median(z, 1, count));
 }
 
+/* A machine that is half as fast is not half as fast at everything: memory, I/O and background threads each respond
+ * in their own measure. What the runs' own spread of speeds does not cover of that is added to every frame. */
+static double unevenness(const struct pg_frame_model *model)
+{
+    struct pg_design d = model->setup->design;
+    double means[2] = {0, 0}, squares = 0;
+    for (size_t j = 0; j < d.base + d.head; j++)
+        means[j >= d.base] += log(model->factors[j]) / (double)(j < d.base ? d.base : d.head);
+    for (size_t j = 0; j < d.base + d.head; j++)
+        squares += pow(log(model->factors[j]) - means[j >= d.base], 2);
+    double covered = squares / fmax(run_df(model), 1) * (1 / (double)d.base + 1 / (double)d.head);
+    return RESPONSE_SPREAD * RESPONSE_SPREAD * fmax(pow(means[1] - means[0], 2) - covered, 0);
+}
+
 bool pg_frame_model_fit(struct pg_frame_model *model, const double *const *rows, size_t count)
 {
     model->runs = model->days = (struct pg_prior){0};
     model->burstiness = ASSUMED_BURSTINESS;
+    model->uneven = unevenness(model);
     if (model->setup->exact)
         return true;
     struct pg_arena scratch = {0};
@@ -215,5 +236,5 @@ double pg_counting_z(const struct pg_setup *setup, const struct pg_test *test)
     if (!setup->counted)
         return delta == 0 ? 0 : copysign(INFINITY, delta);
     double variance = test->base / (double)setup->design.base + test->head / (double)setup->design.head;
-    return delta == 0 ? 0 : delta / sqrt(ASSUMED_BURSTINESS * setup->quantum * variance);
+    return delta == 0 ? 0 : delta / sqrt(HIGH_BURSTINESS * setup->quantum * variance);
 }

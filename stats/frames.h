@@ -13,6 +13,7 @@ struct pg_frame_model {
 
     /* Set by pg_frame_model_fit. */
     struct pg_prior runs, days;
+    double uneven;     /* relative variance from correcting for a machine of quite another speed */
     double burstiness; /* with one run a side: the variance of a count over its mean */
 };
 
