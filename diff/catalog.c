@@ -199,17 +199,20 @@ static uint32_t latest(struct pg_catalog *catalog, uint32_t function)
     return function;
 }
 
-void pg_catalog_merge(struct pg_catalog *catalog, uint32_t old, uint32_t new, bool reported)
+void pg_catalog_merge(struct pg_catalog *catalog, uint32_t old, uint32_t new, uint64_t sides)
 {
     uint32_t from = latest(catalog, old), into = latest(catalog, new);
-    if (from == into)
+    if (from == into) {
+        catalog->functions.items[into].renamed_on |= sides;
         return;
+    }
     const struct pg_function *before = &catalog->functions.items[from];
     struct pg_function *after = &catalog->functions.items[into];
     catalog->successor[from] = into;
     bool same_file =
         pg_str_same(pg_str_base_name(pg_str_of(before->module)), pg_str_base_name(pg_str_of(after->module)));
-    if (!reported || after->old_name || (!before->old_name && same_file && strcmp(before->name, after->name) == 0))
+    after->renamed_on |= before->renamed_on | sides;
+    if (sides == 0 || after->old_name || (!before->old_name && same_file && strcmp(before->name, after->name) == 0))
         return;
     after->old_name = before->old_name ? before->old_name : before->name;
     after->old_module = before->old_name ? before->old_module : before->module;

@@ -24,8 +24,8 @@ bool pg_catalog_build(struct pg_arena *arena, const struct pg_side *sides, size_
                       const struct pg_align_options *options, struct pg_catalog *catalog);
 
 /* Says that `old` is now called `new`. Takes effect in the maps with pg_catalog_compact.
- * With `reported`, the function remembers its old name. */
-void pg_catalog_merge(struct pg_catalog *catalog, uint32_t old, uint32_t new, bool reported);
+ * `sides` is for renamed_on; with none, the old name is forgotten. */
+void pg_catalog_merge(struct pg_catalog *catalog, uint32_t old, uint32_t new, uint64_t sides);
 
 /* Renumbers the functions, leaving out those that were merged or that no run maps to. False when memory runs out. */
 bool pg_catalog_compact(struct pg_catalog *catalog);

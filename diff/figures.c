@@ -38,11 +38,19 @@ static bool refuse_metric(struct pg_arena *arena, const struct pg_profile *first
                    "no metric in common: this profile has %s, but %s has %s", has, first->source, first_has);
 }
 
+static const char *as_spelt_in(const struct pg_profile *profile, const char *name)
+{
+    for (size_t m = 0; pg_profile_find_metric(profile, name) == PG_NOT_FOUND && m < profile->metric_count; m++)
+        if (pg_str_is_nocase(pg_str_of(name), profile->metrics[m].name))
+            return profile->metrics[m].name;
+    return name;
+}
+
 bool pg_choose_metric(struct pg_arena *arena, const struct pg_side *sides, size_t side_count, const char *wanted,
                       const char **name, struct pg_error *err)
 {
     const struct pg_profile *first = sides[0].runs[0];
-    *name = wanted ? wanted : "time";
+    *name = wanted ? as_spelt_in(first, wanted) : "time";
     const struct pg_profile *lacking = run_without(sides, side_count, *name);
     if (lacking && !wanted) {
         *name = first->metrics[first->default_metric].name;

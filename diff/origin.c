@@ -13,6 +13,10 @@
 static const double CLEARLY_NOT = -3;
 static const double SOMEWHAT = 0.5;
 
+/* A subtree did not change evenly if this much of it surely stood still; there are many parts to try, hence the
+ * stricter ratio. Blaming nearly the whole program helps least, so there a smaller part is enough. */
+static const double STILL_PART = 0.3, STILL_PART_OF_ALL = 0.05, SURELY_NOT = -6;
+
 static const double CONTAINED = 0.9;
 static const double GOOD_PART = 0.35, MOST = 0.6; /* of the outer column's change */
 
@@ -22,12 +26,16 @@ static double size_of(const struct pg_test *test)
 }
 
 /* The log likelihood ratio of "the rest changed like `inner`" to "the rest did not change", where the rest is
- * `outer` less `shared`. */
+ * `outer` less `shared`, which may be NULL. */
 static double evenness(const struct pg_trial *t, const double *outer, const double *shared, const struct pg_test *inner)
 {
     for (size_t j = 0; j < t->view.width; j++)
-        t->row[j] = outer[j] - shared[j] > 1e-9 * outer[j] ? outer[j] - shared[j] : 0;
-    struct pg_test rest = pg_frame_test(&t->model, t->row);
+        t->row[j] = !shared ? outer[j] : outer[j] - shared[j] > 1e-9 * outer[j] ? outer[j] - shared[j] : 0;
+    /* An assumed spread errs on the high side to prevent alarms, and is mostly common to all frames. Neither should
+     * blur which frame is to blame. */
+    struct pg_frame_model model = t->model;
+    model.spread = pg_frame_model_assumes(&model) ? t->setup.frame_spread / 2 : model.spread;
+    struct pg_test rest = pg_frame_test(&model, t->row);
     double expected = pg_growth(inner) / size_of(inner) * size_of(&rest);
     double support = (pg_growth(&rest) - expected / 2) * expected;
     return support == 0 ? 0 : rest.se > 0 ? support / (rest.se * rest.se) : copysign(INFINITY, support);
@@ -95,6 +103,38 @@ static uint32_t narrow(struct pg_trial *t, uint32_t top, bool to_self, double bo
     return best;
 }
 
+static bool has_still_part(const struct pg_trial *t, uint32_t top, double least_size)
+{
+    for (uint32_t c = 0; c < t->view.columns.count; c++) {
+        const double *shared = pg_row(t, t->overlap, c);
+        if (pg_trial_mean(t, shared, 0, true) + pg_trial_mean(t, shared, 1, true) >= least_size &&
+            evenness(t, shared, NULL, &t->tests[top]) < SURELY_NOT)
+            return true;
+    }
+    return false;
+}
+
+/* If the chosen `top` holds several causes with code between them that stood still, the largest of them. */
+static uint32_t split(const struct pg_trial *t, uint32_t top)
+{
+    const struct pg_test *outer = &t->tests[top];
+    double still = (pg_trial_is_broad(t, top) ? STILL_PART_OF_ALL : STILL_PART) * size_of(outer);
+    if (!has_still_part(t, top, still))
+        return top;
+    uint32_t best = top;
+    for (uint32_t c = 0; c < t->view.columns.count; c++) {
+        const struct pg_test *inner = &t->tests[c];
+        if (!may_be_blamed(t, c, pg_growth(outer)) || size_of(inner) > size_of(outer) - still / 2 ||
+            pg_growth(inner) / size_of(inner) / (pg_growth(outer) / size_of(outer)) < 1 ||
+            pg_growth(inner) / pg_growth(outer) < 1 - CONTAINED || !covers(t, c, inner))
+            continue;
+        double more = best == top ? INFINITY : pg_growth(inner) / pg_growth(&t->tests[best]);
+        if (more > 1 / CONTAINED || (more > CONTAINED && stands_above(t, c, best)))
+            best = c;
+    }
+    return best;
+}
+
 uint32_t pg_find_origin(struct pg_trial *t, uint32_t column)
 {
     uint32_t top = widen(t, column);
@@ -107,6 +147,8 @@ uint32_t pg_find_origin(struct pg_trial *t, uint32_t column)
         uint32_t inner = narrow(t, top, false, CLEARLY_NOT);
         if (inner == top)
             inner = narrow(t, top, true, SOMEWHAT);
+        if (inner == top)
+            inner = split(t, top);
         if (inner == top)
             return top;
         if (inner == column || !pg_only_moved(t, inner))

@@ -204,7 +204,8 @@ static bool explain_renames(struct pg_arena *arena, const struct explainer *x, s
         moved += f->old_name && strcmp(f->old_name, f->name) == 0;
     for (uint32_t id = 0; id < alignment->function_count; id++) {
         const struct pg_function *f = &alignment->functions[id];
-        if (!f->old_name || !x->sides[0]->present[id] || !x->sides[1]->present[id])
+        if (!f->old_name || !(f->renamed_on >> x->t->head % 64 & 1) || !x->sides[0]->present[id] ||
+            !x->sides[1]->present[id])
             continue;
         bool renamed = strcmp(f->old_name, f->name) != 0;
         struct pg_refactoring r = {renamed ? PG_REFACTOR_RENAMED : PG_REFACTOR_MOVED, id, PG_NONE,

@@ -63,6 +63,12 @@ static bool ever_together(const struct search *s, uint32_t a, uint32_t b)
     return false;
 }
 
+/* A rename between an earlier day and the base is none of the head's business. */
+static uint64_t reported_on(const struct search *s)
+{
+    return s->sides[1] > 0 ? UINT64_C(1) << s->sides[1] % 64 : 0;
+}
+
 /* Pairs a removed and an added function of one name, if there is just one of each. */
 static bool merge_namesakes(struct search *s)
 {
@@ -84,7 +90,7 @@ static bool merge_namesakes(struct search *s)
     for (size_t i = 0; i < groups.count; i++) {
         const uint32_t *pair = groups.items[i].function;
         if (groups.items[i].count[0] == 1 && groups.items[i].count[1] == 1 && !ever_together(s, pair[0], pair[1]))
-            pg_catalog_merge(s->catalog, pair[0], pair[1], s->sides[1] > 0);
+            pg_catalog_merge(s->catalog, pair[0], pair[1], reported_on(s));
     }
     return true;
 }
@@ -204,7 +210,7 @@ static bool merge_lookalikes(struct search *s, const char *metric)
             ever_together(s, pair.old->function, pair.new->function))
             continue;
         pair.old->taken = pair.new->taken = true;
-        pg_catalog_merge(s->catalog, pair.old->function, pair.new->function, s->sides[1] > 0);
+        pg_catalog_merge(s->catalog, pair.old->function, pair.new->function, reported_on(s));
     }
     return true;
 }
@@ -271,7 +277,7 @@ static void merge_given(struct pg_catalog *catalog, const char *from, const char
             continue;
         uint32_t target = find_target(catalog, to, f);
         if (target != PG_NONE)
-            pg_catalog_merge(catalog, f, target, true);
+            pg_catalog_merge(catalog, f, target, UINT64_MAX);
     }
 }
 

@@ -80,6 +80,17 @@ static void say_what_could_be_caught(const struct pg_trial *t, const struct pg_t
     c->too_few_samples = t->options->alpha > 0 && pg_too_few_samples(&t->setup, t->base_total, alpha * t->total_share);
 }
 
+/* A stored base may itself have been a lucky day; then the usual level is the fairer one to doubt the head by. */
+static double rise_over_usual(const struct pg_trial *t, const struct pg_delta *net)
+{
+    struct pg_design d = t->setup.design;
+    const double *days = pg_row(t, t->full, pg_inclusive_column(&t->view, 0)) + d.base + d.head;
+    double usual = 0;
+    for (size_t i = 0; d.days >= PG_LEAST_DAYS && i < d.days; i++)
+        usual += days[i] / (double)d.days;
+    return (net->base + net->delta) / fmax(usual, net->base) - 1;
+}
+
 /* PG_CHANGE_CARRIER stands for "nothing to say". */
 static enum pg_change_kind kind_of_total(const struct pg_trial *t, const struct pg_delta *net)
 {
@@ -89,7 +100,7 @@ static enum pg_change_kind kind_of_total(const struct pg_trial *t, const struct 
         return over ? PG_CHANGE_OVER_LIMIT : net->delta > 0 ? PG_CHANGE_SLOWER : PG_CHANGE_FASTER;
     if (!over)
         return PG_CHANGE_CARRIER;
-    return net->ratio > o->total_unconfirmed ? PG_CHANGE_DOUBTFUL : PG_CHANGE_UNCONFIRMED;
+    return rise_over_usual(t, net) > o->total_unconfirmed * (1 + 1e-9) ? PG_CHANGE_DOUBTFUL : PG_CHANGE_UNCONFIRMED;
 }
 
 bool pg_judge_total(struct pg_trial *t, struct pg_comparison *c)

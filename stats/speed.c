@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { ROUNDS = 4, LEAST_PARTS = 4 };
+enum { ROUNDS = 4, LEAST_PARTS = 3 };
 static const double LEAST_PART_SAMPLES = 5; /* a run */
 static const double LEAST_PART_SHARE = 0.01;
 static const double NEARLY_ALL = 0.85;

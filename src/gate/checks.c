@@ -98,14 +98,24 @@ static bool are_identical(const struct pg_figures *figures, size_t side)
            (!a->node_inclusive || !b->node_inclusive || memcmp(a->node_inclusive, b->node_inclusive, nodes) == 0);
 }
 
+static bool are_spelt_alike(const struct pg_profile *a, const struct pg_profile *b)
+{
+    size_t same = 0;
+    while (same < a->symbol_count && same < b->symbol_count &&
+           strcmp(a->symbols[same].name, b->symbols[same].name) == 0)
+        same++;
+    return same == a->symbol_count && same == b->symbol_count;
+}
+
 static bool warn_of_pair(struct pg_arena *arena, struct pg_result *result, size_t s, struct pg_error *err)
 {
     const struct pg_figures *figures = &result->metrics[0].figures;
     const char *base = result->alignment.sides[0].label, *head = result->alignment.sides[s].label;
     double ratio = figures->sides[s].total / figures->sides[0].total;
-    bool same_file = strcmp(result->alignment.sides[0].runs[0].profile->source,
-                            result->alignment.sides[s].runs[0].profile->source) == 0;
-    if ((figures->metric.noise != PG_NOISE_EXACT || same_file) && are_identical(figures, s))
+    const struct pg_profile *a = result->alignment.sides[0].runs[0].profile,
+                            *b = result->alignment.sides[s].runs[0].profile;
+    bool same_file = strcmp(a->source, b->source) == 0; /* exact figures may well be equal in two recordings */
+    if ((figures->metric.noise != PG_NOISE_EXACT || same_file) && are_spelt_alike(a, b) && are_identical(figures, s))
         return pg_say(arena, &result->warnings, err, "%s and %s are identical; was the same profile given twice?", base,
                       head);
     return !(ratio < COLLAPSED) ||

@@ -5,6 +5,8 @@
 #include "gate/ranking.h"
 #include "gate/verdict.h"
 
+#define IDLE_FRAME "(idle)"
+
 struct evaluation {
     struct pg_arena *arena;
     const struct pg_request *request;
@@ -160,6 +162,33 @@ static bool measure(struct evaluation *e)
     return true;
 }
 
+static bool has_idle_frame(const struct pg_side *sides, size_t count)
+{
+    for (const struct pg_side *side = sides; side < sides + count; side++) {
+        const struct pg_profile *run = side->runs[0];
+        for (size_t s = 0; s < run->symbol_count; s++)
+            if (strcmp(run->symbols[s].name, IDLE_FRAME) == 0)
+                return true;
+    }
+    return false;
+}
+
+/* V8 samples a program that waits, too. Waiting is no cost, and it shrinks when the code gets slower. */
+static bool leave_out_idle(struct evaluation *e, struct pg_align_options *options)
+{
+    if (e->request->task == PG_TASK_SHOW || options->raw_names ||
+        !has_idle_frame(e->sides.items, e->request->side_count))
+        return true;
+    const char **patterns = PG_NEW(e->arena, const char *, options->drop.count + 1);
+    if (!patterns || !PG_PUSH(e->arena, &e->result->notes, "time spent waiting, in " IDLE_FRAME ", is left out"))
+        return pg_fail_memory(e->err);
+    for (size_t i = 0; i < options->drop.count; i++)
+        patterns[i] = options->drop.items[i];
+    patterns[options->drop.count] = IDLE_FRAME;
+    options->drop = (struct pg_name_list){patterns, options->drop.count + 1};
+    return true;
+}
+
 bool pg_evaluate(struct pg_arena *arena, const struct pg_request *request, struct pg_result *result,
                  struct pg_error *err)
 {
@@ -170,7 +199,8 @@ bool pg_evaluate(struct pg_arena *arena, const struct pg_request *request, struc
                                  .side_count = request->side_count,
                                  .stand_in = request->stand_in};
     if (!choose_metrics(&e) || !gather_sides(&e) || !set_scaling(&e) ||
-        !pg_align_options_of(arena, request->policy, e.metrics.items[0], &options, err))
+        !pg_align_options_of(arena, request->policy, e.metrics.items[0], &options, err) ||
+        !leave_out_idle(&e, &options))
         return false;
     options.day_count = e.sides.count - request->side_count;
     if (!pg_align(arena, e.sides.items, e.sides.count, &options, &result->alignment, err) || !measure(&e) ||

@@ -36,7 +36,7 @@ static double amount_of(struct pg_budget budget, const struct pg_metric *metric,
 
 static bool applies(const char *wanted, const struct pg_metric *metric)
 {
-    return !wanted || strcmp(wanted, metric->name) == 0;
+    return !wanted || pg_str_is_nocase(pg_str_of(wanted), metric->name);
 }
 
 static bool mark(const struct compiler *c, const char *title, struct pg_origin origin, const struct pg_texts *patterns,
