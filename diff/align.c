@@ -15,14 +15,10 @@ struct aligner {
 static bool map_run(struct aligner *a, const struct pg_catalog_run *run, const uint8_t *fates, uint32_t *nodes)
 {
     const struct pg_profile *p = run->profile;
-    for (size_t n = 1; n < p->node_count; n++) {
-        uint32_t parent = nodes[p->nodes[n].parent];
-        nodes[n] = fates && !(fates[n] & PG_FATE_FRAME)
-                       ? parent
-                       : pg_tree_child(a->arena, &a->tree, parent, run->functions[p->nodes[n].symbol]);
-        if (nodes[n] == PG_NONE)
-            return pg_tree_fail(&a->tree, a->err);
-    }
+    for (size_t n = 1; n < p->node_count; n++)
+        nodes[n] = fates && !(fates[n] & PG_FATE_FRAME) ? PG_NONE : run->functions[p->nodes[n].symbol];
+    if (!pg_tree_merge(a->arena, &a->tree, p->nodes, p->node_count, nodes))
+        return pg_tree_fail(&a->tree, a->err);
     for (size_t n = 0; fates && n < p->node_count; n++)
         if (!(fates[n] & PG_FATE_COUNTS))
             nodes[n] = PG_NONE;

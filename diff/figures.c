@@ -1,8 +1,11 @@
 #include "diff/figures.h"
 
+#include "base/parallel.h"
 #include "diff/pattern.h"
 
 #include <math.h>
+
+enum { WORTH_THREADS = 50000 }; /* nodes */
 
 /* The first run that lacks the metric, or has it in another unit; NULL if there is none. */
 static const struct pg_profile *run_without(const struct pg_side *sides, size_t side_count, const char *name)
@@ -122,26 +125,33 @@ static void divide(double *values, size_t count, size_t by)
         values[i] /= (double)by;
 }
 
-static bool figure_side(struct pg_arena *arena, const struct pg_alignment *alignment,
-                        const struct pg_aligned_side *side, const double *scales, struct pg_metric *metric,
-                        struct pg_side_figures *out)
+struct figuring {
+    const struct pg_alignment *alignment;
+    const char *metric;
+    struct pg_side_figures *sides; /* with their run_scales set */
+};
+
+static bool figure_side(void *context, size_t number, struct pg_arena *arena, struct pg_error *err)
 {
+    const struct figuring *job = context;
+    const struct pg_alignment *alignment = job->alignment;
+    const struct pg_aligned_side *side = &alignment->sides[number];
+    struct pg_side_figures *out = &job->sides[number];
+    const double *scales = out->run_scales;
     size_t functions = alignment->function_count;
     double *totals = PG_NEW(arena, double, side->run_count), *quanta = PG_NEW(arena, double, side->run_count);
     bool *present = PG_NEW(arena, bool, functions);
     struct pg_run_sums sums = {NULL, PG_NEW(arena, double, functions), PG_NEW(arena, double, functions),
                                PG_NEW(arena, double, alignment->node_count)};
     if (arena->failed)
-        return false;
+        return pg_fail_memory(err);
     double total = 0;
     for (size_t r = 0; r < side->run_count; r++) {
         const struct pg_aligned_run *run = &side->runs[r];
-        size_t index = pg_profile_find_metric(run->profile, metric->name);
-        if (run->profile->metrics[index].noise < metric->noise)
-            metric->noise = run->profile->metrics[index].noise;
+        size_t index = pg_profile_find_metric(run->profile, job->metric);
         sums.total = &totals[r];
-        if (!pg_run_add(alignment, run, metric->name, scales[r], &sums))
-            return false;
+        if (!pg_run_add(alignment, run, job->metric, scales[r], &sums))
+            return pg_fail_memory(err);
         total += totals[r];
         quanta[r] = pg_run_quantum(run->profile, index) * scales[r];
         for (size_t s = 0; s < run->profile->symbol_count; s++)
@@ -179,10 +189,16 @@ bool pg_figures_of(struct pg_arena *arena, const struct pg_alignment *alignment,
     const struct pg_profile *first = alignment->sides[0].runs[0].profile;
     *figures = (struct pg_figures){alignment, first->metrics[pg_profile_find_metric(first, metric)], sides,
                                    scaling->by_total || scaling->yardstick};
-    for (size_t s = 0; s < alignment->side_count; scales += alignment->sides[s++].run_count)
-        if (!figure_side(arena, alignment, &alignment->sides[s], scales, &figures->metric, &sides[s]))
-            return pg_fail_memory(err);
-    return true;
+    for (size_t s = 0; s < alignment->side_count; scales += alignment->sides[s++].run_count) {
+        sides[s].run_scales = scales;
+        for (size_t r = 0; r < alignment->sides[s].run_count; r++) {
+            const struct pg_profile *run = alignment->sides[s].runs[r].profile;
+            enum pg_noise noise = run->metrics[pg_profile_find_metric(run, metric)].noise;
+            figures->metric.noise = noise < figures->metric.noise ? noise : figures->metric.noise;
+        }
+    }
+    return pg_parallel(arena, alignment->side_count, alignment->node_count < WORTH_THREADS ? 1 : 0, figure_side,
+                       &(struct figuring){alignment, metric, sides}, err);
 }
 
 double *pg_figures_node_self(struct pg_arena *arena, const struct pg_figures *figures, size_t side)

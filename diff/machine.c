@@ -195,6 +195,7 @@ bool pg_find_machine_speed(struct pg_trial *t)
     pg_trial_reset(t);
     if (!pg_trial_fit(t))
         return false;
-    pg_look_for_reshaping(t);
+    if (!t->corrected) /* or else the search has looked */
+        pg_look_for_reshaping(t);
     return true;
 }

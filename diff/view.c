@@ -91,13 +91,13 @@ static bool build_frames(struct maker *m)
         !PG_PUSH(m->arena, &view->labels, (struct pg_label){.function = PG_NONE}))
         return false;
     for (size_t n = 1; n < m->alignment->node_count; n++) {
-        uint32_t label = label_of(m, n), above = view->frame_of[nodes[n].parent];
-        view->frame_of[n] = label == 0         ? above
-                            : label == PG_NONE ? PG_NONE
-                                               : pg_tree_child(m->arena, &view->tree, above, label);
-        if (view->frame_of[n] == PG_NONE)
+        uint32_t label = label_of(m, n);
+        if (label == PG_NONE)
             return false;
+        view->frame_of[n] = label == 0 ? PG_NONE : label;
     }
+    if (!pg_tree_merge(m->arena, &view->tree, nodes, m->alignment->node_count, view->frame_of))
+        return false;
     pg_tree_seal(m->arena, &view->tree);
 
     size_t count = view->tree.nodes.count;

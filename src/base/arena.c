@@ -5,8 +5,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
-enum { POOL_BYTES = 32 * 1024 };
+enum { POOL_BYTES = 32 * 1024, PAGE_BYTES = 4096, HUGE_PAGE_BYTES = 2 << 20 };
 
 #ifdef PG_ARENA_UNPOOLED
 enum { POOLED_BELOW = 1 };
@@ -52,9 +53,23 @@ static bool too_large(size_t count, size_t size)
     return size != 0 && count > (PTRDIFF_MAX - POOL_BYTES) / size;
 }
 
+/* Large arrays are filled once and then read all over, so small pages cost them more than the work itself. */
+static void ask_for_huge_pages(struct pg_block *block, size_t bytes)
+{
+#ifdef MADV_HUGEPAGE
+    size_t into_page = (uintptr_t)block % PAGE_BYTES;
+    if (block && bytes >= HUGE_PAGE_BYTES)
+        (void)madvise((char *)block - into_page, into_page + sizeof *block + bytes, MADV_HUGEPAGE);
+#else
+    (void)block;
+    (void)bytes;
+#endif
+}
+
 static void *new_block(struct pg_arena *arena, size_t bytes)
 {
     struct pg_block *block = calloc(1, sizeof *block + bytes);
+    ask_for_huge_pages(block, bytes);
     return block ? link_block(arena, block) : refuse(arena);
 }
 
@@ -145,6 +160,7 @@ void *pg_arena_resize(struct pg_arena *arena, void *memory, size_t count, size_t
     if (old)
         unlink_block(arena, old);
     struct pg_block *block = realloc(old, sizeof *block + count * size);
+    ask_for_huge_pages(block, count * size);
     if (block)
         return link_block(arena, block);
     if (old)

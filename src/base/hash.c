@@ -6,11 +6,6 @@
 /* Both tables probe linearly, stay at most half full, and mark a free slot with all bits set. */
 enum { FIRST_CAPACITY = 64 };
 
-struct pg_idmap_slot {
-    uint64_t key;
-    uint32_t id;
-};
-
 struct pg_strings_slot {
     uint32_t hash, id;
 };

@@ -25,11 +25,23 @@ static inline uint64_t pg_pair_key(uint32_t high, uint32_t low)
     return (uint64_t)high << 32 | low;
 }
 
+struct pg_idmap_slot {
+    uint64_t key;
+    uint32_t id;
+};
+
 /* Any 64-bit key to an id. */
 struct pg_idmap {
     struct pg_idmap_slot *slots;
     size_t count, capacity;
 };
+
+/* Starts to bring the key's place into the cache, for a look-up that follows soon. */
+static inline void pg_idmap_fetch(const struct pg_idmap *map, uint64_t key)
+{
+    if (map->capacity > 0)
+        __builtin_prefetch(&map->slots[pg_hash_u64(key) & (map->capacity - 1)]);
+}
 
 /* PG_NONE if the key is absent. */
 uint32_t pg_idmap_get(const struct pg_idmap *map, uint64_t key);

@@ -108,6 +108,14 @@ uint32_t pg_builder_child(struct pg_builder *b, uint32_t parent, uint32_t symbol
     return child;
 }
 
+uint32_t pg_builder_descend(struct pg_builder *b, uint32_t from, const uint32_t *symbols, size_t count)
+{
+    uint32_t node = from == PG_NONE ? PG_NONE : pg_tree_descend(b->arena, &b->tree, from, symbols, count);
+    if (node == PG_NONE && from != PG_NONE)
+        pg_tree_fail(&b->tree, b->err);
+    return node;
+}
+
 static bool extend(struct pg_builder *b, struct pg_column *column, size_t count, double blank)
 {
     if (!PG_RESERVE(b->arena, column, count))
@@ -179,7 +187,7 @@ static bool check_depth(struct pg_builder *b)
     size_t count = b->tree.nodes.count;
     if (count <= PG_MAX_STACK_DEPTH)
         return true;
-    uint32_t *depth = b->tree.recent.items; /* the index has done its work */
+    uint64_t *depth = b->tree.hashes.items; /* the index has done its work */
     depth[PG_ROOT] = 0;
     for (size_t i = 1; i < count; i++) {
         depth[i] = depth[b->tree.nodes.items[i].parent] + 1;

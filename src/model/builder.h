@@ -59,6 +59,8 @@ bool pg_builder_alias(struct pg_builder *b, uint32_t symbol, struct pg_str alias
 
 /* Stacks, from PG_ROOT downwards. `value` is the node's self value; at PG_ROOT it counts only in the total. */
 uint32_t pg_builder_child(struct pg_builder *b, uint32_t parent, uint32_t symbol);
+/* Many steps at once, which is much faster. No symbol may be PG_NONE. */
+uint32_t pg_builder_descend(struct pg_builder *b, uint32_t from, const uint32_t *symbols, size_t count);
 bool pg_builder_add(struct pg_builder *b, uint32_t node, uint32_t metric, double value);
 
 /* Figures for each function. An inclusive value that is never given is unknown. So are the self values and total

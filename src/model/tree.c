@@ -2,83 +2,141 @@
 
 #include "base/bounds.h"
 
-bool pg_tree_init(struct pg_arena *arena, struct pg_tree *tree)
+/* A slot holds a node, or PG_ROOT if it is free, under a few bits of the hash that spare most false leads. */
+enum { NODE_BITS = 26, FIRST_SLOTS = 256, FETCH_AHEAD = 16 };
+#define NODE_MASK ((UINT32_C(1) << NODE_BITS) - 1)
+_Static_assert(PG_MAX_FRAMES < NODE_MASK, "a slot must hold any node");
+
+static uint64_t hash_of_child(uint64_t parent, uint32_t symbol)
 {
-    *tree = (struct pg_tree){0};
-    return PG_PUSH(arena, &tree->nodes, (struct pg_node){PG_NONE, PG_NONE}) && PG_PUSH(arena, &tree->recent, PG_ROOT);
+    uint64_t hash = (parent ^ (symbol + UINT64_C(1)) * UINT64_C(0x9E3779B97F4A7C15)) * UINT64_C(0xD6E8FEB86659FD93);
+    return hash ^ hash >> 29;
 }
 
-/* The slot that holds the node, or the free one (PG_ROOT) where it belongs. */
-static uint32_t *slot_for(const struct pg_tree *tree, struct pg_node node)
+static uint32_t tag_of(uint64_t hash)
+{
+    return (uint32_t)(hash >> 32) & ~NODE_MASK;
+}
+
+static void fetch(const struct pg_tree *tree, uint64_t hash)
+{
+    __builtin_prefetch(&tree->slots[hash & (tree->slot_count - 1)]);
+}
+
+/* The slot that holds the path, or the free one where it belongs. */
+static uint32_t *slot_for(const struct pg_tree *tree, uint64_t hash)
 {
     size_t mask = tree->slot_count - 1;
-    for (size_t at = pg_hash_u64(pg_pair_key(node.parent, node.symbol)) & mask;; at = (at + 1) & mask) {
-        const struct pg_node *held = &tree->nodes.items[tree->slots[at]];
-        if (tree->slots[at] == PG_ROOT || (held->parent == node.parent && held->symbol == node.symbol))
+    for (size_t at = hash & mask;; at = (at + 1) & mask) {
+        uint32_t slot = tree->slots[at];
+        if (slot == PG_ROOT || ((slot & ~NODE_MASK) == tag_of(hash) && tree->hashes.items[slot & NODE_MASK] == hash))
             return &tree->slots[at];
     }
 }
 
-/* Walks the nodes in order, which is kinder to the cache than walking the old slots. */
-static bool grow_index(struct pg_arena *arena, struct pg_tree *tree)
+static bool rebuild_index(struct pg_arena *arena, struct pg_tree *tree, size_t slot_count)
 {
-    size_t count = tree->slot_count ? tree->slot_count * 4 : 256, mask = count - 1;
-    uint32_t *slots = pg_arena_resize(arena, NULL, count, sizeof *slots);
+    uint32_t *slots = pg_arena_resize(arena, NULL, slot_count, sizeof *slots);
     if (!slots)
         return false;
-    memset(slots, 0, count * sizeof *slots);
-    for (uint32_t i = 1; i < tree->nodes.count; i++) {
-        struct pg_node node = tree->nodes.items[i];
-        if (!(tree->recent.items[node.parent] & PG_TREE_BRANCHED))
-            continue;
-        size_t at = pg_hash_u64(pg_pair_key(node.parent, node.symbol)) & mask;
-        while (slots[at] != PG_ROOT)
-            at = (at + 1) & mask;
-        slots[at] = i;
-    }
     pg_arena_free(arena, tree->slots);
-    tree->slots = slots;
-    tree->slot_count = count;
+    tree->slots = memset(slots, 0, slot_count * sizeof *slots);
+    tree->slot_count = slot_count;
+    for (uint32_t n = 1; n < tree->nodes.count; n++) {
+        if (n + FETCH_AHEAD < tree->nodes.count)
+            fetch(tree, tree->hashes.items[n + FETCH_AHEAD]);
+        *slot_for(tree, tree->hashes.items[n]) = tag_of(tree->hashes.items[n]) | n;
+    }
     return true;
 }
 
-static uint32_t append(struct pg_arena *arena, struct pg_tree *tree, struct pg_node node)
+/* Makes room for `count` nodes in all, with the index at most two thirds full. */
+static bool reserve(struct pg_arena *arena, struct pg_tree *tree, size_t count)
 {
-    if (tree->nodes.count > PG_MAX_FRAMES || !PG_PUSH(arena, &tree->recent, PG_ROOT) ||
-        !PG_PUSH(arena, &tree->nodes, node))
+    enum { GROW_FAST_BELOW = 1 << 19 };
+    size_t slots = tree->slot_count ? tree->slot_count : FIRST_SLOTS;
+    while (slots * 2 < count * 3)
+        slots *= slots < GROW_FAST_BELOW ? 4 : 2;
+    return PG_RESERVE(arena, &tree->nodes, count) && PG_RESERVE(arena, &tree->hashes, count) &&
+           (slots == tree->slot_count || rebuild_index(arena, tree, slots));
+}
+
+bool pg_tree_init(struct pg_arena *arena, struct pg_tree *tree)
+{
+    *tree = (struct pg_tree){0};
+    return reserve(arena, tree, 1) && PG_PUSH(arena, &tree->nodes, (struct pg_node){PG_NONE, PG_NONE}) &&
+           PG_PUSH(arena, &tree->hashes, UINT64_C(0x243F6A8885A308D3));
+}
+
+/* There must be room for one more node. */
+static uint32_t find_or_add(struct pg_tree *tree, uint64_t hash, struct pg_node node)
+{
+    uint32_t *slot = slot_for(tree, hash);
+    if (*slot != PG_ROOT)
+        return *slot & NODE_MASK;
+    if (tree->nodes.count > PG_MAX_FRAMES)
         return PG_NONE;
-    return (uint32_t)(tree->nodes.count - 1);
+    uint32_t id = (uint32_t)tree->nodes.count;
+    *slot = tag_of(hash) | id;
+    tree->nodes.items[tree->nodes.count++] = node;
+    tree->hashes.items[tree->hashes.count++] = hash;
+    return id;
 }
 
 uint32_t pg_tree_child(struct pg_arena *arena, struct pg_tree *tree, uint32_t parent, uint32_t symbol)
 {
-    struct pg_node node = {parent, symbol};
-    uint32_t child = pg_tree_recent_child(tree, parent);
-    if (child == PG_ROOT) {
-        child = append(arena, tree, node);
-        if (child != PG_NONE)
-            tree->recent.items[parent] = child;
-        return child;
-    }
-    if (tree->nodes.items[child].symbol == symbol)
-        return child;
-
-    if ((tree->hashed + 2) * 2 > tree->slot_count && !grow_index(arena, tree))
+    if (!reserve(arena, tree, tree->nodes.count + 1))
         return PG_NONE;
-    if (!(tree->recent.items[parent] & PG_TREE_BRANCHED)) {
-        *slot_for(tree, tree->nodes.items[child]) = child;
-        tree->hashed++;
+    return find_or_add(tree, hash_of_child(tree->hashes.items[parent], symbol), (struct pg_node){parent, symbol});
+}
+
+/* Most of a stack has been seen before, so the search for where it branches off starts at the leaf. */
+uint32_t pg_tree_descend(struct pg_arena *arena, struct pg_tree *tree, uint32_t from, const uint32_t *symbols,
+                         size_t count)
+{
+    if (!PG_RESERVE(arena, &tree->trail, count) || !reserve(arena, tree, tree->nodes.count + count))
+        return PG_NONE;
+    uint64_t *trail = tree->trail.items, hash = tree->hashes.items[from];
+    for (size_t i = 0; i < count; i++) {
+        trail[i] = hash = hash_of_child(hash, symbols[i]);
+        if (count - i <= FETCH_AHEAD / 2)
+            fetch(tree, hash);
     }
-    uint32_t *slot = slot_for(tree, node);
-    if (*slot == PG_ROOT) {
-        child = append(arena, tree, node);
-        if (child == PG_NONE)
-            return PG_NONE;
-        *slot = child;
-        tree->hashed++;
+    size_t known = count;
+    uint32_t node = PG_ROOT;
+    for (; known > 0 && (node = *slot_for(tree, trail[known - 1]) & NODE_MASK) == PG_ROOT; known--)
+        if (known > FETCH_AHEAD / 2)
+            fetch(tree, trail[known - 1 - FETCH_AHEAD / 2]);
+    for (node = known > 0 ? node : from; known < count && node != PG_NONE; known++)
+        node = find_or_add(tree, trail[known], (struct pg_node){node, symbols[known]});
+    return node;
+}
+
+bool pg_tree_merge(struct pg_arena *arena, struct pg_tree *tree, const struct pg_node *nodes, size_t count,
+                   uint32_t *map)
+{
+    enum { BATCH = 1024 };
+    if (!PG_RESERVE(arena, &tree->trail, count))
+        return false;
+    uint64_t *trail = tree->trail.items;
+    size_t frames = 0;
+    trail[PG_ROOT] = tree->hashes.items[PG_ROOT];
+    for (size_t n = 1; n < count; n++) {
+        trail[n] = map[n] == PG_NONE ? trail[nodes[n].parent] : hash_of_child(trail[nodes[n].parent], map[n]);
+        frames += map[n] != PG_NONE;
     }
-    tree->recent.items[parent] = *slot | PG_TREE_BRANCHED;
-    return *slot;
+    map[PG_ROOT] = PG_ROOT;
+    for (size_t n = 1; n < count; n++) {
+        if (n % BATCH == 1 && !reserve(arena, tree, (tree->nodes.count > frames ? tree->nodes.count : frames) + BATCH))
+            return false;
+        if (n + FETCH_AHEAD < count && map[n + FETCH_AHEAD] != PG_NONE)
+            fetch(tree, trail[n + FETCH_AHEAD]);
+        uint32_t parent = map[nodes[n].parent];
+        map[n] = map[n] == PG_NONE ? parent : find_or_add(tree, trail[n], (struct pg_node){parent, map[n]});
+        if (map[n] == PG_NONE)
+            return false;
+    }
+    return true;
 }
 
 bool pg_tree_fail(const struct pg_tree *tree, struct pg_error *err)
@@ -91,7 +149,8 @@ bool pg_tree_fail(const struct pg_tree *tree, struct pg_error *err)
 
 void pg_tree_seal(struct pg_arena *arena, struct pg_tree *tree)
 {
-    pg_arena_free(arena, tree->recent.items);
+    pg_arena_free(arena, tree->hashes.items);
+    pg_arena_free(arena, tree->trail.items);
     pg_arena_free(arena, tree->slots);
     *tree = (struct pg_tree){.nodes = {tree->nodes.items, tree->nodes.count, tree->nodes.capacity}};
 }

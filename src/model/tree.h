@@ -1,6 +1,11 @@
 /* A prefix tree of call paths, stored as an array in which a parent always precedes its children.
  *
- * That order makes every walk a plain loop: forwards to pass something down, backwards to add something up. */
+ * That order makes every walk a plain loop: forwards to pass something down, backwards to add something up.
+ *
+ * Large trees do not fit the processor's cache, and following one from the root waits on memory at every level.
+ * So nodes are indexed by a 64-bit hash of their whole path, which can be worked out from the symbols alone: all
+ * look-ups for a stack, or for another tree, are then independent and can be fetched ahead. The hash stands for
+ * the path; among a million paths, two collide with a chance of one in thirty million. */
 #ifndef PG_MODEL_TREE_H
 #define PG_MODEL_TREE_H
 
@@ -16,25 +21,29 @@ struct pg_node {
 struct pg_tree {
     PG_VEC(struct pg_node) nodes;
 
-    /* The index, until the tree is sealed. Most nodes have one child, so only nodes with siblings are hashed. */
-    PG_VEC(uint32_t) recent; /* per node: the child last asked for (0: none), plus PG_TREE_BRANCHED */
+    /* The index, until the tree is sealed. */
+    PG_VEC(uint64_t) hashes; /* per node */
+    PG_VEC(uint64_t) trail;  /* room for the hashes of what is being added */
     uint32_t *slots;
-    size_t slot_count, hashed;
+    size_t slot_count;
 };
-
-#define PG_TREE_BRANCHED 0x80000000U
 
 /* Makes a tree that holds only the root. False when memory runs out. */
 bool pg_tree_init(struct pg_arena *arena, struct pg_tree *tree);
 
-/* The child of `parent` that was last asked for, or PG_ROOT if it has none. */
-static inline uint32_t pg_tree_recent_child(const struct pg_tree *tree, uint32_t parent)
-{
-    return tree->recent.items[parent] & ~PG_TREE_BRANCHED;
-}
-
-/* Finds or adds. PG_NONE if memory runs out or the tree would pass PG_MAX_FRAMES; pg_tree_fail says which. */
+/* Each finds or adds. They fail (PG_NONE or false) if memory runs out or the tree would pass PG_MAX_FRAMES;
+ * pg_tree_fail says which. */
 uint32_t pg_tree_child(struct pg_arena *arena, struct pg_tree *tree, uint32_t parent, uint32_t symbol);
+
+/* The node that `count` symbols lead to from `from`. */
+uint32_t pg_tree_descend(struct pg_arena *arena, struct pg_tree *tree, uint32_t from, const uint32_t *symbols,
+                         size_t count);
+
+/* Adds all paths of another tree's `count` nodes. `map` comes in with each node's symbol in this tree, or PG_NONE
+ * to skip that frame, and goes out with the node in this tree where its path ends. */
+bool pg_tree_merge(struct pg_arena *arena, struct pg_tree *tree, const struct pg_node *nodes, size_t count,
+                   uint32_t *map);
+
 bool pg_tree_fail(const struct pg_tree *tree, struct pg_error *err);
 
 /* Frees the index. Only `nodes` may be used afterwards. */

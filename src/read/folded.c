@@ -1,23 +1,29 @@
 /* Folded stacks: `root;caller;leaf COUNT` on each line, as FlameGraph's stackcollapse scripts, py-spy,
  * async-profiler and Austin write them.
  *
- * Files of hundreds of megabytes are common, and nearly all of a line repeats an earlier one. So a line first
- * reuses the frames that it shares with the line before (sorted files), then tries the child that each node was
- * last asked for (any order), and only then hashes a name. */
+ * Files of hundreds of megabytes are common, and nearly all of a line repeats an earlier one. So a line skips the
+ * frames that it shares with the line before, which is enough for sorted files; otherwise it skips to the last
+ * milestone that any line has passed with the same text. Only the frames after that are looked at. */
 #include "read/frame_text.h"
 #include "read/reader.h"
 
-/* A frame of the previous line. */
+enum { MILE = 128 }; /* bytes between milestones */
+
+/* A frame of the line. */
 struct step {
-    size_t end; /* offset of the separator after it */
+    size_t end;    /* offset of the separator after it */
+    uint64_t hash; /* of its text */
     uint32_t node;
 };
 
 struct folded {
     struct pg_reading *r;
-    struct pg_frame_cache frames;
+    struct pg_idmap symbols;    /* by the hash of a frame's text */
+    struct pg_idmap milestones; /* by the hash of a line's first miles: the node of the last frame within them */
     PG_VEC(char) previous;
-    PG_VEC(struct step) steps;
+    PG_VEC(struct step) steps; /* frames whose nodes are known, not always from the first */
+    PG_VEC(uint32_t) pending;
+    PG_VEC(uint64_t) miles;
 };
 
 static bool is_skipped(struct pg_str line)
@@ -92,47 +98,116 @@ static bool plainly_ends(struct pg_str stack, size_t at)
     return stack.ptr[at] == ';' && stack.ptr[at + 1] != ' ' && stack.ptr[at + 1] != ')' && stack.ptr[at + 1] != ':';
 }
 
-/* Moves from `parent` down the frame that `rest` starts with, and gives that frame's length. */
-static uint32_t descend(struct folded *f, uint32_t parent, struct pg_str rest, size_t *length)
+static void keep_shared_steps(struct folded *f, struct pg_str stack, size_t shared)
 {
-    struct pg_builder *b = f->r->out;
-    uint32_t guess = pg_tree_recent_child(&b->tree, parent);
-    if (guess != PG_ROOT) {
-        struct pg_str spelling = f->frames.spelling_of.items[b->tree.nodes.items[guess].symbol];
-        *length = spelling.len;
-        if (plainly_ends(rest, spelling.len) && memcmp(rest.ptr, spelling.ptr, spelling.len) == 0)
-            return guess;
-    }
-    *length = frame_length(rest);
-    return pg_builder_child(b, parent, pg_frame_cache_symbol(&f->frames, f->r, pg_str_slice(rest, 0, *length)));
-}
-
-static uint32_t find_stack(struct folded *f, struct pg_str stack)
-{
-    size_t shared =
-        common_prefix(f->previous.items, stack.ptr, stack.len < f->previous.count ? stack.len : f->previous.count);
     while (f->steps.count > 0) {
         size_t end = f->steps.items[f->steps.count - 1].end;
         if (end <= shared && plainly_ends(stack, end))
             break;
         f->steps.count--;
     }
-    struct step step = f->steps.count > 0 ? f->steps.items[f->steps.count - 1] : (struct step){0, PG_ROOT};
-    bool ok = PG_RESERVE(f->r->scratch, &f->previous, stack.len + 1);
-    for (size_t at = step.end + (f->steps.count > 0), length; ok && at < stack.len; at = step.end + 1) {
-        step.node = descend(f, step.node, pg_str_from(stack, at), &length);
-        if (step.node == PG_NONE)
-            return PG_NONE;
-        step.end = at + length;
-        ok = PG_PUSH(f->r->scratch, &f->steps, step);
+}
+
+/* The last separator that lies, with the byte after it, within the first `miles`; or PG_NOT_FOUND. */
+static size_t milestone_end(struct pg_str stack, size_t miles)
+{
+    size_t end = pg_str_find_last(pg_str_slice(stack, (miles - 1) * MILE, miles * MILE - 1), ';');
+    return end != PG_NOT_FOUND && plainly_ends(stack, end + (miles - 1) * MILE) ? end + (miles - 1) * MILE
+                                                                                : PG_NOT_FOUND;
+}
+
+/* Hashes the miles of the stack, adds a step for the last known milestone after `from`, and gives its number. */
+static size_t skip_to_milestone(struct folded *f, struct pg_str stack, size_t from)
+{
+    uint64_t *miles = f->miles.items;
+    miles[0] = 0;
+    for (size_t i = 1; i < f->miles.count; i++) {
+        miles[i] = pg_hash(stack.ptr + (i - 1) * MILE, MILE, miles[i - 1]);
+        if (i + 4 >= f->miles.count)
+            pg_idmap_fetch(&f->milestones, miles[i]);
     }
-    if (!ok) {
+    size_t last = f->miles.count - 1;
+    for (; last > from / MILE + 1; last--) {
+        uint32_t node = pg_idmap_get(&f->milestones, miles[last]);
+        if (node != PG_NONE) {
+            f->steps.items[f->steps.count++] = (struct step){milestone_end(stack, last), 0, node};
+            break;
+        }
+    }
+    return last;
+}
+
+/* Remembers the milestones after number `known`, from the steps that start at `first`. */
+static bool set_milestones(struct folded *f, struct pg_str stack, size_t known, size_t first)
+{
+    for (size_t i = known + 1, s = first; i < f->miles.count; i++) {
+        size_t end = milestone_end(stack, i);
+        while (end != PG_NOT_FOUND && s < f->steps.count && f->steps.items[s].end < end)
+            s++;
+        if (s < f->steps.count && f->steps.items[s].end == end &&
+            !pg_idmap_put(f->r->scratch, &f->milestones, f->miles.items[i], f->steps.items[s].node))
+            return pg_fail_memory(f->r->err);
+    }
+    return true;
+}
+
+static size_t start_of_step(const struct folded *f, size_t step)
+{
+    return step > 0 ? f->steps.items[step - 1].end + 1 : 0;
+}
+
+/* Adds the steps that are left, in passes, so that the look-ups of one pass overlap. */
+static bool take_steps(struct folded *f, struct pg_str stack)
+{
+    struct pg_builder *b = f->r->out;
+    size_t first = f->steps.count;
+    for (size_t at = start_of_step(f, first); at < stack.len;) {
+        size_t length = frame_length(pg_str_from(stack, at));
+        struct step step = {at + length, pg_hash(stack.ptr + at, length, 0), PG_NONE};
+        pg_idmap_fetch(&f->symbols, step.hash);
+        if (!PG_PUSH(f->r->scratch, &f->steps, step))
+            return pg_fail_memory(f->r->err);
+        at = step.end + 1;
+    }
+    if (!PG_RESERVE(f->r->scratch, &f->pending, f->steps.count - first + 1))
+        return pg_fail_memory(f->r->err);
+    for (size_t s = first; s < f->steps.count; s++) {
+        uint32_t symbol = pg_idmap_get(&f->symbols, f->steps.items[s].hash);
+        if (symbol == PG_NONE) {
+            symbol = pg_frame_text_symbol(b, pg_str_slice(stack, start_of_step(f, s), f->steps.items[s].end));
+            if (symbol == PG_NONE || !(pg_idmap_put(f->r->scratch, &f->symbols, f->steps.items[s].hash, symbol) ||
+                                       pg_fail_memory(f->r->err)))
+                return false;
+        }
+        f->pending.items[s - first] = symbol;
+    }
+    uint32_t node = pg_builder_descend(b, first > 0 ? f->steps.items[first - 1].node : PG_ROOT, f->pending.items,
+                                       f->steps.count - first);
+    for (size_t s = f->steps.count; node != PG_NONE && s-- > first; node = b->tree.nodes.items[node].parent)
+        f->steps.items[s].node = node;
+    return node != PG_NONE;
+}
+
+static uint32_t find_stack(struct folded *f, struct pg_str stack)
+{
+    enum { FAR = 6 * MILE }; /* with less than this left to read, milestones cost more than they save */
+    struct pg_arena *scratch = f->r->scratch;
+    if (!PG_RESERVE(scratch, &f->previous, stack.len + 1) || !PG_RESERVE(scratch, &f->steps, f->steps.count + 1) ||
+        !PG_RESERVE(scratch, &f->miles, stack.len / MILE + 1)) {
         (void)pg_fail_memory(f->r->err);
         return PG_NONE;
     }
+    size_t shared =
+        common_prefix(f->previous.items, stack.ptr, stack.len < f->previous.count ? stack.len : f->previous.count);
+    keep_shared_steps(f, stack, shared);
+    size_t from = start_of_step(f, f->steps.count);
+    f->miles.count = from + FAR < stack.len ? stack.len / MILE + 1 : 0;
+    size_t known = f->miles.count > 0 ? skip_to_milestone(f, stack, from) : 0, first = f->steps.count;
+    if (!take_steps(f, stack) || !set_milestones(f, stack, known, first))
+        return PG_NONE;
     memcpy(f->previous.items + shared, stack.ptr + shared, stack.len - shared);
     f->previous.count = stack.len;
-    return step.node;
+    return f->steps.count > 0 ? f->steps.items[f->steps.count - 1].node : PG_ROOT;
 }
 
 /* The output of difffolded.pl has two counts on each line, and would otherwise pass for frames that end in one. */

@@ -101,19 +101,3 @@ uint32_t pg_frame_text_symbol(struct pg_builder *b, struct pg_str text)
     uint32_t symbol = pg_builder_symbol(b, frame.name, frame.file);
     return pg_builder_locate(b, symbol, frame.file, frame.line) ? symbol : PG_NONE;
 }
-
-uint32_t pg_frame_cache_symbol(struct pg_frame_cache *cache, struct pg_reading *r, struct pg_str text)
-{
-    uint32_t spelling = pg_strings_intern(r->scratch, &cache->spellings, text);
-    if (spelling < cache->symbol_of.count)
-        return cache->symbol_of.items[spelling];
-    uint32_t symbol = pg_frame_text_symbol(r->out, text);
-    if (symbol == PG_NONE)
-        return PG_NONE;
-    if (spelling != PG_NONE && PG_PUSH(r->scratch, &cache->symbol_of, symbol) &&
-        (symbol < cache->spelling_of.count ||
-         PG_PUSH(r->scratch, &cache->spelling_of, cache->spellings.list.items[spelling])))
-        return symbol;
-    (void)pg_fail_memory(r->err);
-    return PG_NONE;
-}

@@ -17,13 +17,4 @@ struct pg_frame_text pg_frame_text_split(struct pg_str text);
 /* The symbol for such a frame, with its file as the module and its place noted. PG_NONE on failure. */
 uint32_t pg_frame_text_symbol(struct pg_builder *b, struct pg_str text);
 
-/* Takes each spelling apart only once. Start it zeroed, and make all of r->out's symbols through it. */
-struct pg_frame_cache {
-    struct pg_strings spellings;
-    PG_VEC(uint32_t) symbol_of;        /* per spelling */
-    PG_VEC(struct pg_str) spelling_of; /* per symbol: its first spelling */
-};
-
-uint32_t pg_frame_cache_symbol(struct pg_frame_cache *cache, struct pg_reading *r, struct pg_str text);
-
 #endif

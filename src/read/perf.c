@@ -12,7 +12,6 @@ struct perf {
     struct pg_reading *r;
     struct pg_perf_events events;
     struct pg_perf_stack stack;
-    struct pg_shortcuts shortcuts;
 
     /* The current sample. */
     struct pg_perf_event *event; /* NULL if there is none */
@@ -69,7 +68,7 @@ static bool end_sample(struct perf *p)
     if (depth > 0 && p->flat)
         return pg_perf_add_flat(&p->events, event, stack->symbols.items[0], p->period);
     p->has_stacks |= depth > 0;
-    uint32_t node = pg_descend(&p->shortcuts, p->r, stack->symbols.items, 0, depth);
+    uint32_t node = pg_descend(p->r, stack->symbols.items, 0, depth);
     return pg_perf_add_stack(&p->events, event, node, p->period);
 }
 

@@ -19,7 +19,6 @@ struct pprof {
     struct pg_pprof_tables tables;
     struct pg_pprof_columns columns;
     struct pg_pprof_filter filter;
-    struct pg_shortcuts shortcuts;
     struct span *spans;  /* per location */
     uint32_t *symbol_of; /* per location id below `small_ids`: 1 + its symbol if it is known to have just one */
     size_t small_ids;
@@ -223,7 +222,7 @@ static size_t dropped_frames(const struct pprof *p)
 static bool add_values(struct pprof *p, const double *values)
 {
     size_t dropped = p->filter.drops ? dropped_frames(p) : 0;
-    uint32_t node = pg_descend(&p->shortcuts, p->r, p->stack.items, dropped, p->stack.count);
+    uint32_t node = pg_descend(p->r, p->stack.items, dropped, p->stack.count);
     for (uint32_t i = 0; i < p->columns.count; i++) {
         struct pg_pprof_column *column = &p->columns.items[i];
         double value = values[column->source] / column->divisor;
