@@ -1,17 +1,46 @@
 #include "base/tidy.h"
 
 #define ESCAPE '\x1B'
+#define NO_BREAK_SPACE "\xC2\xA0"
 
 struct pg_tidy {
     bool bare_cr, stamped, fenced, wrapped;
-    bool outside; /* of a fenced block */
+    bool outside;   /* of a fenced block */
+    bool line_held; /* the last call kept back an incomplete line */
 };
+
+/* Returns the new length. */
+static size_t use_plain_blanks(char *text, size_t length)
+{
+    const char *first = memchr(text, NO_BREAK_SPACE[0], length);
+    size_t kept = first ? (size_t)(first - text) : length;
+    for (size_t at = kept; at < length; at++) {
+        text[kept++] = text[at];
+        if (pg_str_starts((struct pg_str){text + at, length - at}, NO_BREAK_SPACE)) {
+            text[kept - 1] = ' ';
+            at++;
+        }
+    }
+    return kept;
+}
+
+/* A hyperlink or window title: ESC ] TEXT, then BEL or ESC and a backslash. */
+static size_t command_length(struct pg_str s)
+{
+    size_t at = 2;
+    while (at < s.len && s.ptr[at] != '\a' && s.ptr[at] != ESCAPE && s.ptr[at] != '\n')
+        at++;
+    struct pg_str end = pg_str_from(s, at);
+    return pg_str_starts(end, "\a") ? at + 1 : pg_str_starts(end, "\x1B\\") ? at + 2 : 0;
+}
 
 /* The length of the control sequence that `s` starts with, or 0. */
 static size_t control_length(struct pg_str s)
 {
     if (pg_str_starts(s, "\x1B(B"))
         return 3;
+    if (pg_str_starts(s, "\x1B]"))
+        return command_length(s);
     if (!pg_str_starts(s, "\x1B["))
         return 0;
     size_t at = 2;
@@ -20,7 +49,7 @@ static size_t control_length(struct pg_str s)
     return at < s.len && pg_is_letter(s.ptr[at]) ? at + 1 : 0;
 }
 
-static size_t remove_colours(char *line, size_t length)
+static size_t remove_controls(char *line, size_t length)
 {
     if (!memchr(line, ESCAPE, length))
         return length;
@@ -102,53 +131,54 @@ static bool is_fence(struct pg_str line)
 static bool unwrap_row(struct pg_str *line)
 {
     struct pg_str s = pg_str_trim_right(*line);
-    if (!pg_str_cut_suffix(&s, " | |") || !pg_str_cut_prefix(&s, "|"))
+    if (!pg_str_starts(s, "|") || !(pg_str_cut_suffix(&s, " | |") || pg_str_cut_suffix(&s, " |")))
         return false;
+    pg_str_cut_prefix(&s, "|");
     pg_str_cut_prefix(&s, " ");
     *line = s;
     return true;
 }
 
+/* `head` is free of control sequences. Rows of several cells are a real table, which is left alone. */
 static void survey(struct pg_tidy *tidy, struct pg_str head)
 {
-    enum { EDGE = 256 }; /* every mark that counts here lies this close to an end of its line */
-    size_t lines = 0, stamped = 0, wrapped = 0;
+    size_t lines = 0, stamped = 0, wrapped = 0, tabular = 0;
     bool opened = false;
     while (head.len > 0) {
-        struct pg_str whole = pg_str_trim_right(pg_str_take_until(&head, tidy->bare_cr ? '\r' : '\n'));
-        if (whole.len == 0)
+        struct pg_str line = pg_str_trim_right(pg_str_take_until(&head, tidy->bare_cr ? '\r' : '\n'));
+        if (line.len == 0)
             continue;
-        char copy[EDGE];
-        size_t length = whole.len < EDGE ? whole.len : EDGE;
-        memcpy(copy, whole.ptr, length);
-        struct pg_str line = {copy, remove_colours(copy, length)};
         stamped += cut_stamp(&line);
-        wrapped += pg_str_starts(line, "|") && pg_str_ends(whole, " | |");
         if (is_fence(line)) {
             opened = true;
-        } else {
-            tidy->fenced |= opened;
-            lines++;
+            continue;
         }
+        tidy->fenced |= opened;
+        lines++;
+        if (unwrap_row(&line))
+            ++*(pg_str_contains(line, " | ") ? &tabular : &wrapped);
     }
     tidy->stamped = stamped * 2 > lines;
-    tidy->wrapped = wrapped * 4 > lines;
+    tidy->wrapped = wrapped > tabular;
     tidy->outside = tidy->fenced;
 }
 
 struct pg_tidy *pg_tidy_new(struct pg_arena *arena, struct pg_str head)
 {
     struct pg_tidy *tidy = PG_NEW(arena, struct pg_tidy, 1);
-    if (!tidy)
+    char *plain = pg_arena_resize(arena, NULL, head.len, 1);
+    if (!tidy || !plain)
         return NULL;
+    memcpy(plain, head.ptr, head.len);
     tidy->bare_cr = pg_str_find_char(head, '\n') == PG_NOT_FOUND && pg_str_find_char(head, '\r') != PG_NOT_FOUND;
-    survey(tidy, head);
+    survey(tidy, (struct pg_str){plain, remove_controls(plain, use_plain_blanks(plain, head.len))});
+    pg_arena_free(arena, plain);
     return tidy;
 }
 
 static struct pg_str tidy_line(struct pg_tidy *tidy, char *text, size_t length)
 {
-    struct pg_str line = {text, remove_colours(text, length)};
+    struct pg_str line = {text, remove_controls(text, length)};
     if (tidy->stamped)
         cut_stamp(&line);
     if (tidy->fenced && is_fence(line)) {
@@ -162,15 +192,9 @@ static struct pg_str tidy_line(struct pg_tidy *tidy, char *text, size_t length)
     return line;
 }
 
-size_t pg_tidy_apply(struct pg_tidy *tidy, char *text, size_t *length, size_t fresh, bool last)
+/* As pg_tidy_apply. The first `held` bytes have no line end. */
+static size_t tidy_lines(struct pg_tidy *tidy, char *text, size_t *length, size_t held, bool last)
 {
-    size_t held = *length - fresh;
-    for (size_t i = held; tidy->bare_cr && i < *length; i++)
-        if (text[i] == '\r')
-            text[i] = '\n';
-    if (!tidy->stamped && !tidy->fenced && !tidy->wrapped && held == 0 && !memchr(text, ESCAPE, *length))
-        return *length;
-
     size_t done = 0, at = 0;
     while (at < *length) {
         size_t from = at > held ? at : held;
@@ -188,5 +212,19 @@ size_t pg_tidy_apply(struct pg_tidy *tidy, char *text, size_t *length, size_t fr
     if (done < at)
         memmove(text + done, text + at, *length - at);
     *length -= at - done;
+    tidy->line_held = done < *length;
     return done;
+}
+
+size_t pg_tidy_apply(struct pg_tidy *tidy, char *text, size_t *length, size_t fresh, bool last)
+{
+    size_t held = *length - fresh;
+    for (size_t i = held; tidy->bare_cr && i < *length; i++)
+        if (text[i] == '\r')
+            text[i] = '\n';
+    held -= held > 0; /* the last byte may be half of a no-break space */
+    *length = held + use_plain_blanks(text + held, *length - held);
+    if (tidy->stamped || tidy->fenced || tidy->wrapped || tidy->line_held || memchr(text, ESCAPE, *length))
+        return tidy_lines(tidy, text, length, held, last);
+    return *length - (!last && *length > 0 && text[*length - 1] == NO_BREAK_SPACE[0]);
 }

@@ -5,8 +5,6 @@
 /* The length of the punctuation or blank that `text` starts with, or 0. */
 static size_t gap_length(struct pg_str text)
 {
-    if (pg_str_starts(text, "\xC2\xA0"))
-        return 2;
     if (text.len >= 3 && (pg_str_starts(text, "\xE3\x80") || pg_str_starts(text, "\xEF\xBC"))) /* East Asian brackets */
         return 3;
     return text.len > 0 && !pg_is_letter(text.ptr[0]) && !pg_is_digit(text.ptr[0]) && (unsigned char)text.ptr[0] < 0x80;
@@ -81,7 +79,7 @@ bool pg_csv_heading_is(struct pg_str header, const char *names)
     for (size_t i = 0; i < header.len; i++) {
         if (pg_is_letter(header.ptr[i]) || pg_is_digit(header.ptr[i]))
             letters[length++] = header.ptr[i];
-        else if (!strchr(" _-./#*\n\xC2\xA0", header.ptr[i]))
+        else if (!strchr(" _-./#*\n", header.ptr[i]))
             return false;
     }
     return pg_is_one_of((struct pg_str){letters, length}, names);

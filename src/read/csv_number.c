@@ -8,8 +8,7 @@ enum { LONGEST_NUMBER = 64 };
 /* The length of the thousands mark that `text` starts with, or 0. */
 static size_t group_mark(struct pg_str text, char decimal)
 {
-    static const char *const marks[] = {".",           ",", " ", "'", "_", "\xC2\xA0", "\xE2\x80\xAF", "\xE2\x80\x89",
-                                        "\xE2\x80\x99"};
+    static const char *const marks[] = {".", ",", " ", "'", "_", "\xE2\x80\xAF", "\xE2\x80\x89", "\xE2\x80\x99"};
     for (size_t i = 0; i < PG_COUNT(marks); i++)
         if (marks[i][0] != decimal && pg_str_starts(text, marks[i]))
             return strlen(marks[i]);
@@ -53,8 +52,7 @@ bool pg_csv_number_parse(struct pg_str cell, struct pg_csv_number *number)
     while (end > 0 && !pg_is_digit(cell.ptr[end - 1]) && cell.ptr[end - 1] != '.')
         end--;
     *number = (struct pg_csv_number){.unit = pg_str_trim(pg_str_from(cell, end))};
-    if (!pg_str_cut_prefix(&number->unit, "\xC2\xA0"))
-        pg_str_cut_prefix(&number->unit, "\xE2\x80\xAF");
+    pg_str_cut_prefix(&number->unit, "\xE2\x80\xAF");
     if (number->unit.len > 0 && !pg_str_is(number->unit, "%") && pg_units_per_second(number->unit) == 0 &&
         pg_bytes_per_unit(number->unit) == 0)
         return false;

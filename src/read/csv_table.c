@@ -135,8 +135,7 @@ static void on_row(int terminator, void *context)
     for (size_t i = 0, at = 0; !w->failed && i < w->cells.count; i++) {
         struct pg_str cell = {w->text.items + at, w->cells.items[i].len};
         at += cell.len;
-        while (pg_str_cut_prefix(&cell, " ") || pg_str_cut_suffix(&cell, " ") || pg_str_cut_prefix(&cell, "\xC2\xA0") ||
-               pg_str_cut_suffix(&cell, "\xC2\xA0"))
+        while (pg_str_cut_prefix(&cell, " ") || pg_str_cut_suffix(&cell, " "))
             continue;
         w->cells.items[i] = cell;
         filled += cell.len > 0;

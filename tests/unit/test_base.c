@@ -1,0 +1,77 @@
+#include "support.h"
+
+#include "base/bounds.h"
+#include "base/input.h"
+#include "model/tree.h"
+
+static const char *tidied(const char *text)
+{
+    struct pg_error err;
+    struct pg_str all;
+    struct pg_input *in = pg_input_open_memory(&test_arena, pg_str_of(text), "text", &err);
+    assert_non_null(in);
+    assert_true(pg_input_tidy_text(in, &err));
+    assert_true(pg_input_all(in, &all, &err));
+    pg_input_close(in);
+    return pg_arena_strndup(&test_arena, all.ptr, all.len);
+}
+
+static void removes_hyperlinks(void **state)
+{
+    (void)state;
+    assert_string_equal(tidied("1 \x1B]8;;file:///a.jl#L4\x1B\\a.jl:4\x1B]8;;\x1B\\ f\n"), "1 a.jl:4 f\n");
+    assert_string_equal(tidied("\x1B]8;id=1;file:///a\a\x1B[1ma\x1B[0m\x1B]8;;\a 1"), "a 1");
+    assert_string_equal(tidied("\x1B]8;;never closed\nb\a\n"), "\x1B]8;;never closed\nb\a\n");
+}
+
+static void makes_blanks_of_no_break_spaces(void **state)
+{
+    (void)state;
+    assert_string_equal(tidied("\xC2\xA0\xC2\xA0x\xC2\xA0y \xC2\xB5s \xC3\xA0\xC2"), "  x y \xC2\xB5s \xC3\xA0\xC2");
+}
+
+static void unwraps_rows_of_one_cell(void **state)
+{
+    (void)state;
+    assert_string_equal(tidied("\x1B[1m|  a 1 | |\x1B[0m\n\x1B[1m| b 2 |\x1B[0m\n"), " a 1\nb 2\n");
+    assert_string_equal(tidied("1\n2\n3\n4\n5\n|\xC2\xA0x 1 | |\n"), "1\n2\n3\n4\n5\nx 1\n");
+    const char *table = "| function | self | note |\n| a | 1 | |\n| b | 2 | |\n";
+    assert_string_equal(tidied(table), table);
+}
+
+static void tidies_across_reads(void **state)
+{
+    (void)state;
+    static const char marked[] = "a\xC2\xA0\x1B]8;;url\x1B\\b\x1B[0m\xC2\xA0z\n";
+    for (size_t before = 0; before < sizeof marked; before++) {
+        size_t start = 2 * PG_HEAD_BYTES - before;
+        char *text = PG_NEW(&test_arena, char, start + sizeof marked);
+        assert_non_null(text);
+        memset(text, '\n', start);
+        memcpy(text + start, marked, sizeof marked);
+        assert_string_equal(tidied(text) + start, "a b z\n");
+    }
+}
+
+/* A tree that large takes seconds to grow, so this one only claims to be full. */
+static void refuses_too_many_frames(void **state)
+{
+    (void)state;
+    struct pg_tree tree;
+    struct pg_error err;
+    assert_true(pg_tree_init(&test_arena, &tree));
+    tree.nodes.count = PG_MAX_FRAMES + 1;
+    assert_int_equal(pg_tree_child(&test_arena, &tree, PG_ROOT, 0), PG_NONE);
+    assert_false(pg_tree_fail(&tree, &err));
+    assert_contains(err.cause, "distinct call paths");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        ARENA_TEST(removes_hyperlinks),       ARENA_TEST(makes_blanks_of_no_break_spaces),
+        ARENA_TEST(unwraps_rows_of_one_cell), ARENA_TEST(tidies_across_reads),
+        ARENA_TEST(refuses_too_many_frames),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
