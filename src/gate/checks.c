@@ -62,6 +62,13 @@ static bool pass_on_run_warnings(struct pg_arena *arena, struct pg_result *resul
     return true;
 }
 
+static const char *how_to_get_symbols(const struct pg_profile *profile)
+{
+    if (strcmp(profile->format, "firefox") == 0)
+        return "use `samply record --unstable-presymbolicate` and keep its .syms.json beside the profile";
+    return "build with -g -fno-omit-frame-pointer, do not strip, and symbolise on the machine that has the binary";
+}
+
 static bool warn_of_side(struct pg_arena *arena, struct pg_result *result, size_t s, struct pg_error *err)
 {
     const struct pg_figures *figures = &result->metrics[0].figures;
@@ -71,10 +78,8 @@ static bool warn_of_side(struct pg_arena *arena, struct pg_result *result, size_
     for (size_t f = 0; f < result->alignment.function_count; f++)
         unknown += result->alignment.functions[f].unknown ? side->function_self[f] : 0;
     if (unknown > MOSTLY * side->total &&
-        !pg_say(arena, &result->warnings, err,
-                "%s: %.0f%% of the profile is in frames with no symbol; build with -g -fno-omit-frame-pointer, do not "
-                "strip, and symbolise on the machine that has the binary",
-                runs->label, 100 * unknown / side->total))
+        !pg_say(arena, &result->warnings, err, "%s: %.0f%% of the profile is in frames with no symbol; %s", runs->label,
+                100 * unknown / side->total, how_to_get_symbols(runs->runs[0].profile)))
         return false;
     if (result->task == PG_TASK_SHOW && side->total == 0)
         return pg_say(arena, &result->warnings, err, "%s: the profile has no samples (its total %s is 0)", runs->label,

@@ -31,7 +31,6 @@ struct firefox {
     struct pg_firefox_symbols symbols;
     double version, interval;
     uint32_t cpu_unit;
-    size_t sample_count, unnamed_count;
 
     struct tables thread;
     struct pg_firefox_library library;
@@ -224,11 +223,6 @@ static size_t find_measures(struct firefox *f, const struct tables *thread, stru
     return count;
 }
 
-static bool is_unnamed(const struct pg_builder *b, uint32_t node)
-{
-    return node != PG_ROOT && strncmp(b->symbols.items[b->tree.nodes.items[node].symbol].name, "0x", 2) == 0;
-}
-
 static bool add_samples(struct walk *w, const struct tables *thread)
 {
     struct pg_json *j = &w->f->j;
@@ -248,8 +242,6 @@ static bool add_samples(struct walk *w, const struct tables *thread)
             if (!pg_builder_add(j->r->out, node, m->metric, (isnan(value) ? m->absent : value) * m->scale))
                 return false;
         }
-        w->f->sample_count++;
-        w->f->unnamed_count += is_unnamed(j->r->out, node);
     }
     return count > 0;
 }
@@ -266,14 +258,6 @@ static bool add_threads(struct firefox *f)
             return false;
     }
     return f->j.r->out->metrics.count > 0 || add_samples(&shared, &(struct tables){0});
-}
-
-static bool warn_of_addresses(const struct firefox *f)
-{
-    return f->unnamed_count * 2 <= f->sample_count ||
-           pg_builder_warn(f->j.r->out,
-                           "most samples have an address and no name, and addresses change with each build; "
-                           "use `samply record --unstable-presymbolicate` and keep its .syms.json beside the profile");
 }
 
 static bool is_slab_file(struct pg_str head)
@@ -308,8 +292,7 @@ static bool firefox_read(struct pg_reading *r)
         !pg_builder_warn(r->out, "the format's version is %g, and profgate knows up to %d; check the figures",
                          f.version, NEWEST_VERSION))
         return false;
-    return pg_firefox_symbols_load(&f.j, f.libraries.items, f.libraries.count, &f.symbols) && add_threads(&f) &&
-           warn_of_addresses(&f);
+    return pg_firefox_symbols_load(&f.j, f.libraries.items, f.libraries.count, &f.symbols) && add_threads(&f);
 }
 
 const struct pg_reader pg_reader_firefox = {.name = "firefox", .probe = firefox_probe, .read = firefox_read};

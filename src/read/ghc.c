@@ -147,24 +147,10 @@ static bool is_row_like(const struct ghc *g, struct pg_str line)
 {
     double percent[PG_GHC_COSTS];
     struct pg_str rest = line;
+    if (g->r->in->unterminated && g->table.strays == 0 && pg_str_starts(line, " "))
+        return true;
     pg_str_take_word(&rest);
     return pg_strings_find(&g->modules, pg_str_take_word(&rest)) != PG_NONE || take_percentages(&line, percent);
-}
-
-/* `F.hs:5:1-64` or `F.hs:(8,3)-(9,58)`; F may hold a colon. Other forms name no file. */
-static bool locate(struct pg_builder *b, uint32_t symbol, struct pg_str source)
-{
-    size_t colon = pg_str_find_last(source, ':');
-    if (colon != PG_NOT_FOUND && !pg_str_ends(source, ")"))
-        colon = pg_str_find_last(pg_str_slice(source, 0, colon), ':');
-    if (colon == PG_NOT_FOUND)
-        return symbol != PG_NONE;
-    struct pg_str position = pg_str_from(source, colon + 1);
-    uint64_t line;
-    char separator = pg_str_cut_prefix(&position, "(") ? ',' : ':';
-    if (!pg_parse_u64(pg_str_take_until(&position, separator), &line))
-        line = 0;
-    return pg_builder_locate(b, symbol, pg_str_slice(source, 0, colon), line);
 }
 
 static uint32_t intern_centre(struct ghc *g, const struct names *names)
@@ -189,7 +175,7 @@ static bool find_centre(struct ghc *g, const struct names *names, uint32_t *id)
     if (*id < g->report.centres.count)
         return true;
     struct pg_ghc_centre centre = {.symbol = pg_builder_symbol(g->r->out, names->label, names->module)};
-    if (!locate(g->r->out, centre.symbol, names->source))
+    if (!pg_ghc_locate(g->r->out, centre.symbol, names->source))
         return false;
     return (pg_strings_intern(g->r->scratch, &g->modules, names->module) != PG_NONE &&
             PG_PUSH(g->r->scratch, &g->report.centres, centre)) ||

@@ -1,4 +1,5 @@
 /* GHC's report as JSON (+RTS -pj): a list of cost centres, and a nested tree of their ticks, bytes and entries. */
+#include "read/ghc_report.h"
 #include "read/json_detect.h"
 #include "read/json_stacks.h"
 
@@ -92,24 +93,6 @@ static const struct pg_json_field report_fields[] = {
     {0},
 };
 
-/* `F.hs:5:1-64` or `F.hs:(8,3)-(9,58)`, where the path may hold a colon too. */
-static bool locate(struct pg_builder *b, uint32_t symbol, struct pg_str source)
-{
-    for (size_t colon = 0; colon + 1 < source.len; colon++) {
-        if (source.ptr[colon] != ':')
-            continue;
-        struct pg_str rest = pg_str_from(source, colon + 1);
-        size_t digits = 0;
-        pg_str_cut_prefix(&rest, "(");
-        while (digits < rest.len && pg_is_digit(rest.ptr[digits]))
-            digits++;
-        uint64_t line;
-        if (pg_parse_u64(pg_str_slice(rest, 0, digits), &line))
-            return pg_builder_locate(b, symbol, pg_str_slice(source, 0, colon), line);
-    }
-    return true;
-}
-
 static bool caller_of(void *context, uint32_t row, uint32_t *caller)
 {
     const struct report *g = context;
@@ -129,7 +112,7 @@ static uint32_t descend(void *context, uint32_t node, uint32_t row)
     struct centre *centre = &g->centres.items[found];
     if (centre->symbol == PG_NONE) {
         centre->symbol = pg_builder_symbol(b, pg_json_text(&g->j, centre->label), pg_json_text(&g->j, centre->module));
-        if (!locate(b, centre->symbol, pg_json_text(&g->j, centre->source)))
+        if (!pg_ghc_locate(b, centre->symbol, pg_json_text(&g->j, centre->source)))
             return PG_NONE;
     }
     return pg_builder_child(b, node, centre->symbol);

@@ -283,3 +283,18 @@ bool pg_ghc_build(const struct pg_ghc_report *report, struct pg_reading *r)
             return false;
     return find_tree(&b) && add_rows(&b);
 }
+
+bool pg_ghc_locate(struct pg_builder *b, uint32_t symbol, struct pg_str source)
+{
+    size_t colon = pg_str_find_last(source, ':');
+    if (colon != PG_NOT_FOUND && !pg_str_ends(source, ")"))
+        colon = pg_str_find_last(pg_str_slice(source, 0, colon), ':');
+    if (colon == PG_NOT_FOUND)
+        return symbol != PG_NONE;
+    struct pg_str position = pg_str_from(source, colon + 1);
+    uint64_t line;
+    char separator = pg_str_cut_prefix(&position, "(") ? ',' : ':';
+    if (!pg_parse_u64(pg_str_take_until(&position, separator), &line))
+        line = 0;
+    return pg_builder_locate(b, symbol, pg_str_slice(source, 0, colon), line);
+}

@@ -34,4 +34,7 @@ struct pg_ghc_report {
 /* Checks that no rows are missing, and feeds r->out, which already has the symbols. */
 bool pg_ghc_build(const struct pg_ghc_report *report, struct pg_reading *r);
 
+/* Notes a symbol's place from `F.hs:5:1-64` or `F.hs:(8,3)-(9,58)`; F may hold a colon. Other forms name no file. */
+bool pg_ghc_locate(struct pg_builder *b, uint32_t symbol, struct pg_str source);
+
 #endif

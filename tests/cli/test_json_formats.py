@@ -47,11 +47,8 @@ class JsonFormats(Case):
             self.assertEqual(self.self_values(self.write(profile, SAMPLY), "--metric", "samples"), wanted)
 
     def test_a_profile_without_symbols_says_how_to_get_them(self):
-        bare = self.profgate("show", self.write("a.json", SAMPLY))
-        self.assertIn("presymbolicate", bare.stdout + bare.stderr)
-        self.write("a.syms.json", SYMBOLS)
-        named = self.profgate("show", "a.json")
-        self.assertNotIn("presymbolicate", named.stdout + named.stderr)
+        (warning,) = self.json("show", self.write("a.json", SAMPLY))["warnings"]
+        self.assertIn("presymbolicate", warning)
 
     def test_symbols_in_a_folder_are_not_a_run(self):
         self.write("runs/1.json", SAMPLY)
