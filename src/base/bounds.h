@@ -9,13 +9,16 @@
 #define PG_MAX_NAME_BYTES ((size_t)1 << 20)
 #define PG_MAX_WHOLE_BYTES ((size_t)1 << 30) /* a format that must be held in memory to be read */
 #define PG_MAX_STACK_DEPTH ((size_t)1000000)
-#define PG_MAX_FRAMES ((size_t)50000000) /* distinct call paths in one tree */
+#define PG_MAX_FRAMES ((size_t)50000000)            /* distinct call paths in one tree */
+#define PG_MAX_WRITTEN_FRAMES ((uint64_t)250000000) /* in all the stacks that `convert` spells out */
 #define PG_MAX_METRICS ((size_t)64)
 #define PG_MAX_JSON_DEPTH ((size_t)2100000) /* a nested call tree spends two levels on a frame */
 
-/* Compressed input may unpack to this much, or to PG_MAX_UNPACK_RATIO times its size if that is more. */
+/* Compressed input may unpack to this much, or to PG_MAX_UNPACK_RATIO times its size if that is more. Text that
+ * holds distinct samples, of PG_MAX_SAMPLE_BYTES or less on average, may unpack to any size. */
 #define PG_FREE_UNPACK_BYTES ((uint64_t)256 << 20)
 #define PG_MAX_UNPACK_RATIO 500
+#define PG_MAX_SAMPLE_BYTES ((uint64_t)256 << 10)
 
 /* Sums and squares of values below this stay finite. */
 #define PG_MAX_VALUE 1e100

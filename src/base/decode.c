@@ -2,6 +2,8 @@
 
 #include "base/bounds.h"
 
+#include <limits.h>
+
 #define ZLIB_CONST
 #include <zlib.h>
 #include <zstd.h>
@@ -29,6 +31,17 @@ static bool fail_damaged(const struct unpacker *u, const char *why, struct pg_er
     return pg_fail(err, NULL, 0, "copy or record it again", "the %s data is damaged (%s)", u->kind, why);
 }
 
+/* A hot loop under a deep stack packs thousands of times over. Unlike a bomb, it still spends a bit or more on each
+ * sample, for its time or weight, and is made of lines that are quick to read for their length. */
+static bool is_bomb(const struct unpacker *u, const struct pg_input *in)
+{
+    enum { LEAST_LINE_BYTES = 16 };
+    if (u->made <= PG_FREE_UNPACK_BYTES || u->made / PG_MAX_UNPACK_RATIO <= u->used)
+        return false;
+    return in->samples / CHAR_BIT > u->used || u->made / PG_MAX_SAMPLE_BYTES > in->samples ||
+           u->made / LEAST_LINE_BYTES < in->line;
+}
+
 static bool unpack_read(struct pg_input *in, char *into, size_t size, size_t *got, struct pg_error *err)
 {
     struct unpacker *u = in->source.state;
@@ -51,7 +64,7 @@ static bool unpack_read(struct pg_input *in, char *into, size_t size, size_t *go
     }
     u->made += step.made;
     *got = step.made;
-    if (u->made > PG_FREE_UNPACK_BYTES && u->made / PG_MAX_UNPACK_RATIO > u->used)
+    if (is_bomb(u, in))
         return pg_fail(err, in->name, 0, "if it really is a profile, unpack it first",
                        "the %s data unpacks to more than %d times its size", u->kind, PG_MAX_UNPACK_RATIO);
     return true;

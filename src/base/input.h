@@ -26,6 +26,7 @@ struct pg_input {
     const char *name;  /* for messages */
     size_t line;       /* number of the line last returned by pg_input_line */
     bool unterminated; /* that line had no line end: it was the last, and may have been cut */
+    size_t samples;    /* counted by readers whose real input can be as repetitive as a compression bomb */
     bool failed;       /* reading failed; `failure` keeps the error that was reported then */
     struct pg_error *failure;
     atomic_size_t *counter; /* if set, bytes read from the file itself are added to it */

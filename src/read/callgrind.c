@@ -31,6 +31,7 @@ struct callgrind {
     uint32_t metric_of[PG_MAX_METRICS]; /* per column */
     double sums[PG_MAX_METRICS];        /* per column */
     bool closed;                        /* its last line has come */
+    bool costs_due;                     /* a place or a further part was named, and no figures have followed */
 
     struct place here;
     uint32_t inlined_file; /* of the lines being read */
@@ -274,6 +275,7 @@ static bool read_totals(struct callgrind *c, struct pg_str text)
     if (!pg_callgrind_parse_costs(text, &columns, &c->numbers))
         return pg_reading_fail(c->r, "restore the line", "cannot read the totals \"%.*s\"", PG_QUOTE(text));
     c->closed = true;
+    c->costs_due = false;
     c->piece = PG_NONE;
     for (size_t i = 0; i < c->columns.events && !c->table.damaged; i++) {
         double total = i < c->numbers.count ? c->numbers.costs[i] : 0;
@@ -294,6 +296,8 @@ static bool read_header(struct callgrind *c, struct pg_str line, struct pg_str k
         return c->columns.events == 0 || read_totals(c, text);
     if (pg_str_is(key, "summary"))
         c->closed |= c->writer == XDEBUG && c->piece != PG_NONE;
+    else if (pg_str_is(key, "part"))
+        c->costs_due = c->columns.events > 0;
     else if (pg_str_is(key, "positions"))
         read_positions(c, text);
     else if (pg_str_is(key, "creator"))
@@ -312,8 +316,10 @@ static bool read_line(struct callgrind *c, struct pg_str line)
     char first = line.ptr[0];
     if (first == '#')
         return true;
-    if (pg_is_digit(first) || first == '+' || first == '-' || first == '*')
+    if (pg_is_digit(first) || first == '+' || first == '-' || first == '*') {
+        c->costs_due = false;
         return c->columns.events == 0 || read_costs(c, line);
+    }
     size_t length = 0;
     while (length < line.len && line.ptr[length] >= 'a' && line.ptr[length] <= 'z')
         length++;
@@ -328,7 +334,10 @@ static bool read_line(struct callgrind *c, struct pg_str line)
         return read_header(c, line, key, pg_str_trim_left(text));
     if (c->columns.events == 0)
         return true;
-    return pg_str_cut_prefix(&text, "=") ? read_assignment(c, line, key, text) : stray(c, line, false);
+    if (!pg_str_cut_prefix(&text, "="))
+        return stray(c, line, false);
+    c->costs_due |= pg_str_is(key, "fn") || pg_str_is(key, "fl") || pg_str_is(key, "fi");
+    return read_assignment(c, line, key, text);
 }
 
 static bool start_run(struct callgrind *c, struct pg_reading *r, struct pg_builder *out)
@@ -345,6 +354,8 @@ static bool finish_run(struct callgrind *c)
         return pg_reading_fail(c->r, PG_REMEDY_CUT_OFF, "no \"events:\" line says what the costs are");
     if (c->call != PG_NONE || c->callee.name != PG_NONE)
         return pg_reading_fail(c->r, PG_REMEDY_CUT_OFF, "the profile ends in the middle of a call");
+    if (c->costs_due)
+        return pg_reading_fail(c->r, PG_REMEDY_CUT_OFF, "the profile ends where costs should follow");
     c->graph.marks_recursion = c->writer == CALLGRIND;
     c->graph.splits_inlined = c->writer == CACHEGRIND;
     c->graph.native = c->writer == CALLGRIND || c->writer == CACHEGRIND ||
@@ -363,7 +374,7 @@ static bool callgrind_read(struct pg_reading *r)
         else if (line.len > 0)
             ok = read_line(&c, line);
     }
-    return ok && finish_run(&c);
+    return ok && (c.closed || pg_reading_warn_if_unended(r)) && finish_run(&c);
 }
 
 const struct pg_reader pg_reader_callgrind = {.name = "callgrind", .probe = callgrind_probe, .read = callgrind_read};

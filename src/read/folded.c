@@ -222,7 +222,7 @@ static bool folded_read(struct pg_reading *r)
 {
     struct folded f = {.r = r};
     uint32_t metric = pg_builder_metric(r->out, PG_METRIC_SAMPLES(0));
-    size_t records = 0, doubled = 0;
+    size_t doubled = 0;
     struct pg_str line, stack;
     for (double count; pg_reading_line(r, &line);) {
         line = pg_str_trim(line);
@@ -237,13 +237,13 @@ static bool folded_read(struct pg_reading *r)
         }
         if (!pg_builder_add(r->out, find_stack(&f, stack), metric, count))
             return false;
-        records++;
+        r->in->samples++;
         doubled += ends_in_count(stack);
     }
-    if (records > 1 && doubled == records)
+    if (doubled > 1 && doubled == r->in->samples)
         return pg_fail(r->err, r->in->name, 0, "give profgate the two profiles themselves, not their difference",
                        "every line has two counts, as in the output of difffolded.pl");
-    return metric != PG_NONE;
+    return metric != PG_NONE && pg_reading_warn_if_unended(r);
 }
 
 const struct pg_reader pg_reader_folded = {.name = "folded", .probe = folded_probe, .read = folded_read};

@@ -4,8 +4,6 @@
  * footer. Older and grouped output just stops, so there a stray line is known to lie inside only once a row follows. */
 #include "read/julia.h"
 
-#define NO_BREAK_SPACE "\xC2\xA0"
-
 enum line_kind { BLANK, TREE_HEADING, FLAT_HEADING, OLD_FLAT_HEADING, RULE, GROUP, FOOTER, OTHER };
 
 struct julia {
@@ -60,21 +58,11 @@ static bool is_heading(enum line_kind kind)
     return kind == TREE_HEADING || kind == FLAT_HEADING || kind == OLD_FLAT_HEADING;
 }
 
-/* A web page's table leaves its last row as `| ... |`, and the others too if they are few among much text. */
-static struct pg_str unwrap(struct pg_str line)
-{
-    struct pg_str cell = pg_str_trim_right(line);
-    bool wrapped =
-        pg_str_cut_prefix(&cell, "| ") && (pg_str_cut_suffix(&cell, " | |") || pg_str_cut_suffix(&cell, " |"));
-    return wrapped ? cell : line;
-}
-
 static enum pg_match julia_probe(struct pg_str head)
 {
     size_t rows = 0, others = 0;
     struct pg_julia_row row;
     for (struct pg_str line; pg_str_take_line(&head, &line);) {
-        line = unwrap(line);
         enum line_kind kind = kind_of(line);
         if (is_heading(kind))
             return PG_MATCH_CERTAIN;
@@ -273,6 +261,8 @@ static bool check_whole(struct julia *j)
         return pg_reading_fail(r, "copy or record it again", "the file is cut off before \"Total snapshots\"");
     if (j->broken_row > 0 && !refuse_stray(j, j->broken_row))
         return false;
+    if (!j->ended && j->strays.count == 0 && !pg_reading_warn_if_unended(r))
+        return false;
     if (j->printout.has_overhead && !j->headed &&
         !pg_builder_warn(r->out, "the heading is missing, and the first rows may be too; copy all that Julia printed"))
         return false;
@@ -283,31 +273,11 @@ static bool check_whole(struct julia *j)
                                               j->ignored, j->ignored == 1 ? "" : "s", j->first_ignored);
 }
 
-/* A page keeps its indentation with no-break spaces. */
-static bool use_plain_blanks(struct pg_reading *r, struct pg_str *line)
-{
-    if (!pg_str_contains(*line, NO_BREAK_SPACE))
-        return true;
-    char *plain = PG_NEW(r->scratch, char, line->len);
-    if (!plain)
-        return pg_fail_memory(r->err);
-    size_t length = 0;
-    for (struct pg_str rest = *line; rest.len > 0; length++) {
-        plain[length] = ' ';
-        if (!pg_str_cut_prefix(&rest, NO_BREAK_SPACE)) {
-            plain[length] = rest.ptr[0];
-            rest = pg_str_from(rest, 1);
-        }
-    }
-    *line = (struct pg_str){plain, length};
-    return true;
-}
-
 static bool julia_read(struct pg_reading *r)
 {
     struct julia j = {.r = r};
     for (struct pg_str line; pg_reading_line(r, &line);)
-        if (!use_plain_blanks(r, &line) || !read_line(&j, unwrap(line)))
+        if (!read_line(&j, line))
             return false;
     return check_whole(&j) && pg_julia_join_cuts(r, &j.printout) && pg_julia_add_counts(r, &j.printout);
 }

@@ -20,6 +20,7 @@ struct perf {
     bool ended; /* a blank line came last */
 
     bool has_stacks, has_modules;
+    size_t spaced, unspaced; /* earlier samples with and without a blank line after them */
 };
 
 static bool is_comment(struct pg_str line)
@@ -98,6 +99,7 @@ static bool start_sample(struct perf *p, struct pg_str line, const struct pg_per
         return false;
     if (event->has_period != header->has_period)
         return malformed(p, line, "and earlier samples of its event do not both have a period");
+    p->r->in->samples++;
     p->event = event;
     p->period = header->period;
     pg_perf_stack_clear(&p->stack);
@@ -128,8 +130,11 @@ static bool read_new_line(struct perf *p, struct pg_str line, bool after_blank)
         return read_frame(p, line, &frame);
     if (is_comment(pg_str_trim_left(line)))
         return true;
-    if (pg_perf_parse_header(line, &header))
+    if (pg_perf_parse_header(line, &header)) {
+        p->spaced += p->event && after_blank;
+        p->unspaced += p->event && !after_blank;
         return start_sample(p, line, &header);
+    }
     /* A broken header of a thread such as "dd" starts like a frame, too. */
     if (is_frame && (frame.closed || (!after_blank && !p->flat)))
         return read_frame(p, line, &frame);
@@ -145,18 +150,25 @@ static bool read_line(struct perf *p, struct pg_str line)
     bool recalled = false, after_blank = p->ended;
     if (p->event && !p->flat && !pg_perf_stack_recall(&p->stack, line, &recalled))
         return false;
-    p->ended = !recalled && pg_str_trim_right(line).len == 0;
-    return recalled || p->ended || read_new_line(p, line, after_blank);
+    bool blank = !recalled && pg_str_trim_right(line).len == 0;
+    p->ended = blank && (after_blank || !p->r->in->unterminated); /* else it is the start of a line that was cut */
+    return recalled || blank || read_new_line(p, line, after_blank);
 }
 
 /* perf ends every call graph with a blank line, even an empty one. Copies lose the last, so its absence proves a cut
  * only straight after a header. */
 static bool check_last_sample(struct perf *p)
 {
-    if (!p->event || p->ended || pg_perf_stack_depth(&p->stack) > 0 || !(p->has_stacks || p->has_modules))
+    if (!p->event || p->ended)
         return true;
-    p->event = NULL;
-    return pg_reading_malformed(p->r, CUT_OFF, "the last sample has no frames");
+    if (pg_perf_stack_depth(&p->stack) == 0 && (p->has_stacks || p->has_modules)) {
+        p->event = NULL;
+        return pg_reading_malformed(p->r, CUT_OFF, "the last sample has no frames");
+    }
+    if (p->spaced == 0 || p->unspaced > 0)
+        return pg_reading_warn_if_unended(p->r);
+    return pg_builder_warn(p->r->out, "the last sample lacks the blank line that ends all others, so the file may be "
+                                      "cut off; copy it whole, or run `perf script` again");
 }
 
 static bool perf_read(struct pg_reading *r)

@@ -6,8 +6,9 @@
 #include "read/pprof_filter.h"
 #include "read/pprof_tables.h"
 
-/* One location can hold any number of inlined frames, so a small file could ask for work without end. */
-#define MOST_FRAMES_PER_BYTE 256
+/* One location can hold any number of inlined frames, so a small file could ask for work and memory without end.
+ * Beyond the longest stack allowed, each byte pays for this many frames to walk, and this many to keep. */
+enum { MOST_FRAMES_PER_BYTE = 64, MOST_PATHS_PER_BYTE = 8 };
 
 /* A location's frames, innermost first. */
 struct span {
@@ -26,7 +27,7 @@ struct pprof {
     PG_VEC(uint32_t) frames;      /* what the spans cover */
     PG_VEC(bool) dropped;         /* per symbol */
     PG_VEC(uint32_t) stack;       /* of the current sample, leaf first */
-    uint64_t frames_allowed;
+    uint64_t frames_allowed, paths_allowed;
 };
 
 static const char *legacy_format(struct pg_str head)
@@ -168,7 +169,8 @@ static bool push_location(struct pprof *p, uint64_t id, size_t spare)
         return false;
     if (span->count == 1 && id < p->small_ids)
         p->symbol_of[id] = p->frames.items[span->first] + 1;
-    if (span->count > p->frames_allowed || p->stack.count > PG_MAX_STACK_DEPTH)
+    if (span->count > p->frames_allowed || p->r->out->tree.nodes.count > p->paths_allowed ||
+        p->stack.count > PG_MAX_STACK_DEPTH)
         return pg_reading_fail(p->r, "limit the profiler's stack depth", "the stacks hold too many frames");
     p->frames_allowed -= span->count;
     if (!PG_RESERVE(p->r->scratch, &p->stack, p->stack.count + span->count + spare))
@@ -261,7 +263,8 @@ static bool read_samples(struct pprof *p, struct pg_str content)
 {
     size_t locations = p->tables.locations.messages.count;
     p->small_ids = 4 * locations + 1024;
-    p->frames_allowed = (uint64_t)content.len * MOST_FRAMES_PER_BYTE;
+    p->frames_allowed = PG_MAX_STACK_DEPTH + (uint64_t)content.len * MOST_FRAMES_PER_BYTE;
+    p->paths_allowed = PG_MAX_STACK_DEPTH + (uint64_t)content.len * MOST_PATHS_PER_BYTE;
     p->spans = PG_NEW(p->r->scratch, struct span, locations);
     p->symbol_of = PG_NEW(p->r->scratch, uint32_t, p->small_ids);
     if (!p->spans || !p->symbol_of)

@@ -10,6 +10,13 @@ struct pg_builder *pg_reading_add_run(struct pg_reading *r)
     return pg_builder_init(run, r->arena, r->err) ? run : NULL;
 }
 
+bool pg_reading_warn_if_unended(struct pg_reading *r)
+{
+    enum { MOST_TYPED_LINES = 20 };
+    return !r->in->unterminated || r->in->line <= MOST_TYPED_LINES ||
+           pg_builder_warn(r->out, "the last line has no line end, so the file may be cut off; copy it whole");
+}
+
 bool pg_reading_malformed(struct pg_reading *r, const char *remedy, const char *cause, ...)
 {
     if (r->options->lenient) {

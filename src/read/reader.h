@@ -56,6 +56,10 @@ static inline bool pg_reading_line(struct pg_reading *r, struct pg_str *line)
 /* Fails at the current line, if lines are being read. Evaluates to false. */
 #define pg_reading_fail(r, ...) pg_fail((r)->err, (r)->in->name, (r)->in->line, __VA_ARGS__)
 
+/* Call at the end, if the last line held figures and the format has no end mark. Profilers end every line, so one
+ * that is not ended hints at a cut, unless the file is short enough to have been typed. */
+bool pg_reading_warn_if_unended(struct pg_reading *r);
+
 /* Reports that the current line makes no sense. True if reading is lenient and the reader should skip the line. */
 PG_PRINTF(3, 4) bool pg_reading_malformed(struct pg_reading *r, const char *remedy, const char *cause, ...);
 

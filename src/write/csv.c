@@ -133,8 +133,8 @@ static bool csv_write_side(struct pg_arena *scratch, const struct pg_side *side,
     pg_output_to_memory(&t.cell, scratch);
     if (!pg_select(scratch, side, metric, paths, &t.selection, err))
         return false;
-    if (paths && !(t.path = pg_path_buffer(scratch, side)))
-        return pg_fail_memory(err);
+    if (paths && !(t.path = pg_path_buffer(scratch, &t.selection, err)))
+        return false;
     for (size_t i = 0; i < side->run_count; i++) {
         pg_selected_values(&t.selection, side->runs[i], values);
         for (size_t m = 0; m < t.selection.count; m++) {

@@ -55,9 +55,9 @@ static bool folded_write(struct pg_arena *scratch, const struct pg_side *side, c
     struct pg_selection selection;
     if (!pg_select(scratch, side, metric ? metric : usual_metric(side->runs[0]), true, &selection, err))
         return false;
-    uint32_t *path = pg_path_buffer(scratch, side);
+    uint32_t *path = pg_path_buffer(scratch, &selection, err);
     if (!path)
-        return pg_fail_memory(err);
+        return false;
     int decimals = pg_decimals_needed(&selection, 0, 1e15);
     double scale = pow(10, decimals), carry = 0;
     for (size_t i = 0; i < side->run_count; i++) {

@@ -214,8 +214,10 @@ static bool pprof_write(struct pg_arena *scratch, const struct pg_side *side, co
     for (size_t m = 0; m < w.selection.count; m++)
         if (!plan_column(&w, m, err))
             return false;
-    w.path = pg_path_buffer(scratch, side);
-    if (!w.path || pg_strings_intern(scratch, &w.strings, PG_STR("")) == PG_NONE ||
+    w.path = pg_path_buffer(scratch, &w.selection, err);
+    if (!w.path)
+        return false;
+    if (pg_strings_intern(scratch, &w.strings, PG_STR("")) == PG_NONE ||
         deflateInit2(&w.gzip, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW_BITS, 8, Z_DEFAULT_STRATEGY) != Z_OK)
         return pg_fail_memory(err);
     pg_output_to_memory(&w.profile, scratch);

@@ -1,5 +1,6 @@
 #include "write/selection.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 /* `*known` says whether all runs have its self values. */
@@ -66,12 +67,38 @@ bool pg_node_costs(const struct pg_values *values, size_t count, size_t node)
     return false;
 }
 
-uint32_t *pg_path_buffer(struct pg_arena *scratch, const struct pg_side *side)
+/* `depths` has room for every node. */
+static uint64_t frames_to_write(const struct pg_selection *selection, const struct pg_profile *run, uint32_t *depths)
 {
+    struct pg_values values[PG_MAX_METRICS];
+    uint64_t frames = 0;
+    pg_selected_values(selection, run, values);
+    for (size_t n = 1; n < run->node_count; n++) {
+        depths[n] = depths[run->nodes[n].parent] + 1;
+        frames += pg_node_costs(values, selection->count, n) ? depths[n] : 0;
+    }
+    return frames;
+}
+
+uint32_t *pg_path_buffer(struct pg_arena *scratch, const struct pg_selection *selection, struct pg_error *err)
+{
+    const struct pg_side *side = selection->side;
     size_t most = 0;
     for (size_t i = 0; i < side->run_count; i++)
         most = side->runs[i]->node_count > most ? side->runs[i]->node_count : most;
-    return PG_NEW(scratch, uint32_t, most);
+    uint32_t *buffer = PG_NEW(scratch, uint32_t, most);
+    if (!buffer) {
+        (void)pg_fail_memory(err);
+        return NULL;
+    }
+    uint64_t frames = 0;
+    for (size_t i = 0; i < side->run_count; i++)
+        frames += frames_to_write(selection, side->runs[i], buffer);
+    if (frames <= PG_MAX_WRITTEN_FRAMES)
+        return buffer;
+    pg_error_set(err, side->label, 0, "convert fewer runs at a time, or limit the profiler's stack depth",
+                 "spelt out one by one, the stacks would hold more than %" PRIu64 " frames", PG_MAX_WRITTEN_FRAMES);
+    return NULL;
 }
 
 size_t pg_path_of(const struct pg_profile *run, uint32_t node, uint32_t *path)

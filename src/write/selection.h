@@ -25,8 +25,8 @@ void pg_selected_values(const struct pg_selection *selection, const struct pg_pr
 /* Whether any of `values`, which all have self values, gives the node a cost. */
 bool pg_node_costs(const struct pg_values *values, size_t count, size_t node);
 
-/* Room for the longest path of any run. NULL when memory runs out. */
-uint32_t *pg_path_buffer(struct pg_arena *scratch, const struct pg_side *side);
+/* Room for the longest path of any run. NULL on failure, as when the paths together pass PG_MAX_WRITTEN_FRAMES. */
+uint32_t *pg_path_buffer(struct pg_arena *scratch, const struct pg_selection *selection, struct pg_error *err);
 
 /* Writes the node's symbols into `path`, leaf first, and returns how many. */
 size_t pg_path_of(const struct pg_profile *run, uint32_t node, uint32_t *path);
