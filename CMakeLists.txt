@@ -4,6 +4,7 @@ project(profgate VERSION 0.1.0 DESCRIPTION "Profile differ and regression gate" 
 option(PROFGATE_WERROR "Treat compiler warnings as errors" OFF)
 option(PROFGATE_TESTS "Build the tests, if cmocka is installed" ON)
 option(PROFGATE_STATIC "Link the program statically, so that it runs on any Linux of the same architecture" OFF)
+option(PROFGATE_FUZZ "Build the libFuzzer program, with ASan and UBSan; needs clang" OFF)
 set(PROFGATE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -20,6 +21,10 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -W
                     -Wstrict-prototypes -Wmissing-prototypes)
 if(PROFGATE_WERROR)
   add_compile_options(-Werror)
+endif()
+if(PROFGATE_FUZZ)
+  set(PROFGATE_SANITIZE address,undefined)
+  add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 if(PROFGATE_SANITIZE)
   if(PROFGATE_STATIC)

@@ -28,7 +28,7 @@ bool pg_speed_identifiable(const struct pg_setup *setup, const double *rows, siz
         well_sampled += part >= least && part >= LEAST_PART_SHARE * all;
     }
     /* Very many small parts are as good as a few large ones. */
-    return well_sampled >= LEAST_PARTS || (count > 1 / LEAST_PART_SHARE && all >= least * (double)count);
+    return well_sampled >= LEAST_PARTS || ((double)count > 1 / LEAST_PART_SHARE && all >= least * (double)count);
 }
 
 /* One step of quasi-likelihood for value = factor * size, adding this part's terms to each run's sums. */
