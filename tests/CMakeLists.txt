@@ -30,3 +30,8 @@ foreach(source ${cli_tests})
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/cli)
   set_tests_properties(${test} PROPERTIES ENVIRONMENT PROFGATE=$<TARGET_FILE:profgate>)
 endforeach()
+
+add_subdirectory(fuzz)
+if(NOT PROFGATE_STATIC AND NOT PROFGATE_SANITIZE MATCHES thread) # both insist on their own malloc
+  add_subdirectory(fault)
+endif()
