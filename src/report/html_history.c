@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-enum { MOVES_IN_SIGHT = 5, MOVES_LISTED = 100, PATH_FRAMES = 6, COMMIT_COLUMNS = 12, LABEL_COLUMNS = 200 };
+enum { MOVES_IN_SIGHT = 5, MOVES_LISTED = 100, PATH_FRAMES = 6, SHORT_HASH = 10, FULL_HASH = 40, LABEL_COLUMNS = 200 };
 enum { MOST_VALUES = 700000, FEW_SERIES = 12 };
 
 struct page {
@@ -29,8 +29,8 @@ static const char *say_name(const struct page *p, const char *name)
 static const char *short_commit(const struct page *p, size_t record)
 {
     const char *commit = p->history->records[record].commit;
-    if (strspn(commit, "0123456789abcdef") == strlen(commit))
-        return pg_phrase(p->arena, "%.*s", COMMIT_COLUMNS, commit);
+    if (strlen(commit) >= FULL_HASH && strspn(commit, "0123456789abcdef") == strlen(commit))
+        return pg_phrase(p->arena, "%.*s", SHORT_HASH, commit);
     return pg_plain_within(p->arena, commit, PG_HTML_NAME_COLUMNS);
 }
 
@@ -87,7 +87,8 @@ static const char *say_path(const struct page *p, const struct pg_history_move *
 static const char *say_cause(const struct page *p, const struct pg_history_move *move)
 {
     if (move->moved_together)
-        return "no function stands out, so it may be the machine";
+        return p->history->metric.clocked ? "everything moved together, so it may be the machine or the workload"
+                                          : "everything moved together, so it may be the workload";
     if (move->function != PG_NONE && move->deepest != move->function)
         return pg_phrase(p->arena, "here or below, down to %s", say_name(p, p->history->functions[move->deepest].name));
     return move->self_only ? "its own code" : "";
@@ -121,6 +122,11 @@ static void open_move(const struct page *p, const struct pg_history_move *move, 
     pg_html_detail(p->arena, "how sure", say_certainty(p, move), p->out);
     pg_html_detail(p->arena, "path", say_path(p, move), p->out);
     pg_html_detail(p->arena, "cause", say_cause(p, move), p->out);
+    if (move->collector != 0)
+        pg_html_detail(p->arena, "also",
+                       pg_phrase(p->arena, "the garbage collector's cost moved by %s",
+                                 pg_signed_amount(metric, move->collector).text),
+                       p->out);
 }
 
 static void put_change(const struct page *p, const struct pg_history_change *change)
@@ -129,10 +135,12 @@ static void put_change(const struct page *p, const struct pg_history_change *cha
     open_move(p, &change->move, change->record, say_change(p, change));
     const char *range = pg_phrase(p->arena, "; it could be any commit from %s to %s", say_commit(p, change->earliest),
                                   say_commit(p, change->latest));
+    bool newest = change->record + 1 == p->history->record_count && change->move.high > change->move.low;
     pg_html_detail(p->arena, "when",
-                   pg_phrase(p->arena, "%s%s%s", pg_plain_within(p->arena, record->time, LABEL_COLUMNS),
-                             record->new_machine ? ", on a different machine" : "",
-                             change->earliest < change->latest ? range : ""),
+                   pg_phrase(p->arena, "%s%s%s%s", pg_plain_within(p->arena, record->time, LABEL_COLUMNS),
+                             record->new_machine && p->history->metric.clocked ? ", on a different machine" : "",
+                             change->earliest < change->latest ? range : "",
+                             newest ? "; only the newest commit shows it so far" : ""),
                    p->out);
 }
 

@@ -19,13 +19,13 @@ function bush(count, functions, name) {
   let state = 1;
   const random = (/** @type {number} */ range) => (state = (state * 48271) % 2147483647) % range;
   const stack = () => Array.from({ length: 8 }, (_, depth) => name(random(depth < 2 ? 20 : functions))).join(";");
-  return Array.from({ length: count }, () => `main;${stack()} ${1000 + random(1000)}\n`).join("");
+  return Array.from({ length: count }, () => `main;${stack()} ${1 + random(200)}\n`).join("");
 }
 
 test("a million paths fold, but not the tiny one that broke a rule", async (t) => {
   const stacks = bush(170_000, 20_000, (id) => `f${id}`);
-  const base = writeSide("bush-base", [`${stacks}main;a;b;needle 100\n`]);
-  const head = writeSide("bush-head", [`${stacks}main;a;b;needle 900\n`]);
+  const base = writeSide("bush-base", [`${stacks}main;a;b;needle 10\n`]);
+  const head = writeSide("bush-head", [`${stacks}main;a;b;needle 90\n`]);
   const rule = ["gate.alpha=off", "rule tiny.match=needle", "rule tiny.max_increase=5%"].flatMap((text) => [
     "--set",
     text,

@@ -50,7 +50,7 @@ test("colour follows the statistics, and removed frames keep their room", async 
   assert.match(await page.innerText("#functions"), /cache\s+removed/);
   assert.match(await page.innerText("#functions"), /new_plan\s+was old_plan/);
 
-  // The last frame called "hash" that a sweep finds would hide the other, so look at each caller in turn.
+  // The blamed function is coloured on its lesser path too.
   await page.click("#flame-canvas", { position: { x: stages.check.x + 5, y: 55 }, clickCount: 2 });
   const callees = await framesInRow(page, 3);
   assert.deepEqual(
@@ -165,12 +165,21 @@ test("metrics can be switched, and paths that are estimates say so", async (t) =
   );
 });
 
+test("an empty profile gives a page that works", async (t) => {
+  const page = await open(t, writePage(0, "show", writeSide("empty", ["# callgrind format\nevents: Ir\ntotals: 0\n"])));
+  assert.match(await page.innerText(".remarks"), /^Warnings/);
+  await page.focus("#flame");
+  await press(page, "ArrowDown", "Enter", "r", "a", "/", "x", "Enter");
+  assert.equal(await page.innerText("#found"), "No match");
+  assert.equal(await chosen(page), "all");
+});
+
 test("the graph follows the theme, and the page fits a phone", async (t) => {
   const page = await open(t, failed, { colorScheme: "dark", viewport: { width: 360, height: 700 } });
   const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
   const dark = await background();
   await page.click("#theme");
   assert.notEqual(await background(), dark);
-  assert.equal((await framesInRow(page, 2)).emit.fill, "frame");
+  assert.equal((await framesInRow(page, 3)).read.fill, "frame");
   assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
 });

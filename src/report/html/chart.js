@@ -46,7 +46,7 @@ export class Chart {
     this.plot = svg("svg", { role: "img", "aria-label": `${series.name} over commits` });
     this.cursor = svg("path", { class: "cursor" });
     this.value = html("span", { class: "value" });
-    const tag = series.measure === "total" ? null : html("span", { class: "tag" }, series.measure);
+    const tag = series.measure === "self" ? html("span", { class: "tag" }, "own code") : null;
     const caption = html("figcaption", {}, html("code", { title: series.name }, series.name), tag, this.value);
     this.element = html("figure", { class: `panel chart ${series.measure}`, tabindex: 0 }, caption, this.plot);
   }

@@ -120,8 +120,12 @@ export class Lens {
     }
     if (node === 0) return this.readTotal();
     const cause = this.causes.path.get(node) ?? this.causeOf(fn);
-    const [base, head] = [this.base.nodeInclusive[node], this.head.nodeInclusive[node]];
-    return this.read(known(base), known(head), this.comparison?.paths[node], cause);
+    const [base, head] = [known(this.base.nodeInclusive[node]), known(this.head.nodeInclusive[node])];
+    const test = this.comparison?.paths[node];
+    const reading = this.read(base, head, test, cause);
+    // A path that holds most of its function may borrow that test. Its mark carries over, but its figures do not.
+    const borrowed = test && Math.abs(known(test[5]) - base - head) > 0.01 * (base + head);
+    return borrowed ? this.read(base, head, undefined, reading.mark) : reading;
   }
 
   /**

@@ -58,7 +58,10 @@
  * @property {Value[]} nodeRuns
  */
 
-/** @typedef {[delta: Value, low: Value, high: Value, p: Value, significant: 0 | 1]} Test */
+/**
+ * `size` is the base plus the head of what was tested.
+ * @typedef {[delta: Value, low: Value, high: Value, p: Value, significant: 0 | 1, size: Value]} Test
+ */
 
 /**
  * @typedef {object} Comparison
