@@ -181,7 +181,7 @@ static void put_side(struct writer *w, const struct pg_figures *figures, size_t 
 
 static void put_test(struct pg_json *json, const char *key, const struct pg_delta *d)
 {
-    const double fields[] = {d->delta, d->low, d->high, d->p_adjusted, d->significant, d->base + d->head};
+    const double fields[] = {d->delta, d->ratio, d->low, d->high, d->p_adjusted, d->significant, d->base + d->head};
     pg_json_array(json, key);
     for (size_t i = 0; i < PG_COUNT(fields); i++)
         pg_html_number(json, NULL, fields[i]);

@@ -4,7 +4,16 @@
 import { html, svg } from "./dom.js";
 import { MARK_SIGNS, amount, percent, signed } from "./format.js";
 
-const CHART = { height: 170, left: 56, right: 6, top: 22, bottom: 146, labelWidth: 110, pointSpacing: 8 };
+const CHART = {
+  height: 170,
+  left: 56,
+  right: 6,
+  top: 22,
+  bottom: 146,
+  labelWidth: 110,
+  pointSpacing: 6,
+  mostDots: 800,
+};
 
 /**
  * A round step that divides the range from 0 to `most` into two to four.
@@ -112,18 +121,26 @@ export class Chart {
     return parts;
   }
 
-  /** Dots are strokes of no length, so that thousands of them are one element. */
+  /** Dots are strokes of no length, so that all are one element. Where they would crowd, a band gives their range. */
   lines() {
-    const dot = (/** @type {number} */ record, /** @type {Value} */ value) =>
-      value === null ? "" : `M${this.x(record)} ${this.y(value)}h0`;
-    const paths = { runs: "", means: "", points: "" };
-    for (let record = this.first; record < this.values.length; record++) {
-      const [mean, ...runs] = this.values[record];
-      const joined = record > this.first && this.values[record - 1][0] !== null;
-      paths.runs += runs.map((run) => dot(record, run)).join("");
-      paths.means += joined ? dot(record, mean).replace("M", "L") : dot(record, mean);
-      if (this.spacing >= CHART.pointSpacing) paths.points += dot(record, mean);
-    }
+    const rows = this.values.slice(this.first).map((row) => row.filter((value) => value !== null));
+    const crowded = this.spacing < CHART.pointSpacing || rows.flat().length > CHART.mostDots;
+    const paths = { band: "", runs: "", means: "", points: "" };
+    const [upper, lower] = /** @type {string[][]} */ ([[], []]);
+    rows.forEach((row, i) => {
+      if (this.values[this.first + i][0] === null) return;
+      const at = (/** @type {number} */ value) => `${this.x(this.first + i)} ${this.y(value)}`;
+      const [mean, ...runs] = row;
+      paths.means += `${i > 0 && this.values[this.first + i - 1][0] !== null ? "L" : "M"}${at(mean)}h0`;
+      if (crowded) {
+        upper.push(at(row.reduce((a, b) => Math.max(a, b))));
+        lower.push(at(row.reduce((a, b) => Math.min(a, b))));
+      } else {
+        paths.runs += runs.map((run) => `M${at(run)}h0`).join("");
+        paths.points += `M${at(mean)}h0`;
+      }
+    });
+    if (upper.length > 0) paths.band = `M${[...upper, ...lower.reverse()].join("L")}Z`;
     return Object.entries(paths).map(([name, d]) => svg("path", { class: name, d }));
   }
 

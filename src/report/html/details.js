@@ -36,7 +36,14 @@ function certainty(lens, reading) {
   if (test.low === test.high) return ["Exact: no noise to allow for"];
   const verdict = test.significant ? "Significant" : "Not significant";
   const interval = html("span", { title: "95% interval" }, lens.intervalText(reading));
-  return [html("span", {}, Number.isNaN(test.p) ? verdict : `${verdict}, p ${probability(test.p)}`), interval];
+  return [
+    html(
+      "span",
+      { title: "p is adjusted for the number of tests; the interval is not" },
+      Number.isNaN(test.p) ? verdict : `${verdict}, p ${probability(test.p)}`,
+    ),
+    interval,
+  ];
 }
 
 /**

@@ -7,7 +7,7 @@ import { Painter, ROW_HEIGHT } from "./paint.js";
 import { describe } from "./details.js";
 
 const ROWS_AHEAD = 60;
-const FEWEST_ROWS = 12;
+const FEWEST_ROWS = 9;
 /** Half a row shows that there are more. */
 const MOST_ROWS = 22.5;
 

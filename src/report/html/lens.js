@@ -75,10 +75,11 @@ export class Lens {
    * @returns {Reading}
    */
   read(base, head, test = undefined, cause = undefined) {
-    const delta = test ? known(test[0]) : head / this.speed - base;
-    const ratio = base > 0 ? delta / base : NaN;
-    if (!test) return { base, head, delta, ratio, test: null, mark: cause ?? "none" };
-    const [, low, high, p, significant] = test.map(known);
+    if (!test) {
+      const delta = head / this.speed - base;
+      return { base, head, delta, ratio: base > 0 ? delta / base : NaN, test: null, mark: cause ?? "none" };
+    }
+    const [delta, ratio, low, high, p, significant] = test.map(known);
     const mark = cause ?? (!significant ? "none" : delta > 0 ? "slower" : "faster");
     return { base, head, delta, ratio, test: { low, high, p, significant: significant === 1 }, mark };
   }
@@ -94,7 +95,7 @@ export class Lens {
   readFunction(fn, measure) {
     const test = this.comparison?.[measure][fn];
     // A change in what a function calls says nothing of its own code, nor the other way round, unless both show.
-    const other = test?.[4] ? this.causeOf(fn) : undefined;
+    const other = test?.[5] ? this.causeOf(fn) : undefined;
     const agrees = (other === "faster") === known(test?.[0]) < 0;
     const cause = this.causes[measure].get(fn) ?? (agrees ? other : undefined);
     return this.read(known(this.base[measure][fn]), known(this.head[measure][fn]), test, cause);
@@ -124,7 +125,7 @@ export class Lens {
     const test = this.comparison?.paths[node];
     const reading = this.read(base, head, test, cause);
     // A path that holds most of its function may borrow that test. Its mark carries over, but its figures do not.
-    const borrowed = test && Math.abs(known(test[5]) - base - head) > 0.01 * (base + head);
+    const borrowed = test && Math.abs(known(test[6]) - base - head) > 0.01 * (base + head);
     return borrowed ? this.read(base, head, undefined, reading.mark) : reading;
   }
 

@@ -157,7 +157,7 @@ export class Table {
         cell: ({ reading }) => this.intervalCell(reading),
       },
       {
-        title: "p",
+        title: "Adjusted p",
         style: "optional quiet",
         key: ({ reading }) => reading.test?.p ?? NaN,
         cell: ({ reading }) => probability(reading.test?.p ?? NaN).replace("= ", ""),

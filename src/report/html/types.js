@@ -60,7 +60,7 @@
 
 /**
  * `size` is the base plus the head of what was tested.
- * @typedef {[delta: Value, low: Value, high: Value, p: Value, significant: 0 | 1, size: Value]} Test
+ * @typedef {[delta: Value, ratio: Value, low: Value, high: Value, p: Value, significant: 0 | 1, size: Value]} Test
  */
 
 /**
