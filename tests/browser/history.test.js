@@ -5,7 +5,8 @@ import { noisyRuns, open, press, profgate, writePage, writeSide } from "./suppor
 const STEADY = { "main;read": 20000, "main;emit": 15000, "main;check": 12000, "main;link": 11000, "main;sort": 7000 };
 
 for (let day = 10; day < 26; day++) {
-  const side = writeSide(`day${day}`, noisyRuns({ ...STEADY, "main;parse": day < 18 ? 10000 : 15000 }, 3, day));
+  const moving = { "main;parse": day < 18 ? 10000 : 15000, "main;creep": 5000 + 200 * day };
+  const side = writeSide(`day${day}`, noisyRuns({ ...STEADY, ...moving }, 3, day));
   profgate(0, "baseline", "add", side, "--commit", `c${day}`, "--branch", "main", "--time", `2026-01-${day}T00:00:00Z`);
 }
 const history = writePage(0, "history");
@@ -35,4 +36,10 @@ test("search narrows the charts, and a steady function has no mark", async (t) =
   assert.deepEqual(await page.locator("figcaption code").allTextContents(), ["emit"]);
   assert.equal(await page.locator(".chart .mark").count(), 0);
   assert.equal((await page.getAttribute(".chart .runs", "d"))?.match(/M/g)?.length, 16 * 3);
+});
+
+test("a drift is told and drawn", async (t) => {
+  const page = await open(t, history);
+  await page.click(".finding a:has-text('creep drifted up from c10 to c25')");
+  assert.match((await page.textContent(".chart:focus .drift")) ?? "", /^▲ drift \+4\d%$/);
 });

@@ -1,6 +1,6 @@
 // One series over commits, with its change points and drifts.
 
-/** @import { Move, Timeline, Value } from "./types.js" */
+/** @import { Move, Timeline } from "./types.js" */
 import { html, svg } from "./dom.js";
 import { MARK_SIGNS, amount, percent, signed } from "./format.js";
 
