@@ -1,0 +1,114 @@
+#include "cli/run_folder.h"
+
+#include "base/folder.h"
+#include "cli/run_shell.h"
+#include "store/instant.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define USUAL_PARENT "profgate-runs"
+
+/* Makes NAME, or if that is taken NAME-2, NAME-3 and so on. */
+static bool make_fresh(struct pg_arena *arena, const char *parent, const char *name, const char **path,
+                       struct pg_error *err)
+{
+    for (size_t number = 1;; number++) {
+        *path = number == 1 ? pg_arena_printf(arena, "%s/%s", parent, name)
+                            : pg_arena_printf(arena, "%s/%s-%zu", parent, name, number);
+        if (!*path)
+            return pg_fail_memory(err);
+        if (mkdir(*path, 0777) == 0)
+            return true;
+        if (errno != EEXIST)
+            return pg_fail_errno(err, *path, "create the folder");
+    }
+}
+
+static bool make_usual_root(struct pg_arena *arena, const char **root, struct pg_error *err)
+{
+    if (mkdir(USUAL_PARENT, 0777) == 0) {
+        struct pg_output out;
+        if (!pg_output_to_file(&out, arena, USUAL_PARENT "/.gitignore", err))
+            return false;
+        pg_puts(&out, "*\n");
+        if (!pg_output_finish(&out, err))
+            return false;
+    }
+    pg_instant now = pg_instant_now();
+    return make_fresh(arena, USUAL_PARENT, pg_instant_compact(now - now % PG_SECOND).text, root, err);
+}
+
+static bool make_root(struct pg_arena *arena, const char *wanted, const char **root, struct pg_error *err)
+{
+    if (!wanted)
+        return make_usual_root(arena, root, err);
+    struct pg_str name = pg_str_of(wanted);
+    while (name.len > 1 && pg_str_cut_suffix(&name, "/"))
+        continue;
+    if (name.len == 0)
+        return pg_fail(err, NULL, 0, NULL, "--out-dir needs the name of a folder");
+    *root = pg_arena_strndup(arena, name.ptr, name.len);
+    return (*root || pg_fail_memory(err)) && pg_make_folders(arena, *root, err);
+}
+
+static bool claim_side(struct pg_arena *arena, const char *root, const char *name, const char **side,
+                       struct pg_error *err)
+{
+    const char *path = pg_arena_printf(arena, "%s/%s", root, name);
+    if (!path)
+        return pg_fail_memory(err);
+    if (mkdir(path, 0777) != 0)
+        return errno == EEXIST ? pg_fail(err, path, 0, "remove it, or give another --out-dir",
+                                         "this exists already, and new runs must not mix with it")
+                               : pg_fail_errno(err, path, "create the folder");
+    *side = path;
+    return true;
+}
+
+static bool make_work(struct pg_arena *arena, struct pg_run_folder *folder, struct pg_error *err)
+{
+    char absolute[PATH_MAX];
+    if (!realpath(folder->root, absolute))
+        return pg_fail_errno(err, folder->root, "find the folder");
+    return make_fresh(arena, absolute, "work", &folder->work, err);
+}
+
+bool pg_run_folder_make(struct pg_arena *arena, const char *wanted, struct pg_run_folder *folder, struct pg_error *err)
+{
+    *folder = (struct pg_run_folder){0};
+    bool ok = make_root(arena, wanted, &folder->root, err) &&
+              claim_side(arena, folder->root, "base", &folder->sides[0], err) &&
+              claim_side(arena, folder->root, "head", &folder->sides[1], err) && make_work(arena, folder, err);
+    if (!ok)
+        pg_run_folder_give_up(folder);
+    return ok;
+}
+
+void pg_run_folder_give_up(const struct pg_run_folder *folder)
+{
+    for (size_t s = 0; s < PG_COUNT(folder->sides); s++)
+        if (folder->sides[s])
+            rmdir(folder->sides[s]);
+}
+
+bool pg_find_written(struct pg_arena *arena, const char *folder, const char **path, struct pg_error *err)
+{
+    struct pg_paths entries;
+    if (!pg_list_folder(arena, folder, &entries, err))
+        return false;
+    *path = NULL;
+    for (size_t i = 0; i < entries.count; i++)
+        if (entries.count == 1 || pg_str_ends(pg_str_of(entries.items[i]), "/" PG_OUT_NAME))
+            *path = entries.items[i];
+    if (!*path || !pg_is_folder(*path))
+        return true;
+    if (!pg_list_folder(arena, *path, &entries, err))
+        return false;
+    if (entries.count <= 1)
+        *path = entries.count == 1 ? entries.items[0] : NULL;
+    return true;
+}

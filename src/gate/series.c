@@ -1,0 +1,88 @@
+#include "gate/series.h"
+
+#include "gate/limits.h"
+
+#include <math.h>
+
+/* Whether the whole interval is within the limit. What is too small to be tested cannot fail. */
+static bool is_within(const struct pg_delta *delta, struct pg_bound limit, double total)
+{
+    if (!delta)
+        return true;
+    double margin = delta->high - delta->delta;
+    return (isinf(limit.ratio) || delta->high <= fmax(limit.ratio * delta->base, limit.share * total)) &&
+           (isinf(limit.budget) || delta->head + margin <= limit.budget);
+}
+
+static bool all_within(const struct pg_metric_result *metric, const struct pg_compare_options *options)
+{
+    const struct pg_comparison *c = &metric->comparisons[0];
+    const struct pg_alignment *alignment = metric->figures.alignment;
+    double total = c->total.base;
+    if (c->spread_assumed || !is_within(isnan(total) ? NULL : &c->total, options->total, total))
+        return false;
+    for (uint32_t node = 1; node < alignment->node_count; node++) {
+        struct pg_bound limit = options->limits[options->limit_of ? options->limit_of[node] : 0];
+        uint32_t function = alignment->nodes[node].symbol;
+        if (!is_within(pg_self_delta(c, function), limit, total) ||
+            !is_within(pg_inclusive_delta(c, function), limit, total) ||
+            !is_within(pg_path_delta(c, node), limit, total))
+            return false;
+    }
+    return true;
+}
+
+/* A pass only says that nothing was proven. To end the series, the runs must show that nothing is over its limit. */
+static bool check_cleared(struct pg_arena *arena, const struct pg_result *result, bool *cleared, struct pg_error *err)
+{
+    *cleared = result->verdict == PG_VERDICT_PASS && result->policy->drifts.count == 0;
+    for (size_t m = 0; *cleared && m < result->judged_count; m++) {
+        struct pg_compare_options options;
+        if (!pg_limits_of(arena, result->policy, &result->metrics[m].figures, &options, NULL, err))
+            return false;
+        *cleared = all_within(&result->metrics[m], &options);
+    }
+    return true;
+}
+
+/* If only the total fails while a frame is under suspicion, more rounds will name the cause. */
+static bool is_explained(const struct pg_result *result)
+{
+    if (result->findings.items[0].function)
+        return true;
+    for (size_t i = 0; i < result->others.count; i++)
+        if (result->others.items[i].kind == PG_CHANGE_DOUBTFUL && result->others.items[i].function)
+            return false;
+    return true;
+}
+
+static bool look_early(struct pg_arena *arena, const struct pg_request *request, enum pg_stop *stop,
+                       struct pg_result *result, struct pg_error *err)
+{
+    struct pg_arena trial = {0};
+    bool cleared = false;
+    bool ok = pg_evaluate(&trial, request, result, err) && check_cleared(&trial, result, &cleared, err);
+    bool failed = ok && result->verdict == PG_VERDICT_FAIL && is_explained(result);
+    *stop = failed ? PG_STOP_FAILED : cleared ? PG_STOP_CLEARED : PG_GO_ON;
+    if (*stop != PG_GO_ON)
+        pg_arena_absorb(arena, &trial);
+    pg_arena_release(&trial);
+    return ok;
+}
+
+bool pg_series_look(struct pg_arena *arena, const struct pg_request *request, struct pg_schedule schedule, bool last,
+                    enum pg_stop *stop, struct pg_result *result, struct pg_error *err)
+{
+    size_t rounds = request->sides[0].run_count;
+    struct pg_request look = *request;
+    double whole = request->alpha_share > 0 ? request->alpha_share : 1;
+    if (last || rounds >= schedule.most) {
+        *stop = PG_STOP_LAST;
+        look.alpha_share = whole * pg_last_share(schedule, rounds);
+        return pg_evaluate(arena, &look, result, err);
+    }
+    *stop = PG_GO_ON;
+    look.alpha_share = whole * pg_early_share(schedule, rounds);
+    /* Without alpha there is nothing to keep repeated looks in check. */
+    return look.alpha_share == 0 || !request->policy->gate.alpha.on || look_early(arena, &look, stop, result, err);
+}
