@@ -58,7 +58,8 @@ static bool check_command(const char *option, const char *command, struct pg_err
     if (!command)
         return pg_fail(err, NULL, 0, "--help has examples", "run needs %s CMD", option);
     return pg_find_out(command) ||
-           pg_fail(err, NULL, 0, "put {out} where the profiler takes its output file, as in `perf record -o {out} ./app`",
+           pg_fail(err, NULL, 0,
+                   "put {out} where the profiler takes its output file, as in `perf record -o {out} ./app`",
                    "the command for %s has no {out}: %s", option, command);
 }
 

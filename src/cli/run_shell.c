@@ -47,7 +47,8 @@ static const char *plain_path(struct pg_context *context, const char *folder, st
     if (is_plain(folder))
         return folder;
     const char *temporary = getenv("TMPDIR");
-    char *name = pg_arena_printf(context->arena, "%s/profgate-XXXXXX", temporary && is_plain(temporary) ? temporary : "/tmp");
+    char *name =
+        pg_arena_printf(context->arena, "%s/profgate-XXXXXX", temporary && is_plain(temporary) ? temporary : "/tmp");
     detour->folder = name ? mkdtemp(name) : NULL;
     detour->link = detour->folder ? pg_arena_printf(context->arena, "%s/run", detour->folder) : NULL;
     if (detour->link && symlink(folder, detour->link) == 0)
@@ -168,8 +169,9 @@ bool pg_shell_run(struct pg_context *context, const struct pg_shell_job *job, st
     struct detour detour = {0};
     struct pg_str script;
     const char *folder = plain_path(context, job->folder, &detour);
-    pid_t pid =
-        folder && substitute(context, job->command, folder, &script) ? start_job(context, job, script.ptr, &before) : -1;
+    pid_t pid = folder && substitute(context, job->command, folder, &script)
+                    ? start_job(context, job, script.ptr, &before)
+                    : -1;
     if (pid > 0) {
         pg_progress_start(context->progress);
         pg_progress_stage(context->progress, "%s", job->stage);

@@ -71,27 +71,38 @@ static void raise_limit(struct pg_limit *limit, double needed)
         *limit = (struct pg_limit){true, round_up(needed * 1.001)};
 }
 
+/* Raising one limit can uncover findings that gave way to it, so this goes on until the splits pass. */
+static bool advise_limits(struct calibrator *k, struct pg_splits splits, struct pg_needed_limits needed)
+{
+    struct pg_policy *advised = &k->c->advised;
+    for (size_t round = 0; round < MOST_WIDENINGS; round++) {
+        bool alarms = fails_too_often(k, &splits) && needed.total_increase + needed.frame_share > 0;
+        bool doubts =
+            is_too_often(splits.inconclusive, splits.count, PG_BEARABLE_DOUBT) && needed.total_unconfirmed > 0;
+        if (!alarms && !doubts)
+            break;
+        raise_limit(&advised->total.max_increase, alarms ? needed.total_increase : 0);
+        raise_limit(&advised->frames.min_share, alarms ? needed.frame_share : 0);
+        raise_limit(&advised->total.max_unconfirmed, doubts ? needed.total_unconfirmed : 0);
+        if (!pg_split(&k->splitter, advised, splits.runs, &splits, &needed, k->err))
+            return false;
+    }
+    return true;
+}
+
 static bool split_all(struct calibrator *k)
 {
     struct pg_calibration *c = k->c;
-    for (size_t i = 0; i < PG_SPLIT_SIZES; i++)
-        k->reference = !k->exact && SIZES[i] <= USUAL_RUNS && 2 * SIZES[i] <= c->run_count ? i : k->reference;
+    struct pg_needed_limits needed[PG_SPLIT_SIZES];
     for (size_t i = 0; i < PG_SPLIT_SIZES; i++) {
-        const struct pg_splits *splits = &c->splits[i];
-        struct pg_needed_limits needed;
-        if (!pg_split(&k->splitter, c->policy, SIZES[i], &c->splits[i], &needed, k->err))
+        if (!pg_split(&k->splitter, c->policy, SIZES[i], &c->splits[i], &needed[i], k->err))
             return false;
-        /* One run a side rests on the assumed spreads, which are the thing to mend then. */
-        if (i != k->reference || (SIZES[i] == 1 && !k->exact && c->policy->gate.alpha.on))
-            continue;
-        if (fails_too_often(k, splits)) {
-            raise_limit(&c->advised.total.max_increase, needed.total_increase);
-            raise_limit(&c->advised.frames.min_share, needed.frame_share);
-        }
-        if (is_too_often(splits->inconclusive, splits->count, PG_BEARABLE_DOUBT))
-            raise_limit(&c->advised.total.max_unconfirmed, needed.total_unconfirmed);
+        if (!k->exact && SIZES[i] <= USUAL_RUNS && c->splits[i].count > 0)
+            k->reference = i;
     }
-    return true;
+    /* One run a side rests on the assumed spreads, which are the thing to mend then. */
+    bool assumed = SIZES[k->reference] == 1 && !k->exact && c->policy->gate.alpha.on;
+    return assumed || advise_limits(k, c->splits[k->reference], needed[k->reference]);
 }
 
 /* A spread from few runs may be too low, so it is raised by one standard error; and further, while gates of one run
@@ -182,9 +193,10 @@ static bool add_warnings(struct calibrator *k)
                    "all runs have the same total; are they copies of one, or recordings of a fixed length?") &&
            warn_if(k, c->noise.samples < FEW_SAMPLES,
                    "the runs have few samples, so counting noise hides much; record for longer or at a higher rate") &&
-           warn_if(k, fails_too_often(k, &c->as_advised[k->reference]),
-                   "unchanged code fails more often than alpha allows, and would with the advised lines too; check that "
-                   "these are runs of the same code, and the policy's own rules and budgets");
+           warn_if(
+               k, fails_too_often(k, &c->as_advised[k->reference]),
+               "unchanged code fails more often than alpha allows, and would with the advised lines too; check that "
+               "these are runs of the same code, and the policy's own rules and budgets");
 }
 
 bool pg_calibrate(struct pg_arena *arena, const struct pg_policy *policy, const struct pg_side *side, uint64_t seed,

@@ -9,7 +9,7 @@ static const double NOTABLE_SHARE = 0.01;
 static const double NOTABLE_SAMPLES = 10; /* a run; with fewer, nothing shows beyond counting noise */
 static const double BROAD_SHARE = 0.9;    /* such a frame measures the machine, and so seems to have no noise */
 static const double OUTLYING_Z = 3.5;     /* robust standard deviations (Iglewicz and Hoaglin) */
-static const double LEAST_OUTLYING = 0.05;
+static const double LEAST_OUTLYING = 0.1;
 enum { MOST_FOLLOWED = 2000, LEAST_RUNS_FOR_OUTLIERS = 5 };
 
 struct surveyor {
@@ -171,10 +171,10 @@ static bool find_outliers(struct surveyor *s)
     double total = median_and_reach(totals, s->runs, room, &total_reach);
     double shape = median_and_reach(s->shapes, s->runs, room, &shape_reach);
     for (size_t r = 0; total > 0 && r < s->runs; r++) {
-        struct pg_outlier run = {
-            s->figures->alignment->sides[0].runs[r].profile->source, totals[r] / total - 1, s->shapes[r],
-            .by_total = fabs(totals[r] - total) > fmax(total_reach, LEAST_OUTLYING * total),
-            .by_shape = s->shapes[r] - shape > fmax(shape_reach, LEAST_OUTLYING)};
+        struct pg_outlier run = {s->figures->alignment->sides[0].runs[r].profile->source, totals[r] / total - 1,
+                                 s->shapes[r],
+                                 .by_total = fabs(totals[r] - total) > fmax(total_reach, LEAST_OUTLYING * total),
+                                 .by_shape = s->shapes[r] - shape > fmax(shape_reach, LEAST_OUTLYING)};
         if ((run.by_total || run.by_shape) && !PG_PUSH(s->arena, &s->survey->outliers, run))
             return false;
     }
@@ -184,7 +184,12 @@ static bool find_outliers(struct surveyor *s)
 bool pg_survey_noise(struct pg_arena *arena, const struct pg_figures *figures, struct pg_noise_survey *survey)
 {
     struct pg_arena scratch = {0};
-    struct surveyor s = {arena, &scratch, figures, &figures->sides[0], survey, figures->alignment->sides[0].run_count,
+    struct surveyor s = {arena,
+                         &scratch,
+                         figures,
+                         &figures->sides[0],
+                         survey,
+                         figures->alignment->sides[0].run_count,
                          .whole = figures->sides[0].total};
     for (size_t r = 0; figures->metric.noise == PG_NOISE_SAMPLED && r < s.runs; r++)
         s.quantum += s.side->run_quanta[r] / (double)s.runs;

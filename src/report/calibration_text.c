@@ -55,7 +55,7 @@ static void put_noise(struct report *r)
                  pg_phrase(r->arena, "%s a run, with a spread of %s (standard deviation over mean)",
                            pg_plain(r->arena, pg_amount(&c->metric, noise->total).text),
                            pg_percent(noise->total_spread).text));
-    if (counted)
+    if (counted && strcmp(c->metric.unit, "samples") != 0)
         put_fact(r, "samples", pg_phrase(r->arena, "%s a run", pg_count(noise->samples).text));
     const char *beyond = counted && noise->speed_corrected ? ", beyond counting noise and machine speed"
                          : counted                         ? ", beyond counting noise"
@@ -83,7 +83,7 @@ static bool add_row(struct report *r, struct pg_table *table, const char *name, 
 
 static void put_functions(struct report *r)
 {
-    struct pg_column columns[] = {{"", "share"}, {"spread", "in all"}, {"spread", "counting"}, {"spread", "beyond"}};
+    struct pg_column columns[] = {{"", "share"}, {"", "spread"}, {"", "by counting"}, {"", "beyond that"}};
     struct pg_table table = {"noisiest functions", .columns = {columns, PG_COUNT(columns), 0}};
     for (size_t i = 0; i < r->c->noise.functions.count && i < SHOWN_FUNCTIONS; i++) {
         const struct pg_noisy_function *f = &r->c->noise.functions.items[i];
@@ -136,7 +136,8 @@ static void put_advice(struct report *r)
         const struct pg_splits *s = &c->as_advised[i];
         if (s->failed != c->splits[i].failed || s->inconclusive != c->splits[i].inconclusive)
             put_paragraph(r, PG_STYLE_PLAIN,
-                          pg_phrase(r->arena, "With the lines below and %zu run%s a side, %s fail and %s are inconclusive.",
+                          pg_phrase(r->arena,
+                                    "With the lines below and %zu run%s a side, %s fail and %s are inconclusive.",
                                     s->runs, pg_plural(s->runs), pg_percent(pg_split_rate(s, s->failed)).text,
                                     pg_percent(pg_split_rate(s, s->inconclusive)).text));
     }
@@ -147,9 +148,8 @@ static void put_advice(struct report *r)
 void pg_render_calibration_text(struct pg_arena *scratch, const struct pg_calibration *calibration,
                                 const struct pg_report_options *options, struct pg_output *out)
 {
-    struct report r = {{.arena = scratch, .out = out, .width = options->width, .colour = options->colour},
-                       scratch,
-                       calibration};
+    struct report r = {
+        {.arena = scratch, .out = out, .width = options->width, .colour = options->colour}, scratch, calibration};
     put_noise(&r);
     for (size_t i = 0; i < calibration->warnings.count; i++)
         put_fact(&r, "warning:", pg_plain(scratch, calibration->warnings.items[i]));

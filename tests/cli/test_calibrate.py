@@ -50,8 +50,19 @@ class Calibrate(Case):
             for trial in range(20):
                 self.record("base", 10, frames=0.04, seed=100 + trial)
                 self.record("head", 10, frames=0.04, slower=slower, seed=200 + trial)
-                caught += self.profgate("gate", "base", "head", "--set", "frames.max_increase=1%", "--set",
-                                        "frames.min_share=0.1%", status=None).returncode == 1
+                caught += (
+                    self.profgate(
+                        "gate",
+                        "base",
+                        "head",
+                        "--set",
+                        "frames.max_increase=1%",
+                        "--set",
+                        "frames.min_share=0.1%",
+                        status=None,
+                    ).returncode
+                    == 1
+                )
             self.assertTrue(least <= caught <= most, (slower, caught))
 
     def check_advice(self, runs, *policy):

@@ -80,9 +80,11 @@ class Verdicts(RunCase):
         self.assertRegex(report["notes"][0], "made 1 run .* budget")
 
     def test_a_drift_rule_is_checked(self):
-        self.write("release.folded", "main;parse 2003\nmain;emit 9001\nmain;load 7003\nmain;sort 5003\nmain;save 3001\n")
+        self.write(
+            "release.folded", "main;parse 2003\nmain;emit 9001\nmain;load 7003\nmain;sort 5003\nmain;save 3001\n"
+        )
         self.write("profgate.ini", "[drift release]\npin = release\nmax_increase = 20%\n")
-        self.assertIn("release", self.refusal(*self.arguments(fake("head"))))
+        self.assertIn("store is empty", self.refusal(*self.arguments(fake("head"))))
         self.assertFalse((self.folder / "turns").exists())
         self.profgate("baseline", "add", "release.folded", "--commit", "v1")
         self.profgate("baseline", "pin", "release", "v1")
