@@ -36,7 +36,7 @@ struct pg_change {
     bool is_new;       /* the base has no such function */
     struct pg_delta amount;
 
-    uint32_t limit;     /* the limit or, with `allowed`, the allowance that governs it; see compare.h */
+    uint32_t limit; /* the limit or, with `allowed`, the allowance that governs it; see compare.h */
     bool allowed;
     uint32_t via;       /* PG_NONE, or the caller or callee in which this change broke `limit` */
     double via_ratio;   /* that function's own increase */
@@ -63,7 +63,7 @@ struct pg_comparison {
     size_t head; /* the side that was set against side 0 */
 
     bool speed_corrected;
-    double speed; /* how long the head's machine took for the same work, relative to the base's; else 1 */
+    double speed;         /* how long the head's machine took for the same work, relative to the base's; else 1 */
     bool spread_assumed;  /* the runs could not show their spread, so the policy's was used */
     bool too_few_samples; /* not even a doubling would show */
     bool moved_together;  /* the total rose, and no frame stands out from the rest */
@@ -74,7 +74,7 @@ struct pg_comparison {
      * total, and in a frame that has a tenth of it. 0 for exact metrics; NAN if there is no such test. */
     double detectable_total, detectable_frame;
 
-    const struct pg_change *changes; /* by kind, then the most important first; the total last of its kind */
+    const struct pg_change *changes;           /* by kind, then the most important first; the total last of its kind */
     const struct pg_refactoring *refactorings; /* the costliest first; rare functions are left out */
     size_t change_count, refactoring_count;
     size_t test_count; /* how many frames were tested */
@@ -87,7 +87,7 @@ struct pg_comparison {
     size_t warning_count;
 };
 
-/* Each is NULL for what was not tested. */
+/* Each is NULL for what was not tested. A path that holds most of its function's cost has that function's test. */
 static inline const struct pg_delta *pg_self_delta(const struct pg_comparison *c, uint32_t function)
 {
     return c->self_delta[function] == PG_NONE ? NULL : &c->deltas[c->self_delta[function]];

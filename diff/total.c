@@ -7,7 +7,8 @@
 
 enum { MOST_CARRIERS = 3 };
 static const double TYPICAL_FRAME = 0.1; /* of the total */
-static const double USUAL_ALPHA = 0.01;  /* for saying what could be caught when the policy has none */
+static const double NOTABLE_RATIO = 0.002;
+static const double USUAL_ALPHA = 0.01; /* for saying what could be caught when the policy has none */
 
 static bool add_total(struct pg_trial *t, enum pg_change_kind kind, struct pg_change change)
 {
@@ -96,7 +97,7 @@ static enum pg_change_kind kind_of_total(const struct pg_trial *t, const struct 
 {
     const struct pg_compare_options *o = t->options;
     bool over = net->ratio > o->total.ratio * (1 + 1e-9);
-    if (net->significant)
+    if (net->significant && (over || t->setup.exact || fabs(net->ratio) >= NOTABLE_RATIO))
         return over ? PG_CHANGE_OVER_LIMIT : net->delta > 0 ? PG_CHANGE_SLOWER : PG_CHANGE_FASTER;
     if (!over)
         return PG_CHANGE_CARRIER;

@@ -59,7 +59,8 @@ static bool large_enough(const struct maker *m, double size, uint16_t limit)
 {
     double runs = (double)(m->setup->design.base + m->setup->design.head);
     return size > 0 && size >= fmin(m->options->limits[limit].share, TESTED_SHARE) / 2 * m->total &&
-           (!m->setup->counted || size * runs >= TELLING_SAMPLES * m->setup->quantum);
+           (!m->setup->counted || limit > 0 || m->options->alpha == 0 ||
+            size * runs >= TELLING_SAMPLES * m->setup->quantum);
 }
 
 /* The node's label, 0 if it needs none, or PG_NONE when memory runs out. */

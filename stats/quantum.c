@@ -85,7 +85,10 @@ static double crowded_octave(const double *weights, size_t count, size_t stacks)
             best = step;
     size_t crowd = counts[best] + counts[best + 1];
     double period = crowd > 0 ? (sums[best] + sums[best + 1]) / (double)crowd : 0;
-    bool crowded = crowd * SINGLES_ONE_IN >= stacks && crowd < stacks;
+    size_t several = 0; /* stacks of several samples, which any real profile has too */
+    for (size_t step = best + 3; step < STEPS; step++)
+        several += counts[step];
+    bool crowded = crowd * SINGLES_ONE_IN >= stacks && several * 4 * SINGLES_ONE_IN >= stacks;
     return crowded && period >= LEAST_VARYING_PERIOD ? period : 0;
 }
 
