@@ -2,6 +2,7 @@
 
 #include "cli/stored.h"
 #include "diff/history.h"
+#include "stats/setup.h"
 #include "store/store.h"
 
 #include <math.h>
@@ -53,7 +54,7 @@ static bool choose_metric(struct pg_context *context, const struct pg_side *side
 bool pg_stop_at_last_step(struct pg_context *context, struct pg_other_days *days)
 {
     size_t metrics = context->policy.gate.metrics.count;
-    for (size_t i = 0; days->count > 1 && (i == 0 || i < metrics); i++) {
+    for (size_t i = 0; days->count >= PG_LEAST_DAYS && (i == 0 || i < metrics); i++) {
         const char *metric;
         struct pg_history_request request;
         size_t first;

@@ -4,7 +4,8 @@
 
 #include "cli/command.h"
 
-/* Shortens `days`, which is oldest first, to the records since the last step in any gated metric. */
+/* Shortens `days`, which is oldest first, to the records since the last step in any gated metric. Too few
+ * records to measure a spread are left as they are. */
 bool pg_stop_at_last_step(struct pg_context *context, struct pg_other_days *days);
 
 #endif
