@@ -15,7 +15,7 @@ from support import ENVIRONMENT, PROFGATE, ROOT, Case
 
 TO_JSON = "import json, sys, yaml; json.dump(list(yaml.safe_load_all(sys.stdin)), sys.stdout)"
 ARTIFACT_URL = "https://artifacts.invalid/1"
-RECORD = "sh bench.sh {out}"
+QUICK = {"record": "sh bench.sh {out}", "runs": 3}
 # Every stack has a cost, plus a little noise that differs from run to run.
 BENCH = """awk -v n=$$ '{ print $1, $2 + (n * (NR + 3)) % 17 }' costs >"$1"\n"""
 HOSTILE = "-x/$(touch${IFS}pwned)`id`;'\"&|<a>%0A#é"
@@ -197,11 +197,17 @@ class Project(Case):
         run.summary += files["GITHUB_STEP_SUMMARY"].read_text()
         return done.returncode
 
-    def run_action(self, job, status, **given):
-        inputs = fill_inputs(action()["inputs"], {"program": PROFGATE, "record": RECORD} | given)
+    def run_gate(self, job, status, **given):
+        """Only the Action's first step, which saves time where the summary and the comment do not matter."""
+        run = self.run_action(job, status, steps=1, **given)
+        run.report = run.outputs["markdown"] and Path(run.outputs["markdown"]).read_text()
+        return run
+
+    def run_action(self, job, status, steps=None, **given):
+        inputs = fill_inputs(action()["inputs"], {"program": PROFGATE} | QUICK | given)
         context = {f"inputs.{name}": value.replace("${{ github.token }}", TOKEN) for name, value in inputs.items()}
         run = SimpleNamespace(status=0, log="", summary="", uploads={})
-        for step in action()["runs"]["steps"]:
+        for step in action()["runs"]["steps"][:steps]:
             step_status = self.run_step(step, job, context, run)
             run.status = run.status or (0 if step.get("continue-on-error") else step_status)
         values = {name: output["value"] for name, output in action()["outputs"].items()}
@@ -250,7 +256,7 @@ class Project(Case):
 
     def run_template(self, job, status, **given):
         declared, jobs = template()
-        inputs = fill_inputs(declared, {"source": self.source, "record": RECORD} | given)
+        inputs = fill_inputs(declared, {"source": self.source} | QUICK | given)
         (definition,) = interpolate(jobs, r"\$\[\[ inputs\.(\S+) \]\]", inputs.__getitem__).values()
         variables = {name: entry["value"] for name, entry in definition["variables"].items()}
         done = self.shell("\n".join(definition["script"]), job, variables)

@@ -13,21 +13,21 @@ from support import PROFGATE
 class Store(Project):
     def setUp(self):
         super().setUp()
-        self.store = functools.partial(self.run_action, mode="store")
+        self.store = functools.partial(self.run_gate, mode="store")
 
 
 class Gating(Store):
     def test_from_the_first_run_to_a_caught_regression(self):
         request = self.pull_request(SLOWER)
         run = self.store(request, 0)
-        self.assertIn("nothing was compared", run.summary)
+        self.assertIn("nothing was compared", run.report)
         self.assertRegex(run.log, "::warning .*nothing was compared")
         self.store(request, 2, first_run="fail")
         self.assertNotIn("profgate-data", self.git("branch"))
 
         push = self.push(self.first)
         before = [self.snapshot(job.clone) for job in (push, request)]
-        self.assertEqual(self.store(push, 0).outputs["verdict"], "recorded")
+        self.assertEqual(self.store(push, 0, runs="").outputs["verdict"], "recorded")
         self.assertEqual(self.recorded(), [("default", self.first)])
         self.assertEqual(self.git("rev-list", "--count", "profgate-data"), "1")
 
@@ -48,17 +48,17 @@ class Gating(Store):
     def test_only_an_empty_suite_is_a_first_run(self):
         request = self.pull_request(SLOWER)
         self.store(self.push(self.commit("main", self.first, HARMLESS)), 0)
-        self.assertIn("no commit is recorded", self.store(request, 2).summary)
+        self.assertIn("no commit is recorded", self.store(request, 2).report)
         self.store(request, 0, suite="new")
 
     def test_a_remote_that_does_not_answer_is_no_first_run(self):
         request = self.pull_request(SLOWER)
         self.remote.rename(self.folder / "gone")
-        self.assertIn("ls-remote failed", self.store(request, 2).summary)
+        self.assertIn("ls-remote failed", self.store(request, 2).report)
 
     def test_a_run_may_add_to_the_name_but_must_write(self):
         job = self.push(self.first)
-        self.assertIn("wrote no profile", self.store(job, 2, record="true {out}").summary)
+        self.assertIn("wrote no profile", self.store(job, 2, record="true {out}").report)
         for suite, record in (("a", "cp costs {out}.folded"), ("b", "mkdir {out}; cp costs {out}/cpu")):
             self.store(job, 0, suite=suite, record=record, runs=2)
         self.assertEqual(self.recorded(), [("a", self.first), ("b", self.first)])
@@ -87,7 +87,7 @@ class Recording(Store):
     def test_a_refused_push_is_tried_again_and_then_an_error(self):
         tries = self.write("tries", "")
         self.script("server/team/app.git/hooks/pre-receive", f"echo >>{tries}; [ $(wc -l <{tries}) -gt 4 ]")
-        self.assertIn("give the job write access", self.store(self.push(self.first), 2, runs=1).summary)
+        self.assertIn("give the job write access", self.store(self.push(self.first), 2, runs=1).report)
         self.store(self.push(self.first), 0, runs=1)
         self.assertEqual(self.recorded(), [("default", self.first)])
 
