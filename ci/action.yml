@@ -71,6 +71,9 @@ outputs:
   junit:
     description: The path of the JUnit report, if there is one.
     value: ${{ steps.gate.outputs.junit }}
+  runs:
+    description: The folder of the runs that were recorded. They are not uploaded.
+    value: ${{ steps.gate.outputs.runs }}
   report-url:
     description: Where the uploaded reports can be downloaded.
     value: ${{ steps.upload.outputs.artifact-url }}

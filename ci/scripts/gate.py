@@ -3,6 +3,7 @@
 docs/ci.md describes the inputs, which come from the environment.
 """
 
+import shutil
 import sys
 import tempfile
 from pathlib import Path
@@ -31,6 +32,8 @@ def run_gate(reports: Reports) -> Outcome:
 def announce(reports: Reports) -> None:
     set_output("suite", reports.folder.name)
     set_output("reports", reports.folder)
+    if reports.runs.exists():
+        set_output("runs", reports.runs)
     for kind in FILES:
         if reports.path(kind).exists():
             set_output(kind, reports.path(kind))
@@ -43,6 +46,8 @@ def gate() -> int:
     try:
         reports = Reports(reports_folder(read_suite()))
         reports.clear()
+        if reports.runs.exists():
+            shutil.rmtree(reports.runs)
         outcome = run_gate(reports)
     except Exception as error:
         message, outcome = explain(error), ERROR

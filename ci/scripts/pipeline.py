@@ -119,7 +119,7 @@ class Gate:
         try:
             self.build("head", folders)
             self.build("base", folders)
-            return self.judge("run", [*arguments, *runs, f"--out-dir={self.work / 'runs'}"], folders)
+            return self.judge("run", [*arguments, *runs, f"--out-dir={self.reports.runs}"], folders)
         except Failure as failure:
             if re.search(r"the base (command )?failed", str(failure)):
                 raise Failure(f"{failure}\n{NEW_BENCHMARK}") from None
@@ -141,13 +141,13 @@ class Gate:
         self.build("head", folders)
         if self.settings.profiles:
             return self.settings.profiles
-        runs, count = self.work / "runs", self.settings.runs or STORED_RUNS
-        runs.mkdir()
+        runs, count = self.reports.runs, self.settings.runs or STORED_RUNS
+        runs.mkdir(parents=True)
         if count > 1:
             self.record_once("the warm-up", self.work / "warm-up", folders)
         for number in range(1, count + 1):
             written = self.record_once(f"run {number} of {count}", self.work / f"run-{number}", folders)
-            written.rename(runs / f"{number:03}")
+            shutil.move(written, runs / f"{number:03}")
         return str(runs)
 
     def data_branch(self) -> DataBranch:

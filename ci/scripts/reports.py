@@ -30,6 +30,11 @@ class Reports:
     def path(self, kind: str) -> Path:
         return self.folder / FILES[kind]
 
+    @property
+    def runs(self) -> Path:
+        """Outside `folder`, as runs can be too large to upload unasked."""
+        return self.folder.parents[1] / "profgate-runs" / self.folder.name
+
     def clear(self) -> None:
         """Nothing from an earlier run may pass for the result of this one."""
         self.folder.mkdir(parents=True, exist_ok=True)

@@ -18,7 +18,7 @@ class Template(Project):
         (note,) = self.api.bodies()
         self.assertIn("/-/jobs/99/artifacts/file/profgate-reports/cpu/report.html)", note)
         self.assertNotIn("title=", run.log)
-        self.assertEqual(self.git("status", "--short", cwd=job.clone), "?? profgate-reports/")
+        self.assertEqual(self.git("status", "--short", "--", ":!profgate-*", cwd=job.clone), "")
 
     def test_a_merged_result_is_compared_with_the_targets_tip(self):
         tip = self.commit(self.main, self.first, SLOWER)

@@ -27,7 +27,9 @@ class Verdicts(Project):
         commands = obeyed_commands(run.log)
         self.assertTrue(any(line.startswith("::error ") and "parse" in line for line in commands), commands)
         self.assertEqual(self.snapshot(job.clone), before)
-        self.assertEqual([path.name for path in Path(job.env["RUNNER_TEMP"]).iterdir()], ["profgate-reports"])
+        left = {path.name for path in Path(job.env["RUNNER_TEMP"]).iterdir()}
+        self.assertEqual(left, {"profgate-reports", "profgate-runs"})
+        self.profgate("gate", Path(run.outputs["runs"], "base"), Path(run.outputs["runs"], "head"), status=1)
 
     def test_a_harmless_change_passes_though_the_upload_fails(self):
         self.upload_fails = True
