@@ -12,7 +12,7 @@ class Template(Project):
     def test_a_regression_fails_with_a_note_and_artifacts(self):
         job = self.merge_request(SLOWER)
         self.commit(self.main, self.first, SLOWER)
-        run = self.run_template(job, 1, suite="cpu")
+        run = self.run_template(job, 1, suite="cpu", runs="")
         self.assertIn("report.html", run.artifacts)
         self.assertIn("parse", ElementTree.parse(run.junit).find(".//testcase[failure]").get("name"))
         (note,) = self.api.bodies()

@@ -31,10 +31,10 @@ class Gating(Store):
         self.assertEqual(self.recorded(), [("default", self.first)])
         self.assertEqual(self.git("rev-list", "--count", "profgate-data"), "1")
 
-        run = self.store(request, 1, runs=4)
+        run = self.store(request, 1, runs=6)
         report = json.loads(Path(run.outputs["json"]).read_text())
         self.assertEqual(report["findings"][0]["function"], "parse")
-        self.assertEqual([side["runs"] for side in report["sides"]], [5, 4])
+        self.assertEqual([side["runs"] for side in report["sides"]], [5, 6])
         self.assertEqual([self.snapshot(job.clone) for job in (push, request)], before)
 
     def test_a_shallow_clone_finds_the_nearest_record_before_the_merge_base(self):
