@@ -49,8 +49,7 @@ static bool qualifies(const struct pg_trial *t, uint32_t column, enum pg_change_
     const struct pg_label *label = pg_label_of(t, column);
     double growth = pg_growth(test);
     if (!t->view.columns.items[column].testable || t->moved[column] || test->t * growth <= 0 ||
-        (growth < 0) != (kind == PG_CHANGE_FASTER) ||
-        (t->corrected && pg_trial_is_broad(t, column) && label->limit == 0))
+        (growth < 0) != (kind == PG_CHANGE_FASTER) || (t->corrected && t->broad[column] && label->limit == 0))
         return false;
     const double *full = pg_row(t, t->full, column);
     if (t->figures->alignment->estimated_paths && !pg_is_part(&t->view, column) &&

@@ -13,17 +13,18 @@
 enum { MOST_SET_ASIDE = 12, MOST_EXAMINED = 100 };
 static const double SUSPECT_P = 0.001;
 static const double LEAST_STEADY_SHARE = 0.1, CLEAR_STEADY_SHARE = 2.0 / 3;
-static const double TOO_FAST_P = 0.002;
+/* A speed is beyond the machine's variation at this p, and within it up to this t. */
+static const double UNHEARD_OF_P = 0.002, STILL_T = 2;
 static const double LARGEST_BRANCH = 0.35, SMALLEST_BRANCH = 0.005; /* of the total */
 /* An explanation in the other direction is a rival if it explains this much of what the best one does. */
 static const double RIVAL = 0.7;
 
-/* The sizeable frames that were set aside because their share rose. */
-struct risers {
+/* The sizeable frames that were set aside because their share went one way. */
+struct movers {
     size_t count;
     double cost[2];
 };
-static const double LEAST_RISER = 0.02; /* of the total */
+static const double LEAST_MOVER = 0.02; /* of the total */
 /* Twice the log of the odds that one frame regressed, against all others having got faster alike. */
 static const double ONE_RISER_ODDS = 4;
 
@@ -61,7 +62,7 @@ static uint32_t main_suspect(const struct pg_trial *t)
     struct suspect best[2] = {{PG_NONE, 0, 0}, {PG_NONE, 0, 0}};
     for (uint32_t c = 0; c < t->view.columns.count; c++) {
         const struct pg_test *test = &t->tests[c];
-        if (!t->view.columns.items[c].testable || t->moved[c] || pg_trial_is_broad(t, c) || fabs(test->t) < 2 ||
+        if (!t->view.columns.items[c].testable || t->moved[c] || t->broad[c] || fabs(test->t) < 2 ||
             !(pg_test_p(test) < SUSPECT_P))
             continue;
         struct suspect suspect = suspect_of(t, c);
@@ -96,11 +97,14 @@ static bool fit_to_shares(struct pg_trial *t)
     double base = pg_trial_mean(t, totals, 0, false);
     for (size_t j = 0; j < t->view.width; j++)
         t->factors[j] = totals[j] / base;
-    return pg_trial_fit(t);
+    t->model.provisional = true;
+    bool ok = pg_trial_fit(t);
+    t->model.provisional = false;
+    return ok;
 }
 
 /* Leaves t->corrected set if a steady part remains. */
-static bool set_movers_aside(struct pg_trial *t, struct risers *risers)
+static bool set_movers_aside(struct pg_trial *t, struct movers *fallers, struct movers *risers)
 {
     size_t examined = 0;
     for (size_t taken = 0; (t->corrected = can_measure(t)) && taken < MOST_SET_ASIDE; taken++) {
@@ -114,10 +118,11 @@ static bool set_movers_aside(struct pg_trial *t, struct risers *risers)
         while (column != PG_NONE && pg_only_moved(t, column));
         if (column == PG_NONE)
             break;
-        if (t->tests[column].t > 0 && t->tests[column].base >= LEAST_RISER * t->base_total) {
-            risers->count++;
+        if (t->tests[column].base >= LEAST_MOVER * t->base_total) {
+            struct movers *movers = t->tests[column].t > 0 ? risers : fallers;
+            movers->count++;
             for (size_t side = 0; side < 2; side++)
-                risers->cost[side] += pg_trial_mean(t, pg_row(t, t->rest, column), side, false);
+                movers->cost[side] += pg_trial_mean(t, pg_row(t, t->rest, column), side, false);
         }
         pg_trial_choose(t, column);
         pg_trial_take(t);
@@ -163,32 +168,36 @@ static bool measure_speed(struct pg_trial *t)
 }
 
 /* Beside code that got faster, code that stayed as it was looks like a regression on a faster machine. The code is
- * believed if the machine would have to be faster than its variation allows. It is also believed if the
- * speed of the frames that rose would be the likelier one for the machine. */
-static bool head_too_fast(struct pg_trial *t, const struct risers *risers)
+ * believed if the machine would have to be faster than its variation allows, or if the speed of the frames that
+ * rose would be the likelier one for the machine. The other way round, a slower machine is no rarity, so it takes
+ * both to believe that most of the code got slower. */
+static bool code_is_likelier(struct pg_trial *t, const struct movers *fallers, const struct movers *risers)
 {
     for (size_t j = 0; j < t->view.width; j++)
         t->row[j] = t->factors[j] * t->base_total;
-    struct pg_test test = pg_total_test(&t->setup, t->row);
-    if (test.t >= 0)
-        return false;
-    double t_of_risers = log(risers->cost[1] / risers->cost[0]) / log(test.head / test.base) * test.t;
-    return pg_test_p(&test) < TOO_FAST_P ||
-           test.t * test.t - t_of_risers * t_of_risers > (risers->count > 1 ? 0 : ONE_RISER_ODDS);
+    struct pg_test machine = pg_total_test(&t->setup, t->row);
+    const struct movers *rivals = machine.t < 0 ? risers : fallers;
+    double rival_t = log(rivals->cost[1] / rivals->cost[0]) / log(machine.head / machine.base) * machine.t;
+    bool unheard_of = pg_test_p(&machine) < UNHEARD_OF_P;
+    bool outdone = machine.t * machine.t - rival_t * rival_t > (rivals->count > 1 ? 0 : ONE_RISER_ODDS);
+    if (machine.t < 0)
+        return unheard_of || outdone;
+    return unheard_of && outdone && fabs(rival_t) < STILL_T && rivals->cost[0] >= LEAST_STEADY_SHARE * t->base_total;
 }
 
 bool pg_find_machine_speed(struct pg_trial *t)
 {
-    struct risers risers = {0};
+    struct movers fallers = {0}, risers = {0};
     if (t->figures->metric.clocked && !t->setup.exact && !t->figures->rescaled && t->options->alpha > 0 &&
-        !set_movers_aside(t, &risers))
+        !set_movers_aside(t, &fallers, &risers))
         return false;
     if (t->corrected) {
         if (!measure_speed(t))
             return false;
         t->ambiguous = steady_share(t) < CLEAR_STEADY_SHARE;
-        t->corrected = !head_too_fast(t, &risers);
-        t->looks_faster = !t->corrected && risers.count > 0 && !t->ambiguous;
+        t->corrected = !code_is_likelier(t, &fallers, &risers);
+        t->looks_faster =
+            !t->corrected && pg_trial_mean(t, t->factors, 1, false) < 1 && risers.count > 0 && !t->ambiguous;
     }
     for (size_t j = 0; !t->corrected && j < t->view.width; j++)
         t->factors[j] = 1;

@@ -53,14 +53,14 @@ static bool covers(const struct pg_trial *t, uint32_t c, const struct pg_test *i
 static bool may_be_blamed(const struct pg_trial *t, uint32_t c, double sign)
 {
     return t->view.columns.items[c].testable && !t->moved[c] && pg_growth(&t->tests[c]) * sign > 0 &&
-           !(t->corrected && pg_trial_is_broad(t, c));
+           !(t->corrected && t->broad[c]);
 }
 
 /* Of a chain of single calls the top is blamed, except at the root, where that would be `_start`. */
 static bool stands_above(const struct pg_trial *t, uint32_t a, uint32_t b)
 {
     const struct pg_view_column *x = &t->view.columns.items[a], *y = &t->view.columns.items[b];
-    bool both_broad = pg_trial_is_broad(t, a) && pg_trial_is_broad(t, b);
+    bool both_broad = t->broad[a] && t->broad[b];
     double larger = size_of(&t->tests[a]) / size_of(&t->tests[b]);
     if (!both_broad && fabs(larger - 1) > 1 - CONTAINED)
         return larger > 1;
@@ -118,7 +118,7 @@ static bool has_still_part(const struct pg_trial *t, uint32_t top, double least_
 static uint32_t split(const struct pg_trial *t, uint32_t top)
 {
     const struct pg_test *outer = &t->tests[top];
-    double still = (pg_trial_is_broad(t, top) ? STILL_PART_OF_ALL : STILL_PART) * size_of(outer);
+    double still = (t->broad[top] ? STILL_PART_OF_ALL : STILL_PART) * size_of(outer);
     if (!has_still_part(t, top, still))
         return top;
     uint32_t best = top;

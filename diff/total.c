@@ -55,7 +55,7 @@ static double keep_narrow_causes(struct pg_trial *t, enum pg_change_kind total_k
         const struct pg_cause *cause = &t->causes.items[i];
         const struct pg_change *change = &cause->change;
         if (change->kind >= total_kind && change->limit == 0 && !change->self_only && !change->is_new &&
-            pg_trial_is_broad(t, cause->column))
+            t->broad[cause->column])
             continue;
         if (change->kind == PG_CHANGE_OVER_LIMIT || change->kind == PG_CHANGE_DOUBTFUL ||
             change->kind == PG_CHANGE_SLOWER)

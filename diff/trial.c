@@ -66,6 +66,17 @@ static void share_alpha(struct pg_trial *t)
         (t->options->alpha_share - (total_judged ? t->total_share : 0)) / fmax(weights, weight_at(t, total));
 }
 
+static void find_broad_columns(struct pg_trial *t)
+{
+    const double *totals = pg_row(t, t->full, pg_inclusive_column(&t->view, 0));
+    double least[2];
+    for (size_t side = 0; side < 2; side++)
+        least[side] = BROAD_SHARE * (t->view.entries.count > 0 ? pg_trial_mean(t, totals, side, false) : t->base_total);
+    for (uint32_t c = 0; c < t->view.columns.count; c++)
+        t->broad[c] = pg_trial_mean(t, pg_row(t, t->full, c), 0, false) >= least[0] &&
+                      pg_trial_mean(t, pg_row(t, t->full, c), 1, false) >= least[1];
+}
+
 bool pg_trial_start(struct pg_trial *t)
 {
     t->setup = setup_for(t->figures, t->head, t->options);
@@ -80,6 +91,7 @@ bool pg_trial_start(struct pg_trial *t)
     t->chosen = PG_NEW(t->scratch, bool, t->view.entries.count);
     t->tests = PG_NEW(t->scratch, struct pg_test, columns);
     t->moved = PG_NEW(t->scratch, bool, columns);
+    t->broad = PG_NEW(t->scratch, bool, columns);
     t->row = PG_NEW(t->scratch, double, 2 * width);
     t->work = PG_NEW(t->scratch, double, 2 * (t->view.labels.count + t->figures->alignment->function_count + 1));
     t->forgiven = PG_NEW(t->scratch, double, columns);
@@ -93,6 +105,7 @@ bool pg_trial_start(struct pg_trial *t)
     if (isnan(t->base_total) || isnan(t->figures->sides[t->head].total))
         t->base_total = t->view.columns.items[pg_inclusive_column(&t->view, 0)].size;
     t->model = (struct pg_frame_model){.setup = &t->setup, .factors = t->factors};
+    find_broad_columns(t);
     share_alpha(t);
     pg_trial_reset(t);
     return true;
@@ -136,7 +149,7 @@ bool pg_trial_fit(struct pg_trial *t)
     size_t count = 0;
     for (uint32_t c = 0; c < t->view.columns.count; c++) {
         const struct pg_view_column *column = &t->view.columns.items[c];
-        if (column->testable && pg_is_distinct(column) && !(t->corrected && pg_trial_is_broad(t, c)))
+        if (column->testable && pg_is_distinct(column) && !(t->corrected && t->broad[c]))
             rows[count++] = pg_row(t, t->rest, c);
     }
     t->model.spread = t->corrected ? t->setup.frame_spread : t->setup.total_spread;
@@ -148,15 +161,9 @@ bool pg_trial_fit(struct pg_trial *t)
     return ok;
 }
 
-bool pg_trial_is_broad(const struct pg_trial *t, uint32_t column)
-{
-    const struct pg_view_column *columns = t->view.columns.items;
-    return columns[column].size >= BROAD_SHARE * columns[pg_inclusive_column(&t->view, 0)].size;
-}
-
 struct pg_test pg_trial_test(const struct pg_trial *t, uint32_t column, const double *row)
 {
-    bool raw = column == pg_inclusive_column(&t->view, 0) || (t->corrected && pg_trial_is_broad(t, column));
+    bool raw = column == pg_inclusive_column(&t->view, 0) || (t->corrected && t->broad[column]);
     return raw ? pg_total_test(&t->setup, row) : pg_frame_test(&t->model, row);
 }
 

@@ -36,6 +36,7 @@ struct pg_trial {
     bool *gone, *chosen;           /* per entry */
     struct pg_test *tests;         /* per testable column, on `rest` */
     bool *moved;                   /* per column: its change is cost that only moved */
+    bool *broad;                   /* per column: it is nearly the total on both sides */
     double *row;                   /* room for two rows */
     double *work;                  /* room for two values for each label or leaf */
 
@@ -73,8 +74,7 @@ void pg_trial_take(struct pg_trial *t);
 /* Learns the noise from `rest` under the current factors, and tests. False when memory runs out. */
 bool pg_trial_fit(struct pg_trial *t);
 
-/* A column that is nearly the total cannot change against a correction that it defines, and is tested raw. */
-bool pg_trial_is_broad(const struct pg_trial *t, uint32_t column);
+/* A broad column cannot change against a correction that it defines, and is tested raw. */
 struct pg_test pg_trial_test(const struct pg_trial *t, uint32_t column, const double *row);
 /* The part of alpha that the column's test has. */
 double pg_trial_share(const struct pg_trial *t, uint32_t column);

@@ -108,8 +108,8 @@ static struct spread spread_of(const struct pg_frame_model *model, double root, 
         return within;
     if (days.n < PG_LEAST_DAYS) {
         double day_spread = model->spread == setup->frame_spread ? model->spread / 2 : model->spread;
-        within.variance += df >= 2 ? 2 * day_spread * day_spread * root * root / 4 : 0;
-        return within;
+        double variance = within.variance + (df >= 2 ? 2 * day_spread * day_spread * root * root / 4 : 0);
+        return (struct spread){variance, within.df * pow(variance / within.variance, 2)}; /* Satterthwaite */
     }
     double day_df = days.n - 1;
     struct spread between = moderate(model, &model->days, days.root, (struct spread){days.squares / day_df, day_df});
@@ -170,7 +170,7 @@ static double fit_burstiness(const struct pg_frame_model *model, const double *c
 {
     const double median_of_squared_normal = 0.455;
     struct pg_design d = model->setup->design;
-    if (count < ROWS_PER_TERM || !model->setup->counted)
+    if (count < ROWS_PER_TERM || !model->setup->counted || model->provisional)
         return ASSUMED_BURSTINESS;
     for (size_t i = 0; i < count; i++) {
         struct group base = group_of(model, rows[i], 0, d.base), head = group_of(model, rows[i], d.base, d.head);
@@ -199,7 +199,7 @@ bool pg_frame_model_fit(struct pg_frame_model *model, const double *const *rows,
 {
     model->runs = model->days = (struct pg_prior){0};
     model->burstiness = ASSUMED_BURSTINESS;
-    model->uneven = unevenness(model);
+    model->uneven = model->provisional ? 0 : unevenness(model);
     if (model->setup->exact)
         return true;
     struct pg_arena scratch = {0};

@@ -11,6 +11,8 @@ struct pg_frame_model {
     const double *factors; /* per run: what its values are divided by */
     double spread;         /* relative, to assume of a frame where the runs cannot show it */
 
+    bool provisional; /* the factors may be due to the code, so differences between the sides say nothing of noise */
+
     /* Set by pg_frame_model_fit. */
     struct pg_prior runs, days;
     double uneven;     /* relative variance from correcting for a machine of quite another speed */

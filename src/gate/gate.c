@@ -207,5 +207,5 @@ bool pg_evaluate(struct pg_arena *arena, const struct pg_request *request, struc
         !pg_gather_warnings(arena, result, err))
         return false;
     return request->side_count == 1 ||
-           (pg_check_idle_rules(arena, result, err) && pg_judge(arena, result, request->work, err));
+           (pg_check_idle_rules(arena, result, err) && pg_judge(arena, result, request, err));
 }

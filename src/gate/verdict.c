@@ -8,6 +8,7 @@ struct judge {
     struct pg_arena *arena;
     struct pg_result *result;
     const double *work;
+    bool other_day;
     double **calls; /* per side, per function; NULL if some run has no call counts */
     struct pg_error *err;
 };
@@ -79,7 +80,9 @@ static bool doubt(struct judge *j, const struct pg_finding *finding)
     const char *rise = isnan(finding->amount.ratio)
                            ? "is new"
                            : pg_arena_printf(j->arena, "is up %.0f%%", 100 * finding->amount.ratio);
-    const char *remedy = finding->runs_needed == 0
+    const char *remedy = j->other_day
+                             ? "the base is from another day, so record both sides in turns with `profgate run`"
+                         : finding->runs_needed == 0
                              ? "record longer runs, or on a quieter machine"
                              : pg_arena_printf(j->arena, "about %zu runs a side would settle it", finding->runs_needed);
     return ((rise && remedy) || pg_fail_memory(j->err)) &&
@@ -109,7 +112,7 @@ static bool add_finding(struct judge *j, const struct pg_figures *figures, size_
         .head_calls = counted && !change->one_path ? j->calls[side][change->function] : NAN,
         .via = change->via == PG_NONE || change->via == change->function ? NULL : functions[change->via].name,
         .via_ratio = change->via_ratio,
-        .runs_needed = change->runs_needed};
+        .runs_needed = j->other_day ? 0 : change->runs_needed};
     cite_rule(result->policy, change, &finding);
     struct pg_findings *list = change->kind <= PG_CHANGE_OVER_BUDGET ? &result->findings : &result->others;
     if (!name_path(j, change, &finding) || !PG_PUSH(j->arena, list, finding))
@@ -156,9 +159,9 @@ bool pg_conclude(struct pg_arena *arena, struct pg_result *result)
     return sort_findings(arena, &result->findings, true) && sort_findings(arena, &result->others, false);
 }
 
-bool pg_judge(struct pg_arena *arena, struct pg_result *result, const double *work, struct pg_error *err)
+bool pg_judge(struct pg_arena *arena, struct pg_result *result, const struct pg_request *request, struct pg_error *err)
 {
-    struct judge j = {arena, result, work, NULL, err};
+    struct judge j = {arena, result, request->work, request->other_days.apply, NULL, err};
     if (!count_calls(&j))
         return pg_fail_memory(err);
     for (const struct pg_metric_result *metric = result->metrics; metric < result->metrics + result->judged_count;

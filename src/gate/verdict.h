@@ -2,10 +2,10 @@
 #ifndef PG_GATE_VERDICT_H
 #define PG_GATE_VERDICT_H
 
-#include "gate/result.h"
+#include "gate/gate.h"
 
-/* Fills in findings, others, doubts and the verdict from the judged metrics. `work` is as in the request. */
-bool pg_judge(struct pg_arena *arena, struct pg_result *result, const double *work, struct pg_error *err);
+/* Fills in findings, others, doubts and the verdict from the judged metrics. */
+bool pg_judge(struct pg_arena *arena, struct pg_result *result, const struct pg_request *request, struct pg_error *err);
 
 /* Puts the lists in order and sets the verdict from them. False when memory runs out. */
 bool pg_conclude(struct pg_arena *arena, struct pg_result *result);

@@ -84,7 +84,8 @@ static size_t frame_length(struct pg_str rest)
         if (pg_str_starts(after, " ")) {
             if (!pg_str_contains(pg_str_take_until(&after, ';'), "]"))
                 return at;
-        } else if (!pg_str_starts(after, ")") && !pg_str_starts(after, "::")) {
+        } else if (!(pg_str_starts(after, ")") && memchr(rest.ptr, '(', at)) &&
+                   !(pg_str_starts(after, "::") && rest.ptr[0] == 'L')) {
             return at;
         }
     }
