@@ -17,7 +17,7 @@ static const double SOMEWHAT = 0.5;
  * stricter ratio. Blaming nearly the whole program helps least, so there a smaller part is enough. */
 static const double STILL_PART = 0.3, STILL_PART_OF_ALL = 0.05, SURELY_NOT = -6;
 
-static const double CONTAINED = 0.9;
+static const double CONTAINED = 0.9, THIN_LAYER = 0.85;
 static const double GOOD_PART = 0.35, MOST = 0.6; /* of the outer column's change */
 
 static double size_of(const struct pg_test *test)
@@ -39,6 +39,12 @@ static double evenness(const struct pg_trial *t, const double *outer, const doub
     double expected = pg_growth(inner) / size_of(inner) * size_of(&rest);
     double support = (pg_growth(&rest) - expected / 2) * expected;
     return support == 0 ? 0 : rest.se > 0 ? support / (rest.se * rest.se) : copysign(INFINITY, support);
+}
+
+/* A thin layer of a caller's own has so few samples that one burst in it would pass for evidence. */
+static double bound_between(const struct pg_test *outer, const struct pg_test *inner)
+{
+    return size_of(inner) >= THIN_LAYER * size_of(outer) ? SURELY_NOT : CLEARLY_NOT;
 }
 
 /* Whether the chosen entries in column `c` are nearly all of `inner`, on each side that matters. */
@@ -81,13 +87,13 @@ static uint32_t widen(struct pg_trial *t, uint32_t column)
     pg_trial_choose(t, column);
     for (uint32_t c = pg_inclusive_column(&t->view, 1); c < t->view.columns.count; c++)
         if (may_be_blamed(t, c, pg_growth(&inner)) && stands_above(t, c, top) && covers(t, c, &inner) &&
-            evenness(t, pg_row(t, t->rest, c), pg_row(t, t->overlap, c), &inner) > CLEARLY_NOT)
+            evenness(t, pg_row(t, t->rest, c), pg_row(t, t->overlap, c), &inner) > bound_between(&t->tests[c], &inner))
             top = c;
     return top;
 }
 
-/* The topmost column within the chosen `top` beside which the rest is less even than `bound`; else `top`. */
-static uint32_t narrow(struct pg_trial *t, uint32_t top, bool to_self, double bound)
+/* The topmost column within the chosen `top` beside which the rest stood still; else `top`. */
+static uint32_t narrow(struct pg_trial *t, uint32_t top, bool to_self)
 {
     const struct pg_test *outer = &t->tests[top];
     uint32_t best = top;
@@ -97,6 +103,7 @@ static uint32_t narrow(struct pg_trial *t, uint32_t top, bool to_self, double bo
             pg_growth(inner) / pg_growth(outer) < (to_self ? MOST : GOOD_PART) ||
             (!to_self && size_of(inner) >= size_of(outer)) || (best != top && !stands_above(t, c, best)))
             continue;
+        double bound = to_self ? SOMEWHAT : bound_between(outer, inner);
         if (covers(t, c, inner) && evenness(t, pg_row(t, t->rest, top), pg_row(t, t->overlap, c), inner) < bound)
             best = c;
     }
@@ -144,9 +151,9 @@ uint32_t pg_find_origin(struct pg_trial *t, uint32_t column)
         pg_trial_choose(t, top);
         if (pg_is_part(&t->view, top) || pg_label_of(t, top)->alone)
             return top;
-        uint32_t inner = narrow(t, top, false, CLEARLY_NOT);
+        uint32_t inner = narrow(t, top, false);
         if (inner == top)
-            inner = narrow(t, top, true, SOMEWHAT);
+            inner = narrow(t, top, true);
         if (inner == top)
             inner = split(t, top);
         if (inner == top)
