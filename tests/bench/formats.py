@@ -1,0 +1,38 @@
+"""A writer for every format that profgate reads."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+import formats_binary
+import formats_graph
+import formats_json
+import formats_text
+from synthetic import Profile
+
+Writer = Callable[[Profile], Iterable[str] | Iterable[bytes]]
+
+WRITERS: dict[str, Writer] = {
+    "callgrind": formats_graph.callgrind,
+    "chplvis": formats_text.chplvis,
+    "chrome-trace": formats_json.chrome_trace,
+    "cpuprofile": formats_json.cpuprofile,
+    "csv": formats_text.csv,
+    "firefox": formats_json.firefox,
+    "folded": formats_text.folded,
+    "ghc": formats_text.ghc,
+    "ghc-json": formats_json.ghc_json,
+    "gprof": formats_graph.gprof,
+    "julia": formats_text.julia,
+    "perf": formats_text.perf,
+    "perf-data": formats_binary.perf_data,
+    "pprof": formats_binary.pprof,
+    "pstats": formats_graph.pstats,
+    "speedscope": formats_json.speedscope,
+}
+
+
+def save(profile: Profile, writer: Writer, path: Path) -> Path:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("wb") as file:
+        file.writelines(part.encode() if isinstance(part, str) else part for part in writer(profile))
+    return path
