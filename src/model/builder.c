@@ -157,20 +157,36 @@ bool pg_builder_add_inclusive(struct pg_builder *b, uint32_t symbol, uint32_t me
            add_to(b, &b->values.items[metric].function_inclusive, symbol, value, NAN);
 }
 
+static bool is_edge(const struct pg_builder *b, uint32_t edge, uint32_t caller, uint32_t callee)
+{
+    return edge < b->edges.count && b->edges.items[edge].caller == caller && b->edges.items[edge].callee == callee;
+}
+
+/* Readers give an edge's metrics together, or all edges in the same order for each metric: both spare a search. */
+static uint32_t find_edge(struct pg_builder *b, uint32_t caller, uint32_t callee)
+{
+    if (is_edge(b, b->last_edge, caller, callee))
+        return b->last_edge;
+    if (is_edge(b, b->last_edge + 1, caller, callee))
+        return b->last_edge + 1;
+    uint64_t key = pg_pair_key(caller, callee);
+    uint32_t edge = pg_idmap_get(&b->edge_ids, key);
+    if (edge != PG_NONE)
+        return edge;
+    edge = (uint32_t)b->edges.count;
+    if (!PG_PUSH(b->arena, &b->edges, (struct pg_edge){caller, callee}) ||
+        !pg_idmap_put(b->arena, &b->edge_ids, key, edge))
+        return no_memory(b);
+    return edge;
+}
+
 bool pg_builder_add_edge(struct pg_builder *b, uint32_t caller, uint32_t callee, uint32_t metric, double cost)
 {
     b->per_function = true;
     if (caller == PG_NONE || callee == PG_NONE || metric == PG_NONE)
         return false;
-    uint64_t key = pg_pair_key(caller, callee);
-    uint32_t edge = pg_idmap_get(&b->edge_ids, key);
-    if (edge == PG_NONE) {
-        edge = (uint32_t)b->edges.count;
-        if (!PG_PUSH(b->arena, &b->edges, (struct pg_edge){caller, callee}) ||
-            !pg_idmap_put(b->arena, &b->edge_ids, key, edge))
-            return pg_fail_memory(b->err);
-    }
-    return add_to(b, &b->values.items[metric].edge_cost, edge, cost, 0);
+    b->last_edge = find_edge(b, caller, callee);
+    return b->last_edge != PG_NONE && add_to(b, &b->values.items[metric].edge_cost, b->last_edge, cost, 0);
 }
 
 bool pg_builder_warn(struct pg_builder *b, const char *format, ...)

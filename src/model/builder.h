@@ -42,6 +42,7 @@ struct pg_builder {
     PG_VEC(char) key;
     struct pg_strings symbol_keys, files;
     struct pg_idmap edge_ids;
+    uint32_t last_edge;
     bool per_function;
 };
 

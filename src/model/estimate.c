@@ -14,7 +14,6 @@ struct place {
 struct arc {
     uint32_t caller, callee;
     double weight;
-    const struct pg_symbol *from, *to;
 };
 
 struct span {
@@ -24,7 +23,7 @@ struct span {
 struct estimate {
     struct pg_arena *scratch;
     const struct pg_profile *profile;
-    struct arc *arcs;
+    struct arc *arcs, *spare_arcs;
     struct span *arcs_of; /* per symbol: as a caller while ordering, as a callee afterwards */
     uint32_t *order;      /* callers before their callees */
     PG_VEC(struct place) places;
@@ -38,39 +37,38 @@ static int compare_symbols(const struct pg_symbol *a, const struct pg_symbol *b)
     return order ? order : strcmp(a->module, b->module);
 }
 
-static int heavier_first(const struct arc *a, const struct arc *b)
+static int heavier_first(const void *left, const void *right, void *context)
 {
+    const struct arc *a = left, *b = right;
+    const struct pg_symbol *symbols = context;
     if (a->weight != b->weight)
         return a->weight > b->weight ? -1 : 1;
-    int order = compare_symbols(a->from, b->from);
-    return order ? order : compare_symbols(a->to, b->to);
+    if (a->caller != b->caller)
+        return compare_symbols(&symbols[a->caller], &symbols[b->caller]);
+    return compare_symbols(&symbols[a->callee], &symbols[b->callee]);
 }
 
-static int by_caller(const void *left, const void *right)
+static void sort_arcs(const struct estimate *e, struct arc *arcs, size_t count)
 {
-    const struct arc *a = left, *b = right;
-    return a->caller != b->caller ? (a->caller < b->caller ? -1 : 1) : heavier_first(a, b);
+    pg_sort_with(arcs, count, sizeof *arcs, heavier_first, e->profile->symbols);
 }
 
-static int by_callee(const void *left, const void *right)
-{
-    const struct arc *a = left, *b = right;
-    return a->callee != b->callee ? (a->callee < b->callee ? -1 : 1) : heavier_first(a, b);
-}
-
-static int by_weight(const void *left, const void *right)
-{
-    return heavier_first(left, right);
-}
-
+/* A counting sort into groups, and then heaviest first within each. */
 static void group_arcs(struct estimate *e, bool callees)
 {
-    pg_sort(e->arcs, e->profile->edge_count, sizeof *e->arcs, callees ? by_callee : by_caller);
-    memset(e->arcs_of, 0, e->profile->symbol_count * sizeof *e->arcs_of);
-    for (size_t i = e->profile->edge_count; i-- > 0;) {
-        struct span *span = &e->arcs_of[callees ? e->arcs[i].callee : e->arcs[i].caller];
-        *span = (struct span){i, span->count + 1};
-    }
+    const struct pg_profile *p = e->profile;
+    struct arc *from = e->arcs, *to = e->spare_arcs;
+    memset(e->arcs_of, 0, p->symbol_count * sizeof *e->arcs_of);
+    for (size_t i = 0; i < p->edge_count; i++)
+        e->arcs_of[callees ? from[i].callee : from[i].caller].count++;
+    for (size_t s = 0, end = 0; s < p->symbol_count; s++)
+        e->arcs_of[s].first = end += e->arcs_of[s].count;
+    for (size_t i = p->edge_count; i-- > 0;)
+        to[--e->arcs_of[callees ? from[i].callee : from[i].caller].first] = from[i];
+    for (size_t s = 0; s < p->symbol_count; s++)
+        sort_arcs(e, to + e->arcs_of[s].first, e->arcs_of[s].count);
+    e->arcs = to;
+    e->spare_arcs = from;
 }
 
 /* The default metric weighs the edges. Others only break ties, as calls do where no time was sampled. */
@@ -83,61 +81,69 @@ static void weigh_arcs(struct estimate *e)
         for (size_t m = 0; m < p->metric_count; m++)
             if (p->values[m].edge_cost && p->values[m].total > 0)
                 weight += p->values[m].edge_cost[i] / p->values[m].total * (m == p->default_metric ? 1 : 1e-9);
-        e->arcs[i] = (struct arc){edge.caller, edge.callee, weight, &p->symbols[edge.caller], &p->symbols[edge.callee]};
+        e->arcs[i] = (struct arc){edge.caller, edge.callee, weight};
     }
 }
 
-/* Every function as a place to start a search: those that nothing calls first, then the heavier callers. */
-static struct arc *starting_points(struct estimate *e)
+/* A depth-first search. In its reverse postorder, only an edge that closes a cycle points backwards. */
+struct search {
+    uint32_t *stack;
+    bool *seen;
+    size_t unordered;
+};
+
+static void search_from(struct estimate *e, struct search *s, uint32_t start)
 {
-    const struct pg_profile *p = e->profile;
-    struct arc *starts = PG_NEW(e->scratch, struct arc, p->symbol_count);
-    bool *called = PG_NEW(e->scratch, bool, p->symbol_count);
-    if (!starts || !called)
-        return NULL;
-    for (uint32_t s = 0; s < p->symbol_count; s++)
-        starts[s] = (struct arc){s, s, 0, &p->symbols[s], &p->symbols[s]};
-    for (size_t i = 0; i < p->edge_count; i++) {
-        called[e->arcs[i].callee] |= e->arcs[i].caller != e->arcs[i].callee;
-        starts[e->arcs[i].caller].weight += e->arcs[i].weight;
+    if (s->seen[start])
+        return;
+    s->seen[start] = true;
+    s->stack[0] = start;
+    for (size_t depth = 1; depth > 0;) {
+        struct span *left = &e->arcs_of[s->stack[depth - 1]];
+        if (left->count == 0) {
+            e->order[--s->unordered] = s->stack[--depth];
+            continue;
+        }
+        uint32_t callee = e->arcs[left->first++].callee;
+        left->count--;
+        if (!s->seen[callee]) {
+            s->seen[callee] = true;
+            s->stack[depth++] = callee;
+        }
     }
-    for (size_t s = 0; s < p->symbol_count; s++)
-        if (called[s])
-            starts[s].weight = -1 / (1 + starts[s].weight);
-    pg_sort(starts, p->symbol_count, sizeof *starts, by_weight);
-    return starts;
 }
 
-/* Reverse postorder of a depth-first search: only an edge that closes a cycle points backwards in it. */
+/* Searches from each function that is neither seen nor `skipped`, the heavier callers first. */
+static void search_from_all(struct estimate *e, struct search *s, const bool *skipped, struct arc *starts)
+{
+    size_t count = 0;
+    for (uint32_t f = 0; f < e->profile->symbol_count; f++) {
+        if (s->seen[f] || skipped[f])
+            continue;
+        starts[count] = (struct arc){f, f, 0};
+        for (size_t i = 0; i < e->arcs_of[f].count; i++)
+            starts[count].weight += e->arcs[e->arcs_of[f].first + i].weight;
+        count++;
+    }
+    sort_arcs(e, starts, count);
+    for (size_t i = 0; i < count; i++)
+        search_from(e, s, starts[i].caller);
+}
+
+/* The functions that nothing calls lead to all others, except those on or below a cycle that nothing enters. */
 static bool order_functions(struct estimate *e)
 {
-    size_t count = e->profile->symbol_count, unordered = count;
-    const struct arc *starts = starting_points(e);
-    uint32_t *stack = PG_NEW(e->scratch, uint32_t, count);
-    bool *seen = PG_NEW(e->scratch, bool, count);
-    if (!starts || !stack || !seen)
+    size_t count = e->profile->symbol_count;
+    struct search s = {PG_NEW(e->scratch, uint32_t, count), PG_NEW(e->scratch, bool, count), count};
+    struct arc *starts = PG_NEW(e->scratch, struct arc, count);
+    bool *called = PG_NEW(e->scratch, bool, count);
+    if (!s.stack || !s.seen || !starts || !called)
         return false;
     group_arcs(e, false);
-    for (size_t i = 0; i < count; i++) {
-        size_t depth = 0;
-        if (!seen[starts[i].caller]) {
-            seen[starts[i].caller] = true;
-            stack[depth++] = starts[i].caller;
-        }
-        while (depth > 0) {
-            struct span *left = &e->arcs_of[stack[depth - 1]];
-            if (left->count == 0) {
-                e->order[--unordered] = stack[--depth];
-                continue;
-            }
-            uint32_t callee = e->arcs[left->first++].callee;
-            left->count--;
-            if (!seen[callee]) {
-                seen[callee] = true;
-                stack[depth++] = callee;
-            }
-        }
-    }
+    for (size_t i = 0; i < e->profile->edge_count; i++)
+        called[e->arcs[i].callee] |= e->arcs[i].caller != e->arcs[i].callee;
+    search_from_all(e, &s, called, starts);
+    search_from_all(e, &s, s.seen, starts);
     return true;
 }
 
@@ -208,6 +214,7 @@ static bool estimate(struct estimate *e, struct pg_arena *arena, struct pg_tree 
 {
     const struct pg_profile *p = e->profile;
     e->arcs = PG_NEW(e->scratch, struct arc, p->edge_count);
+    e->spare_arcs = PG_NEW(e->scratch, struct arc, p->edge_count);
     e->arcs_of = PG_NEW(e->scratch, struct span, p->symbol_count);
     e->places_of = PG_NEW(e->scratch, struct span, p->symbol_count);
     e->order = PG_NEW(e->scratch, uint32_t, p->symbol_count);

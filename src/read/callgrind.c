@@ -4,6 +4,7 @@
  * the inclusive cost of a call. The parts of a file add up; the runs of an appending Xdebug stay apart. */
 #include "read/callgrind_costs.h"
 #include "read/callgrind_names.h"
+#include "read/id_table.h"
 #include "read/table_text.h"
 
 #include <math.h>
@@ -23,7 +24,8 @@ struct callgrind {
     struct pg_callgrind_graph graph;
     struct pg_table table;
     enum writer writer;
-    struct pg_idmap short_names[KINDS];
+    struct pg_id_table short_names[KINDS];
+    struct pg_id_table first_pieces; /* by name; piece_ids has the later ones */
     struct pg_idmap site_ids, piece_ids, call_ids;
 
     /* The part being read. */
@@ -76,12 +78,25 @@ static bool number_key(struct callgrind *c, struct pg_idmap *ids, uint64_t key, 
     return pg_idmap_put(c->r->scratch, ids, key, *id);
 }
 
+/* Few names occur in more than one file or object. */
+static bool number_piece(struct callgrind *c, struct place place, uint32_t *piece)
+{
+    *piece = pg_id_table_get(&c->first_pieces, place.name);
+    if (*piece == PG_NONE) {
+        *piece = (uint32_t)c->graph.pieces.count;
+        return pg_id_table_put(c->r->scratch, &c->first_pieces, place.name, *piece);
+    }
+    const struct pg_callgrind_piece *first = &c->graph.pieces.items[*piece];
+    uint32_t site;
+    return (first->file == place.file && first->object == place.object) ||
+           (number_key(c, &c->site_ids, pg_pair_key(place.object, place.file), c->site_ids.count, &site) &&
+            number_key(c, &c->piece_ids, pg_pair_key(site, place.name), c->graph.pieces.count, piece));
+}
+
 static bool find_piece(struct callgrind *c, struct place place, uint32_t *piece)
 {
-    uint32_t site;
     struct pg_callgrind_piece fresh = {.name = place.name, .file = place.file, .object = place.object};
-    return (number_key(c, &c->site_ids, pg_pair_key(place.object, place.file), c->site_ids.count, &site) &&
-            number_key(c, &c->piece_ids, pg_pair_key(site, place.name), c->graph.pieces.count, piece) &&
+    return (number_piece(c, place, piece) &&
             (*piece < c->graph.pieces.count || PG_PUSH(c->r->scratch, &c->graph.pieces, fresh))) ||
            pg_fail_memory(c->r->err);
 }
@@ -94,11 +109,12 @@ static bool read_name(struct callgrind *c, enum kind kind, struct pg_str text, u
     bool numbered = pg_str_cut_prefix(&rest, "(") && pg_str_find_char(rest, ')') != PG_NOT_FOUND &&
                     pg_parse_u64(pg_str_take_until(&rest, ')'), &number);
     if (numbered && rest.len == 0) {
-        *string = pg_idmap_get(&c->short_names[kind], number);
+        *string = pg_id_table_get(&c->short_names[kind], number);
         return true;
     }
     *string = pg_strings_intern(c->r->scratch, &c->graph.strings, numbered ? pg_str_trim_left(rest) : text);
-    return (*string != PG_NONE && (!numbered || pg_idmap_put(c->r->scratch, &c->short_names[kind], number, *string))) ||
+    return (*string != PG_NONE &&
+            (!numbered || pg_id_table_put(c->r->scratch, &c->short_names[kind], number, *string))) ||
            pg_fail_memory(c->r->err);
 }
 

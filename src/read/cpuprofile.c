@@ -2,6 +2,7 @@
  * The old layout nests its nodes, and so do sampling heap profiles (node --heap-prof). */
 #include "read/cpuprofile.h"
 
+#include "read/id_table.h"
 #include "read/json_detect.h"
 
 #include <math.h>
@@ -133,14 +134,14 @@ void pg_v8_clear(struct pg_v8_profile *profile)
 struct v8 {
     struct pg_json *j;
     struct pg_v8_profile *p;
-    struct pg_idmap rows;
+    struct pg_id_table rows;
     struct pg_json_stacks stacks;
     double *seconds; /* per row; NULL if samples have no times */
 };
 
 static bool find_row(const struct v8 *v, double id, uint32_t *row)
 {
-    *row = pg_idmap_get(&v->rows, pg_json_id(id));
+    *row = pg_id_table_get(&v->rows, pg_json_id(id));
     if (*row != PG_NONE)
         return true;
     return isnan(id) ? pg_json_damaged(v->j, "a sample is not the id of a node")
@@ -163,9 +164,9 @@ static bool link_nodes(struct v8 *v)
         double id = p->nodes.items[row].id;
         if (isnan(id))
             continue;
-        if (pg_idmap_get(&v->rows, pg_json_id(id)) != PG_NONE)
+        if (pg_id_table_get(&v->rows, pg_json_id(id)) != PG_NONE)
             return pg_json_damaged(v->j, "two nodes have the id %.15g", id);
-        if (!pg_idmap_put(v->j->r->scratch, &v->rows, pg_json_id(id), row))
+        if (!pg_id_table_put(v->j->r->scratch, &v->rows, pg_json_id(id), row))
             return pg_fail_memory(v->j->r->err);
     }
     for (uint32_t row = 0, parent; row < p->nodes.count; row++) {

@@ -1,5 +1,6 @@
 /* GHC's report as JSON (+RTS -pj): a list of cost centres, and a nested tree of their ticks, bytes and entries. */
 #include "read/ghc_report.h"
+#include "read/id_table.h"
 #include "read/json_detect.h"
 #include "read/json_stacks.h"
 
@@ -20,7 +21,7 @@ struct report {
     struct pg_json j;
     PG_VEC(struct centre) centres;
     PG_VEC(struct node) nodes;
-    struct pg_idmap centre_rows;
+    struct pg_id_table centre_rows;
     double tick_microseconds, capabilities;
 
     struct centre centre;
@@ -34,7 +35,7 @@ static bool add_centre(struct pg_json *j, void *base)
     struct centre centre = g->centre;
     centre.symbol = PG_NONE;
     g->centre = (struct centre){0};
-    if (!pg_idmap_put(j->r->scratch, &g->centre_rows, pg_json_id(centre.id), (uint32_t)g->centres.count))
+    if (!pg_id_table_put(j->r->scratch, &g->centre_rows, pg_json_id(centre.id), (uint32_t)g->centres.count))
         return pg_fail_memory(j->r->err);
     return PG_JSON_PUSH(j, &g->centres, centre);
 }
@@ -104,7 +105,7 @@ static uint32_t descend(void *context, uint32_t node, uint32_t row)
 {
     struct report *g = context;
     struct pg_builder *b = g->j.r->out;
-    uint32_t found = pg_idmap_get(&g->centre_rows, pg_json_id(g->nodes.items[row].centre));
+    uint32_t found = pg_id_table_get(&g->centre_rows, pg_json_id(g->nodes.items[row].centre));
     if (found == PG_NONE) {
         (void)pg_json_damaged(&g->j, "cost centre %.15g is used but never defined", g->nodes.items[row].centre);
         return PG_NONE;

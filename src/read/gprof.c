@@ -4,6 +4,7 @@
  * gettext, so a table is also known by what is never translated: the unit, and the shape of its rows. */
 #include "read/gprof_report.h"
 #include "read/gprof_rows.h"
+#include "read/id_table.h"
 #include "read/table_text.h"
 
 #include <math.h>
@@ -26,9 +27,9 @@ struct gprof {
     bool no_time;                  /* the report says that none accumulated */
     bool flat_closed;              /* more of the report follows the flat table */
 
-    double graph_total;        /* as its granularity line gives it */
-    struct pg_idmap by_index;  /* to report.graph */
-    PG_VEC(uint32_t) promised; /* callees that must have an entry */
+    double graph_total;          /* as its granularity line gives it */
+    struct pg_id_table by_index; /* to report.graph */
+    PG_VEC(uint32_t) promised;   /* callees that must have an entry */
 
     /* The entry being read. */
     enum { BETWEEN, CALLERS, CALLEES } part;
@@ -145,13 +146,13 @@ static bool add_flat_row(struct gprof *g, const struct pg_gprof_row *row)
 /* PG_NONE on failure. */
 static uint32_t graph_function(struct gprof *g, const struct pg_gprof_label *label)
 {
-    uint32_t id = pg_idmap_get(&g->by_index, label->index);
+    uint32_t id = pg_id_table_get(&g->by_index, label->index);
     if (id != PG_NONE)
         return id;
     struct pg_gprof_function f;
     id = (uint32_t)g->report.graph.count;
     if (make_function(g, label, &f) && PG_PUSH(g->r->scratch, &g->report.graph, f) &&
-        pg_idmap_put(g->r->scratch, &g->by_index, label->index, id))
+        pg_id_table_put(g->r->scratch, &g->by_index, label->index, id))
         return id;
     (void)pg_fail_memory(g->r->err);
     return PG_NONE;
@@ -250,7 +251,7 @@ static bool read_index_line(struct gprof *g, struct pg_str line)
 {
     uint64_t index;
     for (struct pg_str text; pg_gprof_take_index_cell(&line, &index, &text);) {
-        uint32_t id = pg_idmap_get(&g->by_index, index);
+        uint32_t id = pg_id_table_get(&g->by_index, index);
         if (id == PG_NONE)
             continue;
         struct pg_gprof_function *f = &g->report.graph.items[id];

@@ -110,12 +110,14 @@ static inline uint32_t pg_json_index(double number, size_t count)
 /* Numbers the keys of `map` in order of arrival. */
 bool pg_json_number_key(struct pg_json *j, struct pg_idmap *map, uint64_t key, uint32_t *number);
 
-/* A key for a pg_idmap. */
+/* A key for a pg_id_table: the number itself if it is whole and small, else its bits. */
 static inline uint64_t pg_json_id(double number)
 {
+    if (number >= 0 && number <= UINT32_MAX && number == (uint32_t)number)
+        return (uint32_t)number;
     uint64_t bits;
     memcpy(&bits, &number, sizeof bits);
-    return bits >> 32 | bits << 32;
+    return bits;
 }
 
 #endif
