@@ -146,7 +146,7 @@ static bool decode_location(struct pprof *p, struct pg_str message, struct span 
     uint64_t fields[PPROF_LOCATION_MAPPING + 1];
     pg_wire_integers(message, fields, PG_COUNT(fields));
     /* pprof itself reads a mapping that is not there as none. */
-    uint32_t mapping = pg_idmap_get(&p->tables.mappings.index_of, fields[PPROF_LOCATION_MAPPING]);
+    uint32_t mapping = pg_id_table_get(&p->tables.mappings.index_of, fields[PPROF_LOCATION_MAPPING]);
     size_t first = p->frames.count;
     struct pg_wire wire = pg_wire_of(message);
     for (struct pg_wire_field field; pg_wire_next(&wire, &field);)

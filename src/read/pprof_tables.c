@@ -23,7 +23,7 @@ bool pg_pprof_check_string(const struct pg_pprof_tables *tables, uint64_t index)
 uint32_t pg_pprof_find(const struct pg_pprof_tables *tables, const struct pg_pprof_table *table, const char *kind,
                        uint64_t id)
 {
-    uint32_t index = pg_idmap_get(&table->index_of, id);
+    uint32_t index = pg_id_table_get(&table->index_of, id);
     if (index == PG_NONE)
         fail_missing(tables, kind, id);
     return index;
@@ -42,11 +42,11 @@ static bool add_entry(struct pg_pprof_tables *t, struct references *references, 
     uint64_t fields[PPROF_MAPPING_BUILD_ID + 1];
     if (!pg_wire_integers(message, fields, PG_COUNT(fields)))
         return pg_pprof_fail_damaged(t, "an entry of a table cannot be decoded");
-    if (fields[PPROF_ID] == 0 || pg_idmap_get(&table->index_of, fields[PPROF_ID]) != PG_NONE)
+    if (fields[PPROF_ID] == 0 || pg_id_table_get(&table->index_of, fields[PPROF_ID]) != PG_NONE)
         return pg_pprof_fail_damaged(t, "an id is zero or is used twice");
     for (size_t i = first_string; i <= last_string; i++)
         refer(references, fields[i]);
-    return (pg_idmap_put(t->r->scratch, &table->index_of, fields[PPROF_ID], (uint32_t)table->messages.count) &&
+    return (pg_id_table_put(t->r->scratch, &table->index_of, fields[PPROF_ID], (uint32_t)table->messages.count) &&
             PG_PUSH(t->r->scratch, &table->messages, message)) ||
            pg_fail_memory(t->r->err);
 }

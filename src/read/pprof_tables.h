@@ -4,13 +4,14 @@
 
 #include "base/bounds.h"
 #include "model/pprof_schema.h"
+#include "read/id_table.h"
 #include "read/protobuf.h"
 #include "read/reader.h"
 
 /* Undecoded messages, by their id. */
 struct pg_pprof_table {
     PG_VEC(struct pg_str) messages;
-    struct pg_idmap index_of;
+    struct pg_id_table index_of;
 };
 
 struct pg_pprof_type {

@@ -60,10 +60,10 @@ def gprof(profile: Profile) -> Iterator[str]:
     yield f"granularity: each sample hit covers 2 byte(s) for 0.01% of {total / 100:.2f} seconds\n\n"
     yield f"index % time    self  children    called     name\n{'':49}<spontaneous>\n"
     for function, (own, inclusive) in enumerate(zip(graph.own, graph.inclusive, strict=True)):
-        index, calls = f"[{function + 1}]", inclusive if function else ""
+        index, called = f"[{function + 1}]", inclusive if function else ""
         times = f"{100 * inclusive / total:5.1f} {own / 100:7.2f} {(inclusive - own) / 100:7.2f}"
         yield from (call(function, cost, caller) for caller, cost in graph.callers[function].items())
-        yield f"{index:6} {times} {calls:7}         {profile.names[function]} {index}\n"
+        yield f"{index:6} {times} {called:7}         {profile.names[function]} {index}\n"
         yield from (call(callee, cost, callee) for callee, cost in graph.callees[function].items())
         yield "-" * 47 + "\n"
     yield "\f\nIndex by function name\n\n"

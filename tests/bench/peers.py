@@ -54,7 +54,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def _find_peer(bench: Bench, peer: Peer, folders: Sequence[str]) -> str | None:
-    path = os.pathsep.join([*map(os.path.abspath, folders), *os.get_exec_path()])
+    path = os.pathsep.join([os.path.abspath(folder) for folder in [*folders, *os.get_exec_path()]])
     found = shutil.which(peer.program, os.X_OK if peer is PPROF else os.R_OK, path)
     go = shutil.which("go", path=path)
     if found or peer is not PPROF or not go:
