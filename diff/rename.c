@@ -268,8 +268,10 @@ static uint32_t find_target(const struct pg_catalog *catalog, const char *name, 
     return found;
 }
 
-static void merge_given(struct pg_catalog *catalog, const char *from, const char *to)
+/* Says whether there was such a pair. */
+static bool merge_given(struct pg_catalog *catalog, const char *from, const char *to)
 {
+    bool found = false;
     for (uint32_t f = 0; f < catalog->functions.count; f++) {
         struct pg_function function = catalog->functions.items[f];
         function.old_name = NULL;
@@ -278,14 +280,22 @@ static void merge_given(struct pg_catalog *catalog, const char *from, const char
         uint32_t target = find_target(catalog, to, f);
         if (target != PG_NONE)
             pg_catalog_merge(catalog, f, target, UINT64_MAX);
+        found |= target != PG_NONE;
     }
+    return found;
 }
 
 bool pg_merge_renames(struct pg_arena *arena, struct pg_catalog *catalog, const struct pg_align_options *options,
                       struct pg_warnings *warnings)
 {
-    for (size_t i = 0; i < options->rename_from.count; i++)
-        merge_given(catalog, options->rename_from.items[i], options->rename_to.items[i]);
+    for (size_t i = 0; i < options->rename_from.count; i++) {
+        const char *from = options->rename_from.items[i], *to = options->rename_to.items[i];
+        if (merge_given(catalog, from, to) || catalog->side_count < 2)
+            continue;
+        const char *text = pg_arena_printf(arena, "rename = %s -> %s matches no pair of functions", from, to);
+        if (!text || !PG_PUSH(arena, warnings, text))
+            return false;
+    }
     if (options->rename_from.count > 0 && !pg_catalog_compact(catalog))
         return false;
     if (!options->rename_metric || catalog->side_count < 2)
