@@ -301,11 +301,22 @@ static bool check_budgets(struct pg_trial *t)
     return true;
 }
 
+static bool find_failures(struct pg_trial *t, bool *skipped)
+{
+    t->movers_wait = true;
+    bool ok = find_kind(t, PG_CHANGE_OVER_LIMIT, MOST_FINDINGS, skipped);
+    t->movers_wait = false;
+    if (!ok || !t->movers_waiting)
+        return ok;
+    memset(t->moved, 0, t->view.columns.count * sizeof *t->moved);
+    return find_kind(t, PG_CHANGE_OVER_LIMIT, MOST_FINDINGS, skipped);
+}
+
 bool pg_find_causes(struct pg_trial *t)
 {
     bool *skipped = PG_NEW(t->scratch, bool, t->view.columns.count);
-    return skipped && apply_allowances(t, skipped) && find_kind(t, PG_CHANGE_OVER_LIMIT, MOST_FINDINGS, skipped) &&
-           check_budgets(t) && find_kind(t, PG_CHANGE_DOUBTFUL, MOST_OTHERS, skipped) &&
+    return skipped && apply_allowances(t, skipped) && find_failures(t, skipped) && check_budgets(t) &&
+           find_kind(t, PG_CHANGE_DOUBTFUL, MOST_OTHERS, skipped) &&
            find_kind(t, PG_CHANGE_SLOWER, MOST_OTHERS, skipped) &&
            find_kind(t, PG_CHANGE_FASTER, MOST_OTHERS, skipped) &&
            find_kind(t, PG_CHANGE_UNCONFIRMED, MOST_UNCONFIRMED, skipped);

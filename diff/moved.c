@@ -168,11 +168,15 @@ bool pg_only_moved(struct pg_trial *t, uint32_t column)
     double real = change - moved;
     if (moved == 0)
         return false;
-    if (test->se == 0) /* what is left is certain, so it counts whenever it would cross the limit alone */
-        t->moved[column] =
-            real <= fmin(limit.ratio, 1) * test->base || real < limit.share * t->base_total || real <= 1e-9 * change;
-    else
-        t->moved[column] = moved > MOSTLY_MOVED * change;
+    t->moved[column] = moved > MOSTLY_MOVED * change;
+    if (test->se == 0) { /* what is left is certain, so it counts whenever it would cross the limit alone */
+        double before = sign > 0 ? test->base + moved : test->base;
+        bool small =
+            real <= fmin(limit.ratio, 1) * before || real < limit.share * t->base_total || real <= 1e-9 * change;
+        bool waits = !small && t->moved[column] && t->movers_wait;
+        t->movers_waiting |= waits;
+        t->moved[column] = small || waits;
+    }
     if (t->moved[column] && pg_is_path(&t->view, column))
         mark_paths_within(t, column);
     return t->moved[column];

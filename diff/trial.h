@@ -31,6 +31,8 @@ struct pg_trial {
     bool ambiguous;    /* so much changed that the correction may be wrong: a finding must also rise in raw terms */
     bool reshaped;     /* cost moved between paths, so only the leaves can vouch for a change */
     bool looks_faster; /* the correction was dropped because it would have made a faster program look slower */
+    /* Exact values: a column that mostly moved but also grew waits, since another may show that growth alone. */
+    bool movers_wait, movers_waiting;
 
     double *full, *rest, *overlap; /* matrices: all entries, those not set aside, and those last chosen */
     bool *gone, *chosen;           /* per entry */
