@@ -168,13 +168,22 @@ static void apply_allowance(struct pg_trial *t, uint16_t allowance, struct pg_ca
     }
 }
 
+static bool stalls_would_show(const struct pg_trial *t)
+{
+    return t->setup.design.head > 2 || t->setup.exact || t->options->alpha == 0;
+}
+
+double pg_largest_stall(const struct pg_trial *t, double size)
+{
+    return stalls_would_show(t) ? 0 : pg_counting_reach(&t->setup, size, BEYOND_STALLS_Z);
+}
+
 /* A stall, or a JIT that compiles a function another way, drops a lump of samples on one function, and one or two
  * runs cannot show that. Growth that is spread over a subtree has no such excuse. The origin's entries are chosen. */
 static bool may_be_a_stall(const struct pg_trial *t, uint32_t origin)
 {
     const struct pg_test *test = &t->tests[origin];
-    if (t->setup.design.head > 2 || t->setup.exact || t->options->alpha == 0 ||
-        pg_counting_z(&t->setup, test) >= BEYOND_STALLS_Z)
+    if (stalls_would_show(t) || pg_counting_z(&t->setup, test) >= BEYOND_STALLS_Z)
         return false;
     for (uint32_t l = 1; l < t->view.labels.count; l++) {
         const double *own = pg_row(t, t->overlap, pg_self_column(l));

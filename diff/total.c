@@ -9,6 +9,7 @@ enum { MOST_CARRIERS = 3 };
 static const double TYPICAL_FRAME = 0.1; /* of the total */
 static const double NOTABLE_RATIO = 0.002;
 static const double USUAL_ALPHA = 0.01; /* for saying what could be caught when the policy has none */
+static const double EVEN_ODDS = 0.5;    /* the level at which a test only asks whether there was an increase */
 
 static bool add_total(struct pg_trial *t, enum pg_change_kind kind, struct pg_change change)
 {
@@ -77,7 +78,9 @@ static void say_what_could_be_caught(const struct pg_trial *t, const struct pg_t
     }
     double relative_se = total->se / ((total->base + total->head) / 2);
     c->detectable_total = expm1(pg_t_detectable(alpha * t->total_share, total->df) * relative_se);
-    c->detectable_frame = pg_frame_detectable(&t->model, size, alpha * pg_trial_share_at(t, size)) / t->base_total;
+    double significant = pg_frame_detectable(&t->model, size, alpha * pg_trial_share_at(t, size));
+    double beyond_stalls = pg_largest_stall(t, size) + pg_frame_detectable(&t->model, size, EVEN_ODDS);
+    c->detectable_frame = fmax(significant, beyond_stalls) / t->base_total;
     c->too_few_samples = t->options->alpha > 0 && pg_too_few_samples(&t->setup, t->base_total, alpha * t->total_share);
 }
 

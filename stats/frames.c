@@ -238,3 +238,10 @@ double pg_counting_z(const struct pg_setup *setup, const struct pg_test *test)
     double variance = test->base / (double)setup->design.base + test->head / (double)setup->design.head;
     return delta == 0 ? 0 : delta / sqrt(HIGH_BURSTINESS * setup->quantum * variance);
 }
+
+double pg_counting_reach(const struct pg_setup *setup, double base, double z)
+{
+    double scale = setup->counted ? z * z * HIGH_BURSTINESS * setup->quantum : 0;
+    double half = scale / (double)setup->design.head / 2;
+    return half + sqrt(half * half + scale * base * (1 / (double)setup->design.base + 1 / (double)setup->design.head));
+}

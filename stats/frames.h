@@ -33,4 +33,7 @@ double pg_frame_detectable(const struct pg_frame_model *model, double size, doub
 /* The difference over its standard error from bursty counting alone; infinite if values are not counts. */
 double pg_counting_z(const struct pg_setup *setup, const struct pg_test *test);
 
+/* The increase over `base` at which pg_counting_z reaches `z`. */
+double pg_counting_reach(const struct pg_setup *setup, double base, double z);
+
 #endif
