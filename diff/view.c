@@ -239,7 +239,9 @@ static bool add_path_columns(struct maker *m, const uint32_t *depths)
     if (m->arena->failed || !pg_tree_init(m->arena, &paths))
         return false;
     for (size_t f = 1; f < count; f++) {
-        bool skipped = view->labels.items[nodes[f].symbol].alone;
+        struct pg_label label = view->labels.items[nodes[f].symbol];
+        bool skipped =
+            label.alone || (path_of[nodes[f].parent] == PG_ROOT && m->alignment->functions[label.function].unknown);
         path_of[f] = skipped ? path_of[nodes[f].parent]
                              : pg_tree_child(m->arena, &paths, path_of[nodes[f].parent], nodes[f].symbol);
         if (path_of[f] == PG_NONE)
@@ -248,12 +250,10 @@ static bool add_path_columns(struct maker *m, const uint32_t *depths)
     }
     for (size_t f = 1; f < count; f++) {
         uint32_t path = path_of[f], label = nodes[f].symbol;
-        /* A stack that starts in a function which is mostly called from somewhere has lost its root. */
-        rootless[f] = nodes[f].parent == PG_ROOT
-                          ? view->frames[f].size < view->columns.items[pg_inclusive_column(view, label)].size / 2
-                          : rootless[nodes[f].parent];
         double size = sizes[path], whole = view->columns.items[pg_inclusive_column(view, label)].size;
-        if (view->labels.items[label].alone || rootless[f] || size > NEARLY_ALL_PATHS * whole ||
+        /* A path that starts in a function which is mostly called from somewhere has lost its root. */
+        rootless[f] = path_of[nodes[f].parent] == PG_ROOT ? size < whole / 2 : rootless[nodes[f].parent];
+        if (path == path_of[nodes[f].parent] || rootless[f] || size > NEARLY_ALL_PATHS * whole ||
             !large_enough(m, size, view->labels.items[label].limit))
             continue;
         if (column_of[path] == 0) {
