@@ -81,7 +81,7 @@ static bool merge_namesakes(struct search *s)
         if (!s->alone[f])
             continue;
         uint32_t id = pg_strings_intern(s->scratch, &names, pg_str_of(s->catalog->functions.items[f].name));
-        if (id == PG_NONE || (id == groups.count && !PG_PUSH(s->scratch, &groups, (struct namesakes){0})))
+        if (id == PG_NONE || (id >= groups.count && !PG_PUSH(s->scratch, &groups, (struct namesakes){0})))
             return false;
         bool added = is_present(s, s->sides[1], f);
         groups.items[id].function[added] = f;

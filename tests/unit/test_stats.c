@@ -223,7 +223,7 @@ static void fill_parts(double *rows)
 
 static void check_speeds(const double *rows, double tolerance)
 {
-    double factors[RUNS];
+    double factors[RUNS] = {0};
     assert_true(pg_speed_identifiable(&TWO_A_SIDE, rows, PARTS) && pg_speed_factors(&TWO_A_SIDE, rows, PARTS, factors));
     for (size_t run = 0; run < RUNS; run++)
         assert_close(factors[run], SPEEDS[run], tolerance);
