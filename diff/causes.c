@@ -52,9 +52,11 @@ static bool qualifies(const struct pg_trial *t, uint32_t column, enum pg_change_
         (growth < 0) != (kind == PG_CHANGE_FASTER) || (t->corrected && t->broad[column] && label->limit == 0))
         return false;
     const double *full = pg_row(t, t->full, column);
-    if (t->figures->alignment->estimated_paths && !pg_is_part(&t->view, column) &&
-        growth / (pg_trial_mean(t, full, 1, true) - pg_trial_mean(t, full, 0, true)) < 0.5)
+    double left = growth / (pg_trial_mean(t, full, 1, true) - pg_trial_mean(t, full, 0, true));
+    if (t->figures->alignment->estimated_paths && !pg_is_part(&t->view, column) && left < 0.5)
         return false; /* what is left of it after setting causes aside rests on estimates */
+    if (kind == PG_CHANGE_UNCONFIRMED && (left < 0 || left > 2))
+        return false; /* it only seems to grow now that a speed-up in it was set aside */
     switch (kind) {
     case PG_CHANGE_OVER_LIMIT:
         return is_over_limit(t, column) && is_significant(t, column, test) &&

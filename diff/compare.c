@@ -97,6 +97,7 @@ static bool compare(struct pg_arena *arena, struct pg_trial *t, struct pg_compar
         "the machine, some functions did get slower: compare shares with --scale total"};
     if (!pg_trial_start(t) || !pg_find_machine_speed(t))
         return false;
+    pg_find_partners(t);
     *c = (struct pg_comparison){.head = t->head,
                                 .speed_corrected = t->corrected,
                                 .speed = pg_trial_mean(t, t->factors, 1, false),

@@ -93,6 +93,15 @@ static double clear_loss(const struct pg_trial *t, const double *row, double sig
     return -sign * test.t >= CLEAR_T && loss >= least_part * fmax(test.base, test.head) ? loss : 0;
 }
 
+/* Sums the chosen entries into t->overlap, less the functions on one side only: that a neighbour no longer calls
+ * some function is no sign that cost moved here. */
+static void sum_without_loners(struct pg_trial *t)
+{
+    for (size_t e = 0; e < t->view.entries.count; e++)
+        t->chosen[e] &= t->view.frames[t->view.entries.items[e].frame].crown == PG_NONE;
+    pg_view_sum(&t->view, t->chosen, t->overlap);
+}
+
 /* What the callers' own code lost, each alone or all together. */
 static double lost_by_callers(struct pg_trial *t, uint32_t column, double sign)
 {
@@ -103,11 +112,15 @@ static double lost_by_callers(struct pg_trial *t, uint32_t column, double sign)
     for (size_t f = 1; f < view->tree.nodes.count; f++)
         if (nodes[f].symbol == label)
             calls[view->frames[nodes[f].parent].host] = 1;
+    for (size_t e = 0; e < view->entries.count; e++)
+        t->chosen[e] =
+            !t->gone[e] && view->entries.items[e].part % 2 == 0 && calls[view->entries.items[e].part / 2] > 0;
+    sum_without_loners(t);
     memset(t->row, 0, view->width * sizeof *t->row);
     for (uint32_t caller = 0; caller < view->labels.count; caller++) {
         if (calls[caller] == 0 || caller == label)
             continue;
-        const double *own = pg_row(t, t->rest, pg_self_column(caller));
+        const double *own = pg_row(t, t->overlap, pg_self_column(caller));
         lost += clear_loss(t, own, sign, 0);
         for (size_t j = 0; j < view->width; j++)
             t->row[j] += own[j];
@@ -126,7 +139,8 @@ static double lost_by_callees(struct pg_trial *t, uint32_t column, double sign)
     for (size_t f = 1; f < view->tree.nodes.count; f++)
         if (view->frames[nodes[f].parent].host == label && nodes[f].symbol != label)
             called[nodes[f].symbol] = 1;
-    pg_trial_choose(t, pg_inclusive_column(view, label));
+    pg_view_choose(view, pg_inclusive_column(view, label), t->gone, t->chosen);
+    sum_without_loners(t);
     double lost = clear_loss(t, pg_row(t, t->overlap, column + 1), sign, least);
     for (uint32_t callee = 1; callee < view->labels.count; callee++)
         if (called[callee] > 0)
@@ -153,7 +167,14 @@ bool pg_only_moved(struct pg_trial *t, uint32_t column)
     const struct pg_label *label = pg_label_of(t, column);
     struct pg_bound limit = t->options->limits[label->limit];
     double change = fabs(pg_growth(test)), sign = pg_growth(test) > 0 ? 1 : -1, moved;
-    if (pg_is_part(&t->view, column)) {
+    uint32_t partner = t->partners[t->view.columns.items[column].label];
+    if (partner != 0 && label->alone) {
+        t->moved[column] = true;
+        return true;
+    }
+    if (partner != 0) {
+        moved = fmax(-sign * t->partner_changes[partner], 0);
+    } else if (pg_is_part(&t->view, column)) {
         moved = lost_by_callees(t, column, sign);
     } else {
         struct testimony leaves = ask_leaves(t, column);

@@ -152,6 +152,10 @@ static struct pg_refactoring classify(const struct explainer *x, const struct lo
                 (moved && loner->self < loner->inclusive / 2 && shown > 0);
     struct pg_refactoring r = {loner->has ? PG_REFACTOR_NEW : PG_REFACTOR_REMOVED, loner->function, loner->caller,
                                loner->inclusive / x->scale[loner->has]};
+    uint32_t partner = x->t->partners[loner->label];
+    if (partner != 0)
+        return (struct pg_refactoring){loner->has ? PG_REFACTOR_OUTLINED : PG_REFACTOR_INLINED, r.function,
+                                       x->t->view.labels.items[partner].function, r.cost};
     if (!kept)
         return r;
     if (loner->caller != PG_NONE)

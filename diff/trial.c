@@ -92,6 +92,8 @@ bool pg_trial_start(struct pg_trial *t)
     t->tests = PG_NEW(t->scratch, struct pg_test, columns);
     t->moved = PG_NEW(t->scratch, bool, columns);
     t->broad = PG_NEW(t->scratch, bool, columns);
+    t->partners = PG_NEW(t->scratch, uint32_t, t->view.labels.count);
+    t->partner_changes = PG_NEW(t->scratch, double, t->view.labels.count);
     t->row = PG_NEW(t->scratch, double, 2 * width);
     t->work = PG_NEW(t->scratch, double, 2 * (t->view.labels.count + t->figures->alignment->function_count + 1));
     t->forgiven = PG_NEW(t->scratch, double, columns);

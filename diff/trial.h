@@ -39,6 +39,8 @@ struct pg_trial {
     struct pg_test *tests;         /* per testable column, on `rest` */
     bool *moved;                   /* per column: its change is cost that only moved */
     bool *broad;                   /* per column: it is nearly the total on both sides */
+    uint32_t *partners;            /* per label: see partners.c; 0 if it has none */
+    double *partner_changes;       /* per label on one side only that has a partner: its own change */
     double *row;                   /* room for two rows */
     double *work;                  /* room for two values for each label or leaf */
 
@@ -93,6 +95,9 @@ bool pg_find_machine_speed(struct pg_trial *t);
 bool pg_only_moved(struct pg_trial *t, uint32_t column);
 /* Sets t->reshaped from the columns that changed most. */
 void pg_look_for_reshaping(struct pg_trial *t);
+
+/* partners.c: pairs functions on one side only with the seeming siblings that they were inlined into. */
+void pg_find_partners(struct pg_trial *t);
 
 /* origin.c: the column behind the change in `column`, which is left chosen. */
 uint32_t pg_find_origin(struct pg_trial *t, uint32_t column);
