@@ -30,7 +30,8 @@ struct pstats {
     PG_VEC(struct entry) entries;
     PG_VEC(struct call) edges;
     struct pg_idmap entry_ids;
-    size_t edges_left; /* dictionaries can be shared too */
+    struct pg_idmap known_keys; /* by the address of a key's items */
+    size_t edges_left;          /* dictionaries can be shared too */
     size_t negative;
 };
 
@@ -62,7 +63,7 @@ static bool has_figures(const struct pg_marshal *object, size_t count)
     return ok;
 }
 
-static bool find_entry(struct pstats *p, const struct pg_marshal *key, uint32_t *id)
+static bool decode_key(struct pstats *p, const struct pg_marshal *key, uint32_t *id)
 {
     if (key->kind != PG_MARSHAL_TUPLE || key->count != 3 || !is_name(&key->items[0]) ||
         key->items[1].kind != PG_MARSHAL_NUMBER || !is_name(&key->items[2]))
@@ -81,6 +82,17 @@ static bool find_entry(struct pstats *p, const struct pg_marshal *key, uint32_t 
     return (PG_PUSH(p->r->scratch, &p->entries, (struct entry){.symbol = symbol}) &&
             pg_idmap_put(p->r->scratch, &p->entry_ids, pg_pair_key(symbol, line), *id)) ||
            pg_fail_memory(p->r->err);
+}
+
+/* cProfile writes a function's key once, and refers to it for each call that the function makes. */
+static bool find_entry(struct pstats *p, const struct pg_marshal *key, uint32_t *id)
+{
+    *id = key->kind == PG_MARSHAL_TUPLE && key->count == 3 ? pg_idmap_get(&p->known_keys, (uintptr_t)key->items)
+                                                           : PG_NONE;
+    if (*id != PG_NONE)
+        return true;
+    return decode_key(p, key, id) &&
+           (pg_idmap_put(p->r->scratch, &p->known_keys, (uintptr_t)key->items, *id) || pg_fail_memory(p->r->err));
 }
 
 static bool add_call(struct pstats *p, uint32_t id, double all_calls, const struct pg_marshal *key,
