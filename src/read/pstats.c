@@ -87,9 +87,9 @@ static bool decode_key(struct pstats *p, const struct pg_marshal *key, uint32_t 
 /* cProfile writes a function's key once, and refers to it for each call that the function makes. */
 static bool find_entry(struct pstats *p, const struct pg_marshal *key, uint32_t *id)
 {
-    *id = key->kind == PG_MARSHAL_TUPLE && key->count == 3 ? pg_idmap_get(&p->known_keys, (uintptr_t)key->items)
-                                                           : PG_NONE;
-    if (*id != PG_NONE)
+    bool triple = key->kind == PG_MARSHAL_TUPLE && key->count == 3;
+    *id = triple ? pg_idmap_get(&p->known_keys, (uintptr_t)key->items) : PG_NONE;
+    if (*id < p->entries.count)
         return true;
     return decode_key(p, key, id) &&
            (pg_idmap_put(p->r->scratch, &p->known_keys, (uintptr_t)key->items, *id) || pg_fail_memory(p->r->err));
