@@ -4,17 +4,26 @@
 
 #include <math.h>
 
-/* Tests of every column on all its entries, for tables and flame graphs. */
-static struct pg_delta *all_deltas(struct pg_arena *arena, const struct pg_trial *t, size_t *test_count)
+/* Tests of every column on all its entries, for tables and flame graphs. These show a function's self value without
+ * the functions that were charged to it, and call its change significant only if it is so both ways. */
+static struct pg_delta *all_deltas(struct pg_arena *arena, struct pg_trial *t, size_t *test_count)
 {
     struct pg_delta *deltas = PG_NEW(arena, struct pg_delta, t->view.columns.count);
+    memset(t->chosen, true, t->view.entries.count * sizeof *t->chosen);
+    pg_trial_sum_without_loners(t);
     for (uint32_t c = 0; deltas && c < t->view.columns.count; c++) {
         if (!t->view.columns.items[c].testable)
             continue;
-        const double *row = pg_row(t, t->full, c);
+        const double *row = pg_row(t, t->full, c), *own = pg_row(t, t->overlap, c);
         struct pg_test test = pg_trial_test(t, c, row);
         deltas[c] = pg_trial_delta(t, &test, pg_trial_share(t, c), row);
         deltas[c].significant &= !t->moved[c];
+        if (pg_is_part(&t->view, c) && memcmp(row, own, t->view.width * sizeof *row) != 0) {
+            struct pg_delta charged = deltas[c];
+            test = pg_trial_test(t, c, own);
+            deltas[c] = pg_trial_delta(t, &test, pg_trial_share(t, c), own);
+            deltas[c].significant &= charged.significant && charged.delta * deltas[c].delta > 0;
+        }
         ++*test_count;
     }
     return deltas;
@@ -42,7 +51,7 @@ static uint32_t column_of_node(const struct pg_trial *t, uint32_t node)
     return view->columns.items[column].testable && size >= view->columns.items[column].size / 2 ? column : PG_NONE;
 }
 
-static bool publish_deltas(struct pg_arena *arena, const struct pg_trial *t, struct pg_comparison *c)
+static bool publish_deltas(struct pg_arena *arena, struct pg_trial *t, struct pg_comparison *c)
 {
     const struct pg_alignment *alignment = t->figures->alignment;
     size_t functions = alignment->function_count, count = 2 * functions + alignment->node_count;

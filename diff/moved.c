@@ -93,16 +93,8 @@ static double clear_loss(const struct pg_trial *t, const double *row, double sig
     return -sign * test.t >= CLEAR_T && loss >= least_part * fmax(test.base, test.head) ? loss : 0;
 }
 
-/* Sums the chosen entries into t->overlap, less the functions on one side only: that a neighbour no longer calls
- * some function is no sign that cost moved here. */
-static void sum_without_loners(struct pg_trial *t)
-{
-    for (size_t e = 0; e < t->view.entries.count; e++)
-        t->chosen[e] &= t->view.frames[t->view.entries.items[e].frame].crown == PG_NONE;
-    pg_view_sum(&t->view, t->chosen, t->overlap);
-}
-
-/* What the callers' own code lost, each alone or all together. */
+/* What the callers' own code lost, each alone or all together. That they no longer call some function is no sign
+ * that cost moved here. */
 static double lost_by_callers(struct pg_trial *t, uint32_t column, double sign)
 {
     const struct pg_view *view = &t->view;
@@ -115,7 +107,7 @@ static double lost_by_callers(struct pg_trial *t, uint32_t column, double sign)
     for (size_t e = 0; e < view->entries.count; e++)
         t->chosen[e] =
             !t->gone[e] && view->entries.items[e].part % 2 == 0 && calls[view->entries.items[e].part / 2] > 0;
-    sum_without_loners(t);
+    pg_trial_sum_without_loners(t);
     memset(t->row, 0, view->width * sizeof *t->row);
     for (uint32_t caller = 0; caller < view->labels.count; caller++) {
         if (calls[caller] == 0 || caller == label)
@@ -140,7 +132,7 @@ static double lost_by_callees(struct pg_trial *t, uint32_t column, double sign)
         if (view->frames[nodes[f].parent].host == label && nodes[f].symbol != label)
             called[nodes[f].symbol] = 1;
     pg_view_choose(view, pg_inclusive_column(view, label), t->gone, t->chosen);
-    sum_without_loners(t);
+    pg_trial_sum_without_loners(t);
     double lost = clear_loss(t, pg_row(t, t->overlap, column + 1), sign, least);
     for (uint32_t callee = 1; callee < view->labels.count; callee++)
         if (called[callee] > 0)

@@ -126,6 +126,13 @@ void pg_trial_choose(struct pg_trial *t, uint32_t column)
     pg_view_sum(&t->view, t->chosen, t->overlap);
 }
 
+void pg_trial_sum_without_loners(struct pg_trial *t)
+{
+    for (size_t e = 0; e < t->view.entries.count; e++)
+        t->chosen[e] &= t->view.frames[t->view.entries.items[e].frame].crown == PG_NONE;
+    pg_view_sum(&t->view, t->chosen, t->overlap);
+}
+
 void pg_trial_take(struct pg_trial *t)
 {
     for (size_t e = 0; e < t->view.entries.count; e++)

@@ -73,6 +73,8 @@ bool pg_trial_start(struct pg_trial *t);
 void pg_trial_reset(struct pg_trial *t);
 /* Chooses the column's remaining entries and sums them into t->overlap. */
 void pg_trial_choose(struct pg_trial *t, uint32_t column);
+/* Sums the chosen entries into t->overlap, less those in functions on one side only. */
+void pg_trial_sum_without_loners(struct pg_trial *t);
 /* Sets the chosen entries aside and tests again. */
 void pg_trial_take(struct pg_trial *t);
 /* Learns the noise from `rest` under the current factors, and tests. False when memory runs out. */

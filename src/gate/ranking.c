@@ -29,7 +29,6 @@ static double known(double value)
     return isnan(value) ? 0 : value;
 }
 
-/* A tested function counts by its tested change, which leaves out what inlining moved into it. */
 static void weigh_change(const struct pg_figures *figures, const struct pg_comparison *c, uint32_t f,
                          struct place *place)
 {
@@ -41,11 +40,20 @@ static void weigh_change(const struct pg_figures *figures, const struct pg_compa
     place->second = fmax(place->second, fabs(known(inclusive)));
 }
 
+/* Cost that only moved is not what the reader is looking for. */
+static void discount_refactoring(const struct pg_refactoring *r, struct place *places)
+{
+    if (r->kind != PG_REFACTOR_INLINED && r->kind != PG_REFACTOR_OUTLINED && r->kind != PG_REFACTOR_WRAPPER)
+        return;
+    if (r->kind != PG_REFACTOR_WRAPPER && r->other != PG_NONE)
+        places[r->other].amount = fabs(places[r->other].amount - places[r->function].amount);
+    places[r->function].amount = 0;
+}
+
 static void place_changes(const struct pg_comparison *c, struct place *places)
 {
     for (const struct pg_refactoring *r = c->refactorings; r && r < c->refactorings + c->refactoring_count; r++)
-        if (r->kind == PG_REFACTOR_INLINED || r->kind == PG_REFACTOR_OUTLINED || r->kind == PG_REFACTOR_WRAPPER)
-            places[r->function].amount = 0;
+        discount_refactoring(r, places);
     for (const struct pg_change *change = c->changes; change < c->changes + c->change_count; change++) {
         if (change->function == PG_NONE || change->kind == PG_CHANGE_CARRIER)
             continue;

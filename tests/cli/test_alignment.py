@@ -193,6 +193,26 @@ class Structure(GateCase):
         self.assertEqual(function(report, "hoist")["self"][1], 0)
 
     @for_each_kind
+    def test_removed_code_does_not_hide_a_sibling_that_grew_as_much(self, kind):
+        report = self.gate(slower("fold", 23 / 11, without("hoist")), kind=kind, verdict="fail")
+        self.assertEqual([f["function"] for f in report["findings"]], ["fold"])
+        self.assertEqual(refactorings(report), {("removed", "hoist", "optimise")})
+
+    def test_inlining_a_leaf_whose_caller_perf_skipped(self):
+        def record(name, costs):
+            for run in range(5):
+                samples = [stack for stack, cost in costs.items() for _ in range(cost + run * len(stack) % 7)]
+                frames = ("".join(f"\t1 {f}+0x1 (/app)\n" for f in reversed(s.split(";"))) for s in samples)
+                self.write(f"{name}/{run}", "".join(f"app 1 1.0: 1000000 cpu-clock:\n{f}\n" for f in frames))
+
+        rest = {"main;read": 300, "main;sort": 200, "main;write": 250}
+        record("before", rest | {"main;index;count": 100, "main;index;hash": 80})
+        record("inlined", rest | {"main;index;count": 180})
+        record("slower", rest | {"main;index;count": 300})
+        self.assertEqual(refactorings(self.json("gate", "before", "inlined")), {("inlined", "hash", "count")})
+        self.assertEqual(self.json("gate", "before", "slower", status=1)["findings"][0]["function"], "count")
+
+    @for_each_kind
     def test_all_at_once(self, kind):
         head = slower("encode", 1.3, without("checksum", respelt("parse_decl", "", respelt("hoist", "lift"))))
         report = self.gate(head, kind=kind, verdict="fail")
