@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -175,23 +176,31 @@ static bool sync_folder_of(const char *path)
     return error == 0;
 }
 
-static bool publish(struct pg_output *out)
+static bool put_in_place(struct pg_output *out)
 {
-    if (fsync(out->fd) != 0)
-        return false;
     if (!out->named) {
         char descriptor[32];
         snprintf(descriptor, sizeof descriptor, "/proc/self/fd/%d", out->fd);
         if (linkat(AT_FDCWD, descriptor, AT_FDCWD, out->target, AT_SYMLINK_FOLLOW) == 0)
-            return sync_folder_of(out->target);
+            return true;
         if (errno != EEXIST || linkat(AT_FDCWD, descriptor, AT_FDCWD, out->temporary, AT_SYMLINK_FOLLOW) != 0)
             return false;
-        out->named = true;
     }
-    if (rename(out->temporary, out->target) != 0)
+    out->named = rename(out->temporary, out->target) != 0;
+    return !out->named;
+}
+
+/* Signals wait while the file has its temporary name, so that Ctrl-C leaves nothing behind. */
+static bool publish(struct pg_output *out)
+{
+    if (fsync(out->fd) != 0)
         return false;
-    out->named = false;
-    return sync_folder_of(out->target);
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    bool placed = put_in_place(out);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return placed && sync_folder_of(out->target);
 }
 
 bool pg_output_finish(struct pg_output *out, struct pg_error *err)

@@ -1,5 +1,6 @@
 #include "cli/progress.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,6 +24,9 @@ static bool wait_ms(struct pg_progress *progress, long ms)
 static void *draw(void *argument)
 {
     struct pg_progress *progress = argument;
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, NULL); /* so that the main thread can hold signals off */
     pthread_mutex_lock(&progress->lock);
     for (long ms = QUIET_MS; wait_ms(progress, ms == QUIET_MS ? QUIET_MS : REDRAW_MS); ms += REDRAW_MS) {
         size_t megabytes = atomic_load(&progress->bytes) / 1000000;

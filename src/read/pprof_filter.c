@@ -4,6 +4,8 @@
 
 #include "base/output.h"
 
+#include <errno.h>
+
 enum { LONGEST_EXPRESSION = 4096, DEEPEST_GROUP = 16, MOST_REPEATS = 64, LONGEST_NAME = 1024 };
 
 static bool put_escape(struct pg_output *out, char c, bool in_class)
@@ -118,7 +120,8 @@ bool pg_pprof_filter_test(struct pg_pprof_filter *filter, struct pg_reading *r, 
         return pg_fail_memory(r->err);
     memcpy(filter->name.items, name.ptr, name.len);
     filter->name.items[name.len] = '\0';
+    errno = 0; /* glibc reports a failure as no match */
     *dropped = regexec(&filter->drop, filter->name.items, 0, NULL, 0) == 0 &&
                !(filter->keeps && regexec(&filter->keep, filter->name.items, 0, NULL, 0) == 0);
-    return true;
+    return errno != ENOMEM || pg_fail_memory(r->err);
 }

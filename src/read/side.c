@@ -56,11 +56,11 @@ static bool add_glob(struct plan *plan, const char *pattern)
 {
     glob_t matches;
     int status = glob(pattern, GLOB_ERR, NULL, &matches);
-    bool ok = status == 0;
+    bool ok = status == 0, no_memory = status == GLOB_NOSPACE || (status != 0 && errno == ENOMEM);
     for (size_t i = 0; ok && i < matches.gl_pathc; i++)
         ok = add_entry(plan, matches.gl_pathv[i]);
     globfree(&matches);
-    if (status == GLOB_NOSPACE)
+    if (no_memory)
         return pg_fail_memory(plan->err);
     if (status != 0)
         return pg_fail(plan->err, pattern, 0, "check the path",

@@ -34,7 +34,7 @@ static struct {
 /* Counts code in the program by its offset, and a library's as one, so that the number holds from run to run. */
 static void log_place(void)
 {
-    enum { DEPTH = 8 }; /* this file and the arena take about five */
+    enum { DEPTH = 7 }; /* this file and the arena take up to six */
     void *frames[DEPTH];
     Dl_info program, owner;
     uintptr_t place = 0;
@@ -55,7 +55,7 @@ static bool fails(enum kind kind)
     if (fault.at == 0 || (fault.lasts ? call < fault.at : call != fault.at))
         return false;
     if (fault.interrupts)
-        return raise(SIGINT) != 0;
+        return raise(SIGINT) != 0; /* the call goes ahead if the signal is held off */
     errno = kind == MEMORY ? ENOMEM : ENOSPC;
     return true;
 }
