@@ -64,6 +64,12 @@ uint32_t pg_builder_symbol(struct pg_builder *b, struct pg_str name, struct pg_s
         return no_memory(b);
     if (id < b->symbols.count)
         return id;
+    b->name_bytes += key.len;
+    if (b->name_bytes > PG_MAX_ALL_NAMES_BYTES) { /* a table of strings lets a small file pair each with each */
+        pg_error_set(b->err, NULL, 0, "the file is damaged or not a profile; record it again",
+                     "the names of the functions add up to more than %zu MiB", PG_MAX_ALL_NAMES_BYTES >> 20);
+        return PG_NONE;
+    }
     const char *copy = b->symbol_keys.list.items[id].ptr;
     struct pg_symbol symbol = {.name = copy, .module = copy + key.len - module.len};
     return PG_PUSH(b->arena, &b->symbols, symbol) ? id : no_memory(b);
@@ -125,17 +131,21 @@ static bool extend(struct pg_builder *b, struct pg_column *column, size_t count,
     return true;
 }
 
+static bool check_range(struct pg_builder *b, double value)
+{
+    return (value >= 0 && value <= PG_MAX_VALUE) ||
+           pg_fail(b->err, NULL, 0, "the file is damaged; record it again", "a value is out of range");
+}
+
 static bool add_to(struct pg_builder *b, struct pg_column *column, uint32_t index, double value, double blank)
 {
     if (value < 0)
         return pg_fail(b->err, NULL, 0, "give profgate the two profiles themselves, not their difference",
                        "a value is negative (%g)", value);
-    if (!(value <= PG_MAX_VALUE))
-        return pg_fail(b->err, NULL, 0, "the file is damaged; record it again", "a value is out of range");
     if (!extend(b, column, (size_t)index + 1, blank))
         return false;
     column->items[index] = (isnan(column->items[index]) ? 0 : column->items[index]) + value;
-    return true;
+    return check_range(b, column->items[index]);
 }
 
 bool pg_builder_add(struct pg_builder *b, uint32_t node, uint32_t metric, double value)
@@ -259,6 +269,9 @@ const struct pg_profile *pg_builder_finish(struct pg_builder *b, const char *sou
         pg_error_set(b->err, NULL, 0, "check that the profiler ran", "the profile holds no measurements");
         return NULL;
     }
+    for (size_t m = 0; m < b->metrics.count; m++)
+        if (!check_range(b, b->metrics.items[m].quantum))
+            return NULL;
     struct pg_profile *profile = PG_NEW(b->arena, struct pg_profile, 1);
     struct pg_values *values = PG_NEW(b->arena, struct pg_values, b->metrics.count);
     const char *source_copy = pg_arena_strdup(b->arena, source);

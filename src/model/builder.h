@@ -43,6 +43,7 @@ struct pg_builder {
     struct pg_strings symbol_keys, files;
     struct pg_idmap edge_ids;
     uint32_t last_edge;
+    size_t name_bytes;
     bool per_function;
 };
 

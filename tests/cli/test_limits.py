@@ -13,7 +13,8 @@ from support import ENVIRONMENT, PROFGATE, Case
 SANITIZED = any(mark in Path(PROFGATE).read_bytes() for mark in (b"__asan_init", b"__tsan_init"))
 CAPS = "ulimit -t 120" if SANITIZED else "ulimit -t 20; ulimit -v 1048576"
 MIB = 1 << 20
-DEPTH = 100_000
+DEPTH = 10_000 if SANITIZED else 100_000
+FULL_SPEED = unittest.skipIf(SANITIZED, "takes too long under a sanitizer")
 REPORTS = [word for kind in ("txt", "json", "csv", "md", "html") for word in ("-o", f"report.{kind}")]
 
 
@@ -114,8 +115,9 @@ class Limits(Case):
     def test_deep_stacks_with_cost_at_every_level(self):
         self.write("base", nested_slices(DEPTH))
         self.capped("diff", "base", "base", "--tree", "--top", "0", *REPORTS)
+        self.write("deep", nested_slices(max(DEPTH, 25_000)))
         for target in "folded", "pprof", "csv":
-            self.assertIn(b"spelt out", self.capped("convert", "base", "--to", target, status=2).stderr)
+            self.assertIn(b"spelt out", self.capped("convert", "deep", "--to", target, status=2).stderr)
 
     def test_too_deep(self):
         self.assert_refused("f;" * 1_000_000 + "f 1\n", "a stack is deeper than 1000000 frames")
@@ -124,6 +126,9 @@ class Limits(Case):
         node = '{"id":1,"entries":1,"alloc":0,"ticks":1,"children":['
         report = '{"program":"p","tick_interval":1000000,"cost_centres":[{"id":1,"label":"f"}],"profile":'
         self.assertEqual(self.total_of(report + node * DEPTH + "]}" * DEPTH + "}"), DEPTH)
+
+    @FULL_SPEED
+    def test_json_nested_too_deeply(self):
         self.assert_refused('{"traceEvents":[{"ph":"X","args":' + "[" * 3_000_000, "nests deeper than")
 
     def test_bombs(self):
@@ -132,7 +137,8 @@ class Limits(Case):
         self.assert_refused(gzip_bomb(b"a;b 1\na;c 1\n", b"# " + b"x" * 1021 + b"\n", 1000), "unpacks to more")
         self.assert_refused(gzip.compress(gzip_bomb(b"", b"\0", 100)), "not a profile")
 
-    @unittest.skipIf(SANITIZED or not shutil.which("zstd"), "needs zstd, and a build that reads 300 MB at full speed")
+    @FULL_SPEED
+    @unittest.skipUnless(shutil.which("zstd"), "needs zstd")
     def test_a_hot_loop_is_no_bomb(self):
         frames = [f"com/example/shop/checkout/PriceCalculatorFactory.computeLevel{n}" for n in range(200)]
         perf = "".join(f"\t7f{n:06x} {name}+0x20 (/tmp/perf-7.map)\n" for n, name in enumerate(frames))
@@ -164,6 +170,20 @@ class Limits(Case):
         self.assert_refused(b"\x28\xb5\x2f\xfd\xe0" + (1 << 60).to_bytes(8, "little") + b"\1\0\0", "zstd")
         self.assertEqual(self.total_of("# callgrind format\nevents: Ir\nfn=(4000000000) main\n1 5\ntotals: 5\n"), 5)
 
+    @FULL_SPEED
+    def test_shared_objects_that_multiply(self):
+        ids = range(5, 2000)  # one long name in each of these files
+        parts = [pprof([b"".join(map(varint, ids))])]
+        parts += [field(4, field(1, n) + field(4, field(1, n))) + field(6, b"%d.go" % n) for n in ids]
+        parts += [field(5, field(1, n) + field(2, ids.stop) + field(4, n)) for n in ids]
+        self.assert_refused(b"".join(parts) + field(6, b"n" * MIB), "names of the functions add up")
+        keys = [("f.py", n, f"f{n}") for n in range(20_000)]
+        entry = (1, 1, 0.5, 0.5, dict.fromkeys(keys, (1, 1, 0.5, 0.5)))
+        self.assert_refused(marshal.dumps(dict.fromkeys(keys, entry)), "callers of a function make no sense")
+
+    def test_values_too_large_to_add(self):
+        self.assert_refused("a;b 1e100\na;b 1e100\n", "out of range")
+
     def test_call_graphs_whose_paths_explode(self):
         ladder = {f"{side}{n}": [f"a{n + 1}", f"b{n + 1}"] * (n < 999) for n in range(1000) for side in "ab"}
         knot = {f"f{n}": [f"f{other}" for other in range(150)] for n in range(150)}
@@ -171,6 +191,7 @@ class Limits(Case):
             self.assertEqual(self.total_of(callgrind(graph)), len(graph))
             self.capped("diff", "input", "input", "--tree", "--top", "0", *REPORTS)
 
+    @FULL_SPEED
     def test_inlined_frames_that_multiply(self):
         self.assertEqual(self.total_of(pprof([b"\1\2" * 500], inlined=100)), 1)
         self.assert_refused(pprof([b"\1" * 100_000], inlined=10_000), "too many frames")
