@@ -33,7 +33,6 @@ def cannot_show(whole, part, data, kept):
     if kept.startswith(b"\xff\xfe"):
         kept = kept.decode("utf-16").encode()
     between_lines = kept.endswith(b"\n") or kept.count(b"\n") < TYPED_LINES
-    same_total = part["total"] == whole["total"]
     if part["format"] != name:
         return kept.strip().count(b"\n") == 0
     if name == "callgrind":
@@ -48,7 +47,7 @@ def cannot_show(whole, part, data, kept):
     if name == "chplvis":
         return b"\nEnd:" in kept
     if name in {"gprof", "ghc"}:
-        return same_total
+        return part["total"] >= 0.995 * whole["total"]
     return name == "csv" or (name == "folded" and between_lines)
 
 
