@@ -78,7 +78,8 @@ class Faults(Case):
             done = subprocess.run(
                 [FAULTY, *arguments], cwd=folder, env=env, capture_output=True, timeout=300, check=False
             )
-            return Outcome(done.returncode, done.stdout, files_in(folder), done.stderr)
+            stdout = re.sub(rb"a side in [\d.]+ s", b"", done.stdout)  # how long `run` took
+            return Outcome(done.returncode, stdout, files_in(folder), done.stderr)
 
     def survey(self, arguments, kind):
         """The undisturbed outcome, and the numbers of the calls to fail."""
@@ -167,8 +168,8 @@ class Faults(Case):
     def test_run(self):
         self.write_sides()
         sides = ["--base", "cp base/0 {out}", "--head", "cp head/0 {out}"]
-        options = ["--runs", "2", "--min-runs", "2", "--warmup", "0", "--seed", "1", "--out-dir", "runs"]
-        self.withstands("run", *sides, *options, status=1, kinds=["memory", "write"])
+        options = ["--runs", "2", "--min-runs", "2", "--warmup", "0", "--seed", "1", "--out-dir", "../runs"]
+        self.withstands("run", *sides, *options, "--format", "json", status=1, kinds=["memory", "write"])
 
     def test_convert(self):
         for target in "folded", "pprof", "csv":
