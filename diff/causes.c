@@ -181,12 +181,15 @@ double pg_largest_stall(const struct pg_trial *t, double size)
 }
 
 /* A stall, or a JIT that compiles a function another way, drops a lump of samples on one function, and one or two
- * runs cannot show that. Growth that is spread over a subtree has no such excuse. The origin's entries are chosen. */
+ * runs cannot show that. Only large growth that is spread over a subtree is no stall. The origin's entries are chosen.
+ */
 static bool may_be_a_stall(const struct pg_trial *t, uint32_t origin)
 {
     const struct pg_test *test = &t->tests[origin];
     if (stalls_would_show(t) || pg_counting_z(&t->setup, test) >= BEYOND_STALLS_Z)
         return false;
+    if (pg_growth(test) < DOUBTFUL_SHARE * t->base_total)
+        return true;
     for (uint32_t l = 1; l < t->view.labels.count; l++) {
         const double *own = pg_row(t, t->overlap, pg_self_column(l));
         if (pg_trial_mean(t, own, 1, true) - pg_trial_mean(t, own, 0, true) > IN_ONE_FUNCTION * pg_growth(test))

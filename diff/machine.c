@@ -164,6 +164,8 @@ static bool measure_speed(struct pg_trial *t)
         for (size_t e = view->run_starts[j]; e < view->run_starts[j + 1]; e++)
             rows[branch_of[view->entries.items[e].frame] * view->width + j] +=
                 t->gone[e] ? 0 : view->entries.items[e].value;
+    if (!pg_speed_identifiable(&t->setup, rows, count)) /* a wide fan of small functions is one branch */
+        return pg_speed_factors(&t->setup, t->rest, 2 * view->labels.count, t->factors);
     return pg_speed_factors(&t->setup, rows, count, t->factors);
 }
 

@@ -3,6 +3,7 @@
 #include "base/arena.h"
 
 #include <gsl/gsl_cdf.h>
+#include <gsl/gsl_sort_double.h>
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
@@ -165,20 +166,23 @@ static struct pg_prior fit_groups(const struct pg_frame_model *model, const doub
     return fit_prior(sizes, variances, used, df);
 }
 
-/* With no repeats, the sides still differ by noise in most frames, and the median difference shows how much. */
+/* With no repeats, the sides still differ by noise in most frames. Noise goes both ways and a change mostly one, so
+ * the nearer of the two quartiles shows how much there is. */
 static double fit_burstiness(const struct pg_frame_model *model, const double *const *rows, size_t count, double *z)
 {
-    const double median_of_squared_normal = 0.455;
+    const double quartile_of_squared_normal = 0.455;
     struct pg_design d = model->setup->design;
     if (count < ROWS_PER_TERM || !model->setup->counted || model->provisional)
         return ASSUMED_BURSTINESS;
     for (size_t i = 0; i < count; i++) {
         struct group base = group_of(model, rows[i], 0, d.base), head = group_of(model, rows[i], d.base, d.head);
         double root = (base.root + head.root) / 2, both = 1 / (double)d.base + 1 / (double)d.head;
-        double variance = pow(head.root - base.root, 2) / both / median_of_squared_normal;
-        z[i] = (variance - model->spread * model->spread * root * root / 4) / POISSON;
+        double variance = pow(head.root - base.root, 2) / both / quartile_of_squared_normal;
+        double counting = fmax(variance - model->spread * model->spread * root * root / 4, 0);
+        z[i] = copysign(counting / POISSON, head.root - base.root);
     }
-    return fmax(ASSUMED_BURSTINESS, gsl_stats_median(z, 1, count));
+    gsl_sort(z, 1, count);
+    return fmax(ASSUMED_BURSTINESS, fmin(-z[count / 4], z[count - 1 - count / 4]));
 }
 
 /* A machine that is half as fast is not half as fast at everything: memory, I/O and background threads each respond

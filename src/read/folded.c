@@ -39,24 +39,29 @@ static bool split_line(struct pg_str line, struct pg_str *stack, double *count)
     return counted;
 }
 
+/* py-spy --nonblocking can read a name while the program rewrites it. */
+static bool has_zero(struct pg_str text)
+{
+    return pg_str_find_char(text, '\0') != PG_NOT_FOUND;
+}
+
 static enum pg_match folded_probe(struct pg_str head)
 {
     size_t records = 0, stacks = 0, others = 0;
     bool whole = head.len < PG_HEAD_BYTES;
     struct pg_str all = head, line, stack;
-    if (pg_str_find_char(head, '\0') != PG_NOT_FOUND)
-        return PG_MATCH_NO;
     for (double count; pg_str_take_line(&head, &line) && (whole || head.len > 0);) {
         line = pg_str_trim(line);
         if (is_skipped(line))
             continue;
-        bool record = split_line(line, &stack, &count) && stack.len > 0;
+        bool record = split_line(line, &stack, &count) && stack.len > 0 && !has_zero(line);
         records += record;
         stacks += pg_str_find_char(line, ';') != PG_NOT_FOUND;
         others += !record;
     }
     if (!whole && records + others == 0) /* one enormous stack */
-        return pg_str_find_char(all, ';') != PG_NOT_FOUND && all.ptr[0] != '{' ? PG_MATCH_FALLBACK : PG_MATCH_NO;
+        return pg_str_find_char(all, ';') != PG_NOT_FOUND && all.ptr[0] != '{' && !has_zero(all) ? PG_MATCH_FALLBACK
+                                                                                                 : PG_MATCH_NO;
     return records > others || (records == others && records > 0 && stacks > 0) ? PG_MATCH_FALLBACK : PG_MATCH_NO;
 }
 
@@ -236,7 +241,14 @@ static bool folded_read(struct pg_reading *r)
                 return false;
             continue;
         }
-        if (!pg_builder_add(r->out, find_stack(&f, stack), metric, count))
+        uint32_t node = find_stack(&f, stack);
+        if (node == PG_NONE && has_zero(stack)) { /* the builder refused it; looking earlier would slow every line */
+            f.steps.count = f.previous.count = 0;
+            if (!pg_reading_malformed(r, "remove the line, or use --lenient", "a name holds a zero byte"))
+                return false;
+            continue;
+        }
+        if (!pg_builder_add(r->out, node, metric, count))
             return false;
         r->in->samples++;
         doubled += ends_in_count(stack);

@@ -32,6 +32,42 @@ static void a_line_without_a_count_is_named(void **state)
     assert_contains(err.cause, "\"a;d\" has no count");
 }
 
+static void a_torn_name_is_one_malformed_line(void **state)
+{
+    (void)state;
+    struct pg_side side;
+    struct pg_error err;
+    struct pg_str text = PG_STR("main;a 1\nmain;\0\0;a 2\nmain;b 4\n");
+    assert_false(pg_read_memory(&test_arena, text, "torn", &(struct pg_read_options){0}, &side, &err));
+    assert_int_equal(err.line, 2);
+    assert_true(pg_read_memory(&test_arena, text, "torn", &(struct pg_read_options){.lenient = true}, &side, &err));
+    assert_close(side.runs[0]->values[0].total, 5, 0);
+}
+
+/* Long lines in no order are found through milestones, and sorted ones through the line before. */
+static void long_stacks_are_the_same_in_any_order(void **state)
+{
+    (void)state;
+    enum { STACKS = 64, DEPTH = 120, LEVELS_PER_FORK = 20 };
+    const char *lines[STACKS], *sorted = "", *shuffled = "";
+    for (unsigned i = 0; i < STACKS; i++) {
+        lines[i] = "main";
+        for (unsigned depth = 0; depth < DEPTH; depth++)
+            lines[i] = pg_arena_printf(&test_arena, "%s;level_%u_turn_%u", lines[i], depth,
+                                       i >> (5 - depth / LEVELS_PER_FORK) & 1);
+    }
+    for (unsigned i = 0; i < STACKS; i++) {
+        sorted = pg_arena_printf(&test_arena, "%s%s %u\n", sorted, lines[i], i + 1);
+        shuffled = pg_arena_printf(&test_arena, "%s%s %u\n", shuffled, lines[i * 37 % STACKS], i * 37 % STACKS + 1);
+    }
+    const struct pg_profile *profiles[] = {read_text(sorted), read_text(shuffled)};
+    for (size_t p = 0; p < PG_COUNT(profiles); p++) {
+        assert_int_equal(profiles[p]->node_count, 2 + LEVELS_PER_FORK * (2 * STACKS - 2));
+        for (unsigned i = 0; i < STACKS; i++)
+            assert_close(self_at(profiles[p], "samples", lines[i]), i + 1, 0);
+    }
+}
+
 static void differences_are_refused(void **state)
 {
     (void)state;
@@ -69,6 +105,8 @@ int main(void)
         ARENA_TEST(repeated_stacks_add_up_in_any_order),
         ARENA_TEST(a_semicolon_inside_an_array_type_does_not_split),
         ARENA_TEST(a_line_without_a_count_is_named),
+        ARENA_TEST(a_torn_name_is_one_malformed_line),
+        ARENA_TEST(long_stacks_are_the_same_in_any_order),
         ARENA_TEST(differences_are_refused),
         ARENA_TEST(frames_are_taken_apart),
     };
