@@ -1,58 +1,24 @@
 /* From rows to shifts: machine speed is taken out, and alpha is shared among the distinct series. */
 #include "diff/history_study.h"
 
+#include "diff/parts.h"
 #include "stats/speed.h"
 
 #include <math.h>
 
 static const double TOTAL_PART_OF_ALPHA = 0.25;
-/* Speed is judged on whole subtrees up to this share of the total: within one, cost strays from leaf to leaf with
- * the machine's load. Those under the lower share are lumped into a few parts. */
-static const double GREATEST_PART = 0.2, LEAST_PART = 0.005;
-enum { LUMPS = 16, MOST_PARTS = 400 };
-
-/* Gives each node the part that takes its self value, and returns how many there are. */
-static uint32_t divide_into_parts(const struct pg_study *s, uint32_t *of_function, uint32_t *of_node)
-{
-    const struct pg_alignment *a = &s->alignment;
-    const struct pg_side_figures *all = &s->figures.sides[0];
-    uint32_t count = LUMPS;
-    for (size_t n = 1; n < a->node_count; n++) {
-        uint32_t parent = a->nodes[n].parent, function = a->nodes[n].symbol;
-        if (all->node_inclusive[parent] <= GREATEST_PART * all->total) {
-            of_node[n] = of_node[parent];
-            continue;
-        }
-        if (of_function[function] == 0 && all->node_inclusive[n] > LEAST_PART * all->total && count < MOST_PARTS)
-            of_function[function] = count++;
-        of_node[n] = of_function[function] ? of_function[function] : function % LUMPS;
-    }
-    return count;
-}
 
 static bool estimate_speed(struct pg_study *s, struct pg_arena *scratch)
 {
-    uint32_t *of_function = PG_NEW(scratch, uint32_t, s->alignment.function_count);
-    uint32_t *of_node = PG_NEW(scratch, uint32_t, s->alignment.node_count);
-    if (!of_function || !of_node)
+    struct pg_parts parts;
+    if (!pg_parts_of(scratch, &s->figures, &parts))
         return false;
-    size_t count = divide_into_parts(s, of_function, of_node);
-    double *parts = PG_NEW(scratch, double, count * s->run_count);
-    if (!parts)
-        return false;
-    for (size_t r = 0; r < s->run_count; r++) {
-        const struct pg_aligned_run *run = &s->runs[r];
-        const double *self = run->profile->values[pg_profile_find_metric(run->profile, s->request->metric)].self;
-        for (size_t n = 0; n < run->profile->node_count; n++)
-            if (self[n] > 0 && run->nodes[n] != PG_NONE)
-                parts[of_node[run->nodes[n]] * s->run_count + r] += self[n];
-    }
     struct pg_setup setup = {.design = {.base = s->run_count},
                              .counted = s->timeline.counted,
                              .quantum = s->timeline.counted ? s->timeline.quantum : 1e-6 * s->rows.items[0].size,
                              .frame_spread = s->request->frame_spread};
-    s->speed_corrected = pg_speed_identifiable(&setup, parts, count);
-    return !s->speed_corrected || pg_speed_factors(&setup, parts, count, s->factors);
+    s->speed_corrected = pg_speed_identifiable(&setup, parts.rows, parts.count);
+    return !s->speed_corrected || pg_speed_factors(&setup, parts.rows, parts.count, s->factors);
 }
 
 static bool follows_machine(const struct pg_study *s)

@@ -2,7 +2,7 @@
 #include "cli/sides.h"
 #include "report/calibration.h"
 
-enum { USUAL_SEED = 1, WIDTH = 80 };
+enum { USUAL_SEED = 1 };
 
 static pg_calibration_renderer *renderer_for(struct pg_destination to)
 {
@@ -24,8 +24,7 @@ static bool plan_reports(struct pg_context *context, struct pg_destinations *des
 
 static bool write_report(struct pg_context *context, struct pg_destination to, const struct pg_calibration *calibration)
 {
-    const char *colour = context->options.colour;
-    struct pg_report_options style = {.width = WIDTH, .colour = !to.path && colour && strcmp(colour, "always") == 0};
+    struct pg_report_options style = pg_style_for(context, to);
     struct pg_output out;
     if (!pg_open_output(context, to.path, &out))
         return false;

@@ -54,6 +54,9 @@ enum pg_subject { PG_SUBJECT_PROFILE, PG_SUBJECT_COMPARISON, PG_SUBJECT_HISTORY 
 
 bool pg_plan_reports(struct pg_context *context, enum pg_subject subject, struct pg_destinations *destinations);
 
+/* The width and colour that suit a destination; the other options are left at zero. */
+struct pg_report_options pg_style_for(const struct pg_context *context, struct pg_destination to);
+
 /* Renders whichever of `result` and `history` is not NULL to every destination. */
 bool pg_write_reports(struct pg_context *context, const struct pg_destinations *destinations,
                       const struct pg_result *result, const struct pg_history *history);

@@ -80,6 +80,12 @@ static size_t terminal_width(void)
     return width < LEAST_WIDTH ? LEAST_WIDTH : width > USHRT_MAX ? USHRT_MAX : (size_t)width;
 }
 
+struct pg_report_options pg_style_for(const struct pg_context *context, struct pg_destination to)
+{
+    return (struct pg_report_options){.width = to.path ? PIPE_WIDTH : terminal_width(),
+                                      .colour = !to.path && wants_colour(context->options.colour)};
+}
+
 /* The nearest folder upwards that holds .git, else the working folder; NULL if that is unknown. */
 static const char *find_source_root(char root[PATH_MAX])
 {
@@ -112,16 +118,16 @@ bool pg_write_reports(struct pg_context *context, const struct pg_destinations *
 {
     char root[PATH_MAX];
     const struct pg_options *options = &context->options;
-    struct pg_report_options style = {.top = options->top == PG_UNSET ? DEFAULT_TOP : options->top,
-                                      .tree = options->tree,
-                                      .source_root = find_source_root(root)};
+    const char *source_root = find_source_root(root);
     pg_progress_stage(context->progress, "writing reports");
     for (size_t i = 1; i <= destinations->count; i++) {
         struct pg_destination to = destinations->items[i % destinations->count];
         struct pg_arena scratch = {0};
         struct pg_output out;
-        style.width = to.path ? PIPE_WIDTH : terminal_width();
-        style.colour = !to.path && wants_colour(options->colour);
+        struct pg_report_options style = pg_style_for(context, to);
+        style.top = options->top == PG_UNSET ? DEFAULT_TOP : options->top;
+        style.tree = options->tree;
+        style.source_root = source_root;
         if (!pg_open_output(context, to.path, &out))
             return false;
         if (result)

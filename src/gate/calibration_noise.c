@@ -1,6 +1,7 @@
 /* The noise in runs of unchanged code. */
 #include "gate/calibration.h"
 
+#include "diff/parts.h"
 #include "stats/speed.h"
 
 #include <math.h>
@@ -22,7 +23,7 @@ struct surveyor {
     double whole;   /* the total or, if that is unknown, the largest function */
 
     PG_VEC(uint32_t) followed; /* the largest functions */
-    double *self, *inclusive;  /* a row of runs for each of them */
+    double *inclusive;         /* a row of runs for each of them */
     double *factors, *shapes;  /* per run */
 };
 
@@ -80,7 +81,6 @@ static bool gather_rows(struct surveyor *s)
     const struct pg_alignment *alignment = s->figures->alignment;
     size_t functions = alignment->function_count;
     double *sums = PG_NEW(s->scratch, double, 2 * functions);
-    s->self = PG_NEW(s->scratch, double, s->followed.count * s->runs);
     s->inclusive = PG_NEW(s->scratch, double, s->followed.count * s->runs);
     s->factors = PG_NEW(s->scratch, double, s->runs);
     s->shapes = PG_NEW(s->scratch, double, s->runs);
@@ -93,7 +93,7 @@ static bool gather_rows(struct surveyor *s)
             return false;
         for (size_t i = 0; i < s->followed.count; i++) {
             uint32_t f = s->followed.items[i];
-            double self = s->self[i * s->runs + r] = fmax(sums[f], 0);
+            double self = fmax(sums[f], 0);
             s->inclusive[i * s->runs + r] = fmax(sums[functions + f], self);
             s->shapes[r] += fabs(self / s->side->run_totals[r] - s->side->function_self[f] / s->side->total) / 2;
         }
@@ -110,10 +110,14 @@ static bool measure_speed(struct surveyor *s)
                              .frame_spread = 0.1};
     for (size_t r = 0; r < s->runs; r++)
         s->factors[r] = 1;
-    s->survey->speed_corrected = s->figures->metric.clocked && s->figures->metric.noise != PG_NOISE_EXACT &&
-                                 !s->figures->rescaled && s->side->total > 0 &&
-                                 pg_speed_identifiable(&setup, s->self, s->followed.count);
-    return !s->survey->speed_corrected || pg_speed_factors(&setup, s->self, s->followed.count, s->factors);
+    if (!s->figures->metric.clocked || s->figures->metric.noise == PG_NOISE_EXACT || s->figures->rescaled ||
+        !(s->side->total > 0))
+        return true;
+    struct pg_parts parts;
+    if (!pg_parts_of(s->scratch, s->figures, &parts))
+        return false;
+    s->survey->speed_corrected = pg_speed_identifiable(&setup, parts.rows, parts.count);
+    return !s->survey->speed_corrected || pg_speed_factors(&setup, parts.rows, parts.count, s->factors);
 }
 
 static int noisiest_first(const void *left, const void *right)
