@@ -49,15 +49,9 @@ static bool read_runs(struct pg_context *context, struct pg_side *all)
 
 static bool print_run_warnings(struct pg_context *context, const struct pg_side *side)
 {
-    for (size_t i = 0; i < side->run_count; i++) {
-        const struct pg_profile *run = side->runs[i];
-        for (size_t w = 0; w < run->warning_count; w++) {
-            const char *text = pg_arena_printf(context->arena, "%s: %s", run->source, run->warnings[w]);
-            if (!text)
-                return pg_fail_memory(context->err);
-            pg_print_warning(context, text);
-        }
-    }
+    for (size_t i = 0; i < side->run_count; i++)
+        if (!pg_print_run_warnings(context, side->runs[i]))
+            return false;
     return true;
 }
 

@@ -67,6 +67,9 @@ bool pg_open_output(struct pg_context *context, const char *path, struct pg_outp
 /* Prints a warning that has no report to appear in. */
 void pg_print_warning(struct pg_context *context, const char *text);
 
+/* Likewise, what the reader had to say about a run. */
+bool pg_print_run_warnings(struct pg_context *context, const struct pg_profile *run);
+
 /* Reads --work into one number for each side, or NULL if it was not given. */
 bool pg_parse_work(struct pg_context *context, size_t side_count, const double **work);
 

@@ -1,4 +1,5 @@
 /* `show`, `diff` and `gate`: one pipeline over one, several or two sides. */
+#include "cli/drift.h"
 #include "cli/sides.h"
 
 /* With on_missing = pass, a project's first run has nothing to be compared with. The head still has to be sound,
@@ -12,22 +13,6 @@ static bool excuse_missing_base(struct pg_context *context, enum pg_task task, s
     sides->items[0] = sides->items[1];
     sides->items[0].label = "(no baseline)";
     return (warning && PG_PUSH(context->arena, &sides->warnings, warning)) || pg_fail_memory(context->err);
-}
-
-static bool check_drift(struct pg_context *context, const struct pg_request *request, const struct pg_rule *drift,
-                        struct pg_result *result)
-{
-    const char *spec = pg_arena_printf(context->arena, "@%s", drift->pin);
-    struct pg_stored pinned = {0};
-    if (!spec)
-        return pg_fail_memory(context->err);
-    if (!pg_load_stored(context, spec, request->other_days.apply ? NULL : &request->sides[1], &pinned))
-        return false;
-    struct pg_request against_pin = *request;
-    if (!request->other_days.apply)
-        against_pin.other_days = pinned.other_days;
-    return pg_add_texts(context, &result->notes, &pinned.notes) &&
-           pg_evaluate_drift(context->arena, &against_pin, drift, &pinned.side, result, context->err);
 }
 
 static bool evaluate(struct pg_context *context, enum pg_task task)
@@ -54,9 +39,8 @@ static bool evaluate(struct pg_context *context, enum pg_task task)
         !pg_add_texts(context, &result.notes, &sides.notes) ||
         !pg_add_texts(context, &result.warnings, &sides.warnings))
         return false;
-    for (size_t i = 0; i < drifts; i++)
-        if (!check_drift(context, &request, &context->policy.drifts.items[i], &result))
-            return false;
+    if (drifts > 0 && !pg_check_drifts(context, &request, &result))
+        return false;
     context->status = pg_exit_for(&result);
     return pg_write_reports(context, &destinations, &result, NULL);
 }

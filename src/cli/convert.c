@@ -21,12 +21,8 @@ static bool pass_on_warnings(struct pg_context *context, const struct pg_side *s
         if (run->incomplete)
             return pg_fail(context->err, run->source, 0, "record it again",
                            "the run was cut short, which a converted file would hide");
-        for (size_t i = 0; i < run->warning_count; i++) {
-            const char *text = pg_arena_printf(context->arena, "%s: %s", run->source, run->warnings[i]);
-            if (!text)
-                return pg_fail_memory(context->err);
-            pg_print_warning(context, text);
-        }
+        if (!pg_print_run_warnings(context, run))
+            return false;
     }
     return true;
 }

@@ -155,6 +155,17 @@ void pg_print_warning(struct pg_context *context, const char *text)
     pg_output_finish(&out, &ignored);
 }
 
+bool pg_print_run_warnings(struct pg_context *context, const struct pg_profile *run)
+{
+    for (size_t i = 0; i < run->warning_count; i++) {
+        const char *text = pg_arena_printf(context->arena, "%s: %s", run->source, run->warnings[i]);
+        if (!text)
+            return pg_fail_memory(context->err);
+        pg_print_warning(context, text);
+    }
+    return true;
+}
+
 enum pg_exit pg_exit_for(const struct pg_result *result)
 {
     if (result->task != PG_TASK_GATE || result->verdict == PG_VERDICT_PASS)

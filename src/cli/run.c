@@ -1,4 +1,5 @@
 /* `run`: records both sides in turns until the verdict is clear, and then is a gate. */
+#include "cli/drift.h"
 #include "cli/run_record.h"
 #include "cli/run_shell.h"
 #include "cli/sides.h"
@@ -154,26 +155,6 @@ static bool add_note(const struct session *s, enum pg_stop stop, struct pg_resul
     return (note && PG_PUSH(context->arena, &result->notes, note)) || pg_fail_memory(context->err);
 }
 
-/* Without a result, only makes sure that the pins exist. */
-static bool check_drifts(struct session *s, struct pg_result *result)
-{
-    struct pg_context *context = s->context;
-    for (size_t i = 0; i < context->policy.drifts.count; i++) {
-        const struct pg_rule *drift = &context->policy.drifts.items[i];
-        const char *spec = pg_arena_printf(context->arena, "@%s", drift->pin);
-        struct pg_stored pinned = {0};
-        if (!(spec || pg_fail_memory(context->err)) ||
-            !pg_load_stored(context, spec, result ? &s->sides[1] : NULL, &pinned))
-            return false;
-        struct pg_request request = s->request;
-        request.other_days = pinned.other_days;
-        if (result && (!pg_add_texts(context, &result->notes, &pinned.notes) ||
-                       !pg_evaluate_drift(context->arena, &request, drift, &pinned.side, result, context->err)))
-            return false;
-    }
-    return true;
-}
-
 static bool prepare(struct session *s, struct pg_destinations *destinations)
 {
     struct pg_context *context = s->context;
@@ -193,7 +174,7 @@ static bool prepare(struct session *s, struct pg_destinations *destinations)
                                      .all_metrics = destinations->all_metrics,
                                      .paired = true,
                                      .alpha_share = 1 / (double)(1 + context->policy.drifts.count)};
-    return pg_parse_work(context, 2, &s->request.work) && check_drifts(s, NULL) &&
+    return pg_parse_work(context, 2, &s->request.work) && pg_find_drift_pins(context) &&
            pg_run_folder_make(context->arena, options->out_dir, &s->recorder.folder, context->err);
 }
 
@@ -210,7 +191,7 @@ static bool run(struct pg_context *context)
         pg_run_folder_give_up(&s.recorder.folder);
         return false;
     }
-    if (!add_note(&s, stop, &result) || !check_drifts(&s, &result))
+    if (!add_note(&s, stop, &result) || !pg_check_drifts(context, &s.request, &result))
         return false;
     context->status = pg_exit_for(&result);
     return pg_write_reports(context, &destinations, &result, NULL);

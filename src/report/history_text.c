@@ -1,10 +1,10 @@
 /* A history for a terminal: what changed, then a sparkline for each series. */
-#include "diff/history.h"
 #include "report/escape.h"
 #include "report/report.h"
 #include "report/terminal.h"
 #include "report/unicode.h"
 #include "report/units.h"
+#include "report/wording_history.h"
 
 #include <math.h>
 
@@ -13,7 +13,6 @@ enum {
     USUAL_WIDTH = 80,
     INDENT = 2,
     GAP = 2,
-    SHORT_HASH = 10,
     MOST_NAME_COLUMNS = 200,
     LEAST_NAME_COLUMNS = 12,
     MOST_FRAMES = 8
@@ -26,25 +25,13 @@ struct report {
     struct pg_terminal t;
     struct pg_arena *arena;
     const struct pg_history *h;
-    size_t top, name_columns;
+    size_t top;
+    struct pg_history_wording w;
 };
-
-static const char *say_commit(const struct report *r, size_t record)
-{
-    const char *commit = r->h->records[record].commit;
-    bool is_hash = strspn(commit, "0123456789abcdef") == strlen(commit) && strlen(commit) >= 40;
-    return pg_phrase_name(r->arena, is_hash ? pg_phrase(r->arena, "%.*s", SHORT_HASH, commit) : commit,
-                          r->name_columns);
-}
-
-static const char *say_function(const struct report *r, uint32_t function)
-{
-    return pg_phrase_name(r->arena, r->h->functions[function].name, r->name_columns);
-}
 
 static const char *say_move(const struct report *r, const struct pg_history_move *move)
 {
-    const char *subject = move->function == PG_NONE ? "the total" : say_function(r, move->function);
+    const char *subject = pg_say_followed(&r->w, move->function);
     struct pg_figure ratio = pg_signed_percent(move->after / move->before - 1);
     return pg_phrase(r->arena, "%s%s %s: %s -> %s", subject, move->self_only ? " (own code)" : "",
                      move->before <= 0  ? "is new"
@@ -63,7 +50,8 @@ static void put_line(struct report *r, size_t indent, enum pg_style style, const
 
 static void put_detail(struct report *r, const char *phrase)
 {
-    put_line(r, INDENT, PG_STYLE_PLAIN, phrase);
+    if (*phrase)
+        put_line(r, INDENT, PG_STYLE_PLAIN, phrase);
 }
 
 static void put_path(struct report *r, const struct pg_history_move *move)
@@ -73,10 +61,10 @@ static void put_path(struct report *r, const struct pg_history_move *move)
         bool shown = i < 2 || i + MOST_FRAMES - 2 >= move->path.length;
         if (shown || i == 2)
             path = pg_phrase(r->arena, "%s%s%s", path, i ? " > " : "",
-                             shown ? say_function(r, move->path.functions[i]) : "...");
+                             shown ? pg_say_followed(&r->w, move->path.functions[i]) : "...");
     }
     if (move->deepest != move->function)
-        path = pg_phrase(r->arena, "%s, and below it mostly in %s", path, say_function(r, move->deepest));
+        path = pg_phrase(r->arena, "%s, and below it mostly in %s", path, pg_say_followed(&r->w, move->deepest));
     if (move->path.length > 0)
         put_detail(r, pg_phrase(r->arena, "%s: %s", r->h->estimated_paths ? "estimated path" : "path", path));
 }
@@ -91,48 +79,27 @@ static void put_move(struct report *r, const char *when, const struct pg_history
     if (move->high > move->low)
         put_detail(r, pg_phrase(r->arena, "95%% interval %s to %s, %s", pg_short_signed_amount(metric, move->low).text,
                                 pg_signed_amount(metric, move->high).text, pg_p_value(move->p_adjusted).text));
-    if (move->collector != 0)
-        put_detail(r, pg_phrase(r->arena, "the garbage collector's cost moved with it, by %s",
-                                pg_signed_amount(metric, move->collector).text));
-    if (move->moved_together)
-        put_detail(r, metric->clocked ? "everything moved together, so the machine or the workload may be the cause"
-                                      : "everything moved together, so the workload may be the cause");
-}
-
-static const char *say_machine(const struct report *r, const struct pg_history_record *record)
-{
-    const char *cpu = record->cpu[0] ? pg_plain_within(r->arena, record->cpu, MOST_NAME_COLUMNS) : "an unknown CPU";
-    return record->cores ? pg_phrase(r->arena, "%s with %zu core%s", cpu, record->cores, pg_plural(record->cores))
-                         : cpu;
+    put_detail(r, pg_say_collector(&r->w, move));
+    put_detail(r, pg_say_together(&r->w, move));
 }
 
 static void put_change(struct report *r, const struct pg_history_change *change)
 {
     const struct pg_history_record *record = &r->h->records[change->record];
-    put_move(r, pg_phrase(r->arena, "At %s (%.10s)", say_commit(r, change->record), record->time), &change->move);
-    if (change->earliest < change->latest)
-        put_detail(r, pg_phrase(r->arena,
-                                "the likeliest of the commits from %s to %s; record more runs of them to be sure",
-                                say_commit(r, change->earliest), say_commit(r, change->latest)));
-    if (record->new_machine && r->h->metric.clocked)
-        put_detail(r, pg_phrase(r->arena, "the machine changed here, from %s to %s", say_machine(r, record - 1),
-                                say_machine(r, record)));
-    if (change->record + 1 == r->h->record_count && change->move.high > change->move.low)
-        put_detail(r, "only the newest commit shows it so far");
+    put_move(r, pg_phrase(r->arena, "At %s (%.10s)", pg_say_commit(&r->w, change->record), record->time),
+             &change->move);
+    struct pg_caveats caveats = pg_say_caveats(&r->w, change);
+    for (size_t i = 0; i < caveats.count; i++)
+        put_detail(r, caveats.items[i]);
 }
 
 static void put_headline(struct report *r)
 {
     const struct pg_history *h = r->h;
-    const char *changes = pg_phrase(r->arena, "%zu change%s", h->change_count, pg_plural(h->change_count));
-    const char *drifts = pg_phrase(r->arena, "%zu drift%s", h->drift_count, pg_plural(h->drift_count));
-    const char *found = h->change_count && h->drift_count ? pg_phrase(r->arena, "%s and %s", changes, drifts)
-                        : h->change_count                 ? changes
-                        : h->drift_count                  ? drifts
-                                                          : "No change";
     put_line(r, 0, PG_STYLE_BOLD,
-             pg_phrase(r->arena, "%s in %s over %zu commit%s (%zu run%s)", found, pg_plain(r->arena, h->metric.name),
-                       h->record_count, pg_plural(h->record_count), h->run_count, pg_plural(h->run_count)));
+             pg_phrase(r->arena, "%s in %s over %zu commit%s (%zu run%s)", pg_say_moves(&r->w),
+                       pg_plain(r->arena, h->metric.name), h->record_count, pg_plural(h->record_count), h->run_count,
+                       pg_plural(h->run_count)));
 }
 
 /* Which of `cells` columns a record falls into. */
@@ -228,8 +195,9 @@ static void put_table(struct report *r)
     int amounts = (int)l.amounts + GAP;
     pg_terminal_gap(&r->t);
     put_line(r, 0, PG_STYLE_DIM,
-             pg_phrase(r->arena, "From %s (%.10s) to %s (%.10s), per run%s:", say_commit(r, 0), h->records[0].time,
-                       say_commit(r, h->record_count - 1), h->records[h->record_count - 1].time,
+             pg_phrase(r->arena, "From %s (%.10s) to %s (%.10s), per run%s:", pg_say_commit(&r->w, 0),
+                       h->records[0].time, pg_say_commit(&r->w, h->record_count - 1),
+                       h->records[h->record_count - 1].time,
                        h->speed_corrected ? "; functions are corrected for machine speed" : ""));
     pg_printf(r->t.out, "%*s%*s\n", (int)l.names + amounts, "oldest", (int)l.cells + GAP + amounts, "newest");
     for (const struct pg_history_series *series = h->series; means && series < h->series + l.rows; series++) {
@@ -253,12 +221,13 @@ void pg_render_history_text(struct pg_arena *scratch, const struct pg_history *h
                        scratch,
                        history,
                        options->top,
-                       least(width - 2 * INDENT - 1, MOST_NAME_COLUMNS)};
+                       {scratch, history, least(width - 2 * INDENT - 1, MOST_NAME_COLUMNS)}};
     put_headline(&r);
     for (size_t i = 0; i < history->change_count; i++)
         put_change(&r, &history->changes[i]);
     for (const struct pg_history_drift *d = history->drifts; d < history->drifts + history->drift_count; d++)
-        put_move(&r, pg_phrase(scratch, "Drift from %s to %s", say_commit(&r, d->first), say_commit(&r, d->last)),
+        put_move(&r,
+                 pg_phrase(scratch, "Drift from %s to %s", pg_say_commit(&r.w, d->first), pg_say_commit(&r.w, d->last)),
                  &d->move);
     put_table(&r);
     pg_terminal_gap(&r.t);

@@ -1,20 +1,20 @@
 /* The HTML page of `history`. Like the report, it is written again with tighter limits while it is too large. */
-#include "diff/history.h"
 #include "report/escape.h"
 #include "report/html_page.h"
-#include "report/phrase.h"
 #include "report/report.h"
 #include "report/units.h"
+#include "report/wording_history.h"
 
 #include <math.h>
 
-enum { MOVES_IN_SIGHT = 5, MOVES_LISTED = 100, PATH_FRAMES = 6, SHORT_HASH = 10, FULL_HASH = 40, LABEL_COLUMNS = 200 };
+enum { MOVES_IN_SIGHT = 5, MOVES_LISTED = 100, PATH_FRAMES = 6, LABEL_COLUMNS = 200 };
 enum { MOST_VALUES = 700000, FEW_SERIES = 12 };
 
 struct page {
     struct pg_arena *arena;
     const struct pg_history *history;
     struct pg_output *out;
+    struct pg_history_wording w;
     struct pg_json json;
     size_t series_count, first_record; /* what is charted */
     bool with_runs;
@@ -23,25 +23,6 @@ struct page {
 static const char *say_name(const struct page *p, const char *name)
 {
     return pg_phrase_name(p->arena, name, PG_HTML_NAME_COLUMNS);
-}
-
-/* A hash is cut short, as git does; a tag or any other name is not. */
-static const char *short_commit(const struct page *p, size_t record)
-{
-    const char *commit = p->history->records[record].commit;
-    if (strlen(commit) >= FULL_HASH && strspn(commit, "0123456789abcdef") == strlen(commit))
-        return pg_phrase(p->arena, "%.*s", SHORT_HASH, commit);
-    return pg_plain_within(p->arena, commit, PG_HTML_NAME_COLUMNS);
-}
-
-static const char *say_commit(const struct page *p, size_t record)
-{
-    return say_name(p, short_commit(p, record));
-}
-
-static const char *say_subject(const struct page *p, const struct pg_history_move *move)
-{
-    return move->function == PG_NONE ? "the total" : say_name(p, p->history->functions[move->function].name);
 }
 
 static struct pg_figure size_of(const struct page *p, const struct pg_history_move *move, double delta)
@@ -53,25 +34,22 @@ static struct pg_figure size_of(const struct page *p, const struct pg_history_mo
 static const char *say_change(const struct page *p, const struct pg_history_change *change)
 {
     const struct pg_history_move *move = &change->move;
-    return pg_phrase(p->arena, "%s %s at %s", say_subject(p, move), move->after > move->before ? "rose" : "fell",
-                     say_commit(p, change->record));
+    return pg_phrase(p->arena, "%s %s at %s", pg_say_followed(&p->w, move->function),
+                     move->after > move->before ? "rose" : "fell", pg_say_commit(&p->w, change->record));
 }
 
 static const char *say_drift(const struct page *p, const struct pg_history_drift *drift)
 {
     const struct pg_history_move *move = &drift->move;
-    return pg_phrase(p->arena, "%s drifted %s from %s to %s", say_subject(p, move),
-                     move->after > move->before ? "up" : "down", say_commit(p, drift->first),
-                     say_commit(p, drift->last));
+    return pg_phrase(p->arena, "%s drifted %s from %s to %s", pg_say_followed(&p->w, move->function),
+                     move->after > move->before ? "up" : "down", pg_say_commit(&p->w, drift->first),
+                     pg_say_commit(&p->w, drift->last));
 }
 
 static const char *say_headline(const struct page *p)
 {
     const struct pg_history *h = p->history;
-    const char *steps = pg_phrase(p->arena, "%zu change%s", h->change_count, pg_plural(h->change_count));
-    const char *drifts = pg_phrase(p->arena, " and %zu drift%s", h->drift_count, pg_plural(h->drift_count));
-    return pg_phrase(p->arena, "%s%s in %zu commit%s", h->change_count > 0 ? steps : "No sudden change",
-                     h->drift_count > 0 ? drifts : "", h->record_count, pg_plural(h->record_count));
+    return pg_phrase(p->arena, "%s in %zu commit%s", pg_say_moves(&p->w), h->record_count, pg_plural(h->record_count));
 }
 
 static const char *say_path(const struct page *p, const struct pg_history_move *move)
@@ -79,18 +57,16 @@ static const char *say_path(const struct page *p, const struct pg_history_move *
     size_t first = move->path.length > PATH_FRAMES ? move->path.length - PATH_FRAMES : 0;
     const char *text = first > 0 ? pg_phrase(p->arena, "(%zu more)", first) : "";
     for (size_t i = first; i < move->path.length; i++)
-        text = pg_phrase(p->arena, "%s%s%s", text, i > 0 ? " > " : "",
-                         say_name(p, p->history->functions[move->path.functions[i]].name));
+        text = pg_phrase(p->arena, "%s%s%s", text, i > 0 ? " > " : "", pg_say_followed(&p->w, move->path.functions[i]));
     return *text && p->history->estimated_paths ? pg_phrase(p->arena, "%s (estimated)", text) : text;
 }
 
 static const char *say_cause(const struct page *p, const struct pg_history_move *move)
 {
     if (move->moved_together)
-        return p->history->metric.clocked ? "everything moved together, so it may be the machine or the workload"
-                                          : "everything moved together, so it may be the workload";
+        return pg_say_together(&p->w, move);
     if (move->function != PG_NONE && move->deepest != move->function)
-        return pg_phrase(p->arena, "here or below, down to %s", say_name(p, p->history->functions[move->deepest].name));
+        return pg_phrase(p->arena, "here or below, down to %s", pg_say_followed(&p->w, move->deepest));
     return move->self_only ? "its own code" : "";
 }
 
@@ -122,26 +98,18 @@ static void open_move(const struct page *p, const struct pg_history_move *move, 
     pg_html_detail(p->arena, "how sure", say_certainty(p, move), p->out);
     pg_html_detail(p->arena, "path", say_path(p, move), p->out);
     pg_html_detail(p->arena, "cause", say_cause(p, move), p->out);
-    if (move->collector != 0)
-        pg_html_detail(p->arena, "also",
-                       pg_phrase(p->arena, "the garbage collector's cost moved by %s",
-                                 pg_signed_amount(metric, move->collector).text),
-                       p->out);
+    pg_html_detail(p->arena, "also", pg_say_collector(&p->w, move), p->out);
 }
 
 static void put_change(const struct page *p, const struct pg_history_change *change)
 {
     const struct pg_history_record *record = &p->history->records[change->record];
     open_move(p, &change->move, change->record, say_change(p, change));
-    const char *range = pg_phrase(p->arena, "; it could be any commit from %s to %s", say_commit(p, change->earliest),
-                                  say_commit(p, change->latest));
-    bool newest = change->record + 1 == p->history->record_count && change->move.high > change->move.low;
-    pg_html_detail(p->arena, "when",
-                   pg_phrase(p->arena, "%s%s%s%s", pg_plain_within(p->arena, record->time, LABEL_COLUMNS),
-                             record->new_machine && p->history->metric.clocked ? ", on a different machine" : "",
-                             change->earliest < change->latest ? range : "",
-                             newest ? "; only the newest commit shows it so far" : ""),
-                   p->out);
+    const char *when = pg_plain_within(p->arena, record->time, LABEL_COLUMNS);
+    struct pg_caveats caveats = pg_say_caveats(&p->w, change);
+    for (size_t i = 0; i < caveats.count; i++)
+        when = pg_phrase(p->arena, "%s; %s", when, caveats.items[i]);
+    pg_html_detail(p->arena, "when", when, p->out);
 }
 
 /* Changes from the newest commit back, the largest of a commit first. */
@@ -187,7 +155,7 @@ static void put_summary(const struct page *p)
               say_headline(p));
     pg_html_phrase(p->arena,
                    pg_phrase(p->arena, "%s from %s to %s, in %zu run%s.%s", say_name(p, h->metric.name),
-                             say_commit(p, 0), say_commit(p, h->record_count - 1), h->run_count,
+                             pg_say_commit(&p->w, 0), pg_say_commit(&p->w, h->record_count - 1), h->run_count,
                              pg_plural(h->run_count),
                              h->speed_corrected ? " Functions are corrected for machine speed; the total is not." : ""),
                    p->out);
@@ -217,7 +185,7 @@ static void put_records(struct page *p)
     for (size_t i = p->first_record; i < p->history->record_count; i++) {
         const struct pg_history_record *record = &p->history->records[i];
         pg_json_object(&p->json, NULL);
-        pg_json_string(&p->json, "commit", short_commit(p, i));
+        pg_json_string(&p->json, "commit", pg_short_commit(&p->w, i));
         put_label(p, "branch", record->branch);
         put_label(p, "time", record->time);
         put_label(p, "cpu", record->cpu);
@@ -319,7 +287,12 @@ void pg_render_history_html(struct pg_arena *scratch, const struct pg_history *h
     (void)options;
     struct pg_arena attempt = {0};
     struct pg_output memory;
-    struct page p = {&attempt, history, &memory, .series_count = history->series_count, .with_runs = true};
+    struct page p = {&attempt,
+                     history,
+                     &memory,
+                     {&attempt, history, PG_HTML_NAME_COLUMNS},
+                     .series_count = history->series_count,
+                     .with_runs = true};
     while (is_surely_too_large(&p) && tighten(&p))
         continue;
     for (bool again = true; again; pg_arena_release(&attempt)) {

@@ -149,29 +149,17 @@ static void put_findings(const struct summary *s)
     pg_puts(s->out, "</div>\n");
 }
 
-/* The change that line number `line` of a group tells of, or NULL. A group lists one kind from its start. */
-static const struct pg_finding *change_behind(const struct summary *s, const struct pg_group *group, size_t line)
-{
-    const struct pg_findings *others = &s->result->others;
-    for (size_t i = line; i < others->count; i++)
-        if (starts_kind(others, i - line) &&
-            strcmp(pg_say_brief(s->wording, &others->items[i]), group->lines.items[line]) == 0)
-            return &others->items[i];
-    return NULL;
-}
-
 static void put_groups(const struct summary *s, const struct pg_groups *groups, bool urgent)
 {
     for (const struct pg_group *group = groups->items; group < groups->items + groups->count; group++) {
         if (group->urgent != urgent || group->lines.count == 0)
             continue;
         /* With no verdict to give, a diff is read for its significant changes. */
-        const struct pg_finding *first = change_behind(s, group, 0);
-        bool open = urgent || (s->result->task == PG_TASK_DIFF && first && first->amount.significant);
+        bool open = urgent || (s->result->task == PG_TASK_DIFF && group->changes && group->changes->amount.significant);
         pg_html_open_remarks(group->title, urgent, open, s->out);
         for (size_t i = 0; i < group->lines.count; i++) {
             pg_puts(s->out, "<li>");
-            put_linked(s, change_behind(s, group, i), group->lines.items[i]);
+            put_linked(s, i < group->change_count ? &group->changes[i] : NULL, group->lines.items[i]);
             pg_puts(s->out, "</li>\n");
         }
         pg_html_close_remarks(s->out);

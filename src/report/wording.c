@@ -273,10 +273,13 @@ static void add_group(const struct pg_wording *w, struct pg_groups *groups, stru
 static void add_changes(const struct pg_wording *w, struct pg_groups *groups, enum pg_change_kind kind,
                         struct pg_group group, size_t limit)
 {
+    const struct pg_findings *others = &w->result->others;
     size_t count = 0;
-    for (size_t i = 0; i < w->result->others.count; i++)
-        if (w->result->others.items[i].kind == kind && count++ < limit)
-            add_line(w, &group.lines, pg_say_brief(w, &w->result->others.items[i]));
+    for (size_t i = 0; i < others->count; i++)
+        if (others->items[i].kind == kind && count++ < limit)
+            add_line(w, &group.lines, pg_say_brief(w, &others->items[i]));
+    group.changes = first_of(others, kind); /* those of a kind stand together */
+    group.change_count = group.lines.count;
     add_group(w, groups, group, count);
 }
 

@@ -64,8 +64,10 @@ const char *pg_say_refactoring(const struct pg_wording *w, const struct pg_metri
 struct pg_groups {
     struct pg_group {
         const char *title;
-        struct pg_texts lines; /* the last says how many were left out, if any were */
-        bool urgent;           /* bears on the verdict, so it should not be folded away */
+        struct pg_texts lines;            /* the last says how many were left out, if any were */
+        const struct pg_finding *changes; /* the first `change_count` lines tell of these, in order */
+        size_t change_count;
+        bool urgent; /* bears on the verdict, so it should not be folded away */
     } items[7];
     size_t count;
 };
