@@ -10,6 +10,8 @@ enum { LEAST_RUNS = 4, LEAST_EXACT_RUNS = 2, AMPLE_RUNS = 10, USUAL_RUNS = 5, MO
 static const size_t SIZES[PG_SPLIT_SIZES] = {1, 3, 5, 10, 20};
 static const double LEAST_SPREAD = 0.01;
 static const double WIDENING = 1.3;
+/* One spread stands for all frames. Beyond both of these, a few wild ones would blind the gate to the others. */
+static const double BEARABLE_FRAME_SPREAD = 0.2, MOST_TIMES_MEDIAN = 2;
 static const double FEW_SAMPLES = 500;
 
 struct calibrator {
@@ -112,10 +114,13 @@ static bool advise_spreads(struct calibrator *k)
     struct pg_calibration *c = k->c;
     double caution = 1 + 1 / sqrt(2 * (double)(c->run_count - 1));
     double *total = &c->advised.noise.total_spread, *frame = &c->advised.noise.frame_spread;
+    double widest = isnan(c->noise.frame_spread)
+                        ? INFINITY
+                        : fmax(MOST_TIMES_MEDIAN * c->noise.frame_spread * caution, BEARABLE_FRAME_SPREAD);
     if (!isnan(c->noise.total_spread) && c->policy->normalize.scale == PG_SCALE_BY_NONE)
         *total = round_up(fmax(c->noise.total_spread * caution, LEAST_SPREAD));
     if (!isnan(c->noise.high_frame_spread))
-        *frame = round_up(fmax(c->noise.high_frame_spread * caution, LEAST_SPREAD));
+        *frame = round_up(fmin(fmax(c->noise.high_frame_spread * caution, LEAST_SPREAD), widest));
     for (size_t round = 0; round < MOST_WIDENINGS && c->policy->gate.alpha.on; round++) {
         struct pg_splits splits;
         struct pg_needed_limits needed;
@@ -126,7 +131,7 @@ static bool advise_spreads(struct calibrator *k)
         if (needed.total_increase > 0 || !c->noise.speed_corrected)
             *total = round_up(*total * WIDENING);
         if (needed.frame_share > 0)
-            *frame = round_up(*frame * WIDENING);
+            *frame = round_up(fmin(*frame * WIDENING, widest));
     }
     return true;
 }
@@ -193,6 +198,9 @@ static bool add_warnings(struct calibrator *k)
                    "all runs have the same total; are they copies of one, or recordings of a fixed length?") &&
            warn_if(k, c->noise.samples < FEW_SAMPLES,
                    "the runs have few samples, so counting noise hides much; record for longer or at a higher rate") &&
+           warn_if(k, SIZES[k->reference] > 1 && c->policy->gate.alpha.on && fails_too_often(k, &c->as_advised[0]),
+                   "one run a side fails unchanged code too often, also with the advised lines; record several, so "
+                   "that each function shows its own spread") &&
            warn_if(
                k, fails_too_often(k, &c->as_advised[k->reference]),
                "unchanged code fails more often than alpha allows, and would with the advised lines too; check that "

@@ -81,6 +81,30 @@ class Calibrate(Case):
         self.record("runs", 20, machine=0.4, frames=0.25)
         self.assertGreater(self.check_advice(1)["false_alarm_rate"], 0.05)
 
+    def test_one_wild_frame_does_not_set_the_spread_of_all(self):
+        self.record("runs", 20, jit=1.0, frames=0.03)
+        report = self.json("calibrate", "runs")
+        self.assertGreater(report["high_frame_spread"], 0.6)
+        self.assertIn("frame_spread = 20%", report["ini"])
+        self.assertIn("one run a side", " ".join(report["warnings"]))
+
+    def test_samples_that_stray_between_leaves_are_no_noise_of_their_callers(self):
+        dice = random.Random(1)
+        for run in range(20):
+            speed, strayed, lines = dice.lognormvariate(0, 0.1), dice.uniform(0, 0.5), []
+            for name, share in SHARES.items():
+                cost = 100000 * share * speed
+                lost = round(cost * strayed) if name != "parse" else 0
+                lines.append(f"main;{name};{name}_loop {round(cost) - lost}\nmain;{name};preempt {lost + 1}\n")
+            self.write(f"runs/{run:03}.folded", "".join(lines))
+        spreads = {function["name"]: function["spread"] for function in self.json("calibrate", "runs")["functions"]}
+        self.assertLess(max(spread for name, spread in spreads.items() if name in SHARES), 0.02)
+
+    def test_the_text_fits_the_terminal(self):
+        self.record("runs", 4)
+        text = self.profgate("calibrate", "runs", env={"COLUMNS": "60"}).stdout
+        self.assertLessEqual(max(map(len, text.splitlines())), 60)
+
     def test_limits_are_advised_where_thresholds_alone_judge(self):
         self.record("runs", 20)
         self.assertGreater(self.check_advice(5, "--set", "gate.alpha=off")["false_alarm_rate"], 0.05)
