@@ -8,7 +8,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-enum { DEFAULT_TOP = 10, PIPE_WIDTH = 100, LEAST_WIDTH = 40 };
+enum { DEFAULT_TOP = 10, PASSING_TOP = 5, PIPE_WIDTH = 100, LEAST_WIDTH = 40 };
 
 static bool has_extension(const struct pg_format *format, const char *path)
 {
@@ -119,13 +119,15 @@ bool pg_write_reports(struct pg_context *context, const struct pg_destinations *
     char root[PATH_MAX];
     const struct pg_options *options = &context->options;
     const char *source_root = find_source_root(root);
+    bool passes = result && result->task == PG_TASK_GATE && result->verdict == PG_VERDICT_PASS;
+    size_t top = options->top != PG_UNSET ? options->top : passes ? PASSING_TOP : DEFAULT_TOP;
     pg_progress_stage(context->progress, "writing reports");
     for (size_t i = 1; i <= destinations->count; i++) {
         struct pg_destination to = destinations->items[i % destinations->count];
         struct pg_arena scratch = {0};
         struct pg_output out;
         struct pg_report_options style = pg_style_for(context, to);
-        style.top = options->top == PG_UNSET ? DEFAULT_TOP : options->top;
+        style.top = top;
         style.tree = options->tree;
         style.source_root = source_root;
         if (!pg_open_output(context, to.path, &out))

@@ -88,9 +88,19 @@ static bool write_page(const struct pg_wording *w, const struct pg_html_fold *fo
     return pg_output_text(&out, text) && !w->arena->failed;
 }
 
+/* What the flame graph and the table show. With no base that is the head alone, not the head against its copy. */
+static struct pg_result explored_part(const struct pg_result *result)
+{
+    struct pg_result part = *result;
+    part.side_count = result->stand_in ? 1 : result->side_count;
+    return part;
+}
+
 void pg_render_html(struct pg_arena *scratch, const struct pg_result *result, const struct pg_report_options *options,
                     struct pg_output *out)
 {
+    struct pg_result part = explored_part(result);
+    result = &part;
     struct pg_html_ranking ranking;
     if (!pg_html_rank(scratch, result, &ranking)) {
         pg_output_fail_memory(out);

@@ -36,7 +36,7 @@ static size_t metric_index(const struct pg_result *result, const struct pg_metri
 static void put_linked(const struct summary *s, const struct pg_finding *finding, const char *phrase)
 {
     uint32_t node = PG_NONE;
-    if (finding && !finding->pin)
+    if (finding && !finding->pin && !s->result->stand_in)
         node = s->fold->node_ids[finding->node == PG_NONE ? PG_ROOT : finding->node];
     if (node != PG_NONE)
         pg_printf(s->out, "<a href=\"#explorer\" data-metric=\"%zu\" data-side=\"%zu\" data-node=\"%u\">",

@@ -200,7 +200,7 @@ static void put_report(const struct report *r)
     put_groups(r, &groups, true);
     put_next_step(r);
     put_groups(r, &groups, false);
-    for (size_t i = 0; i < result->judged_count && r->limit > 1; i++)
+    for (size_t i = 0; i < result->judged_count && r->limit > 1 && !result->stand_in; i++)
         put_tables(r, &result->metrics[i]);
 }
 

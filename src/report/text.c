@@ -144,7 +144,7 @@ void pg_render_text(struct pg_arena *scratch, const struct pg_result *result, co
     put_sentences(&r, PG_STYLE_CAUTION, "warning:", &result->warnings);
     put_sentences(&r, PG_STYLE_DIM, "note:", &result->notes);
     put_groups(&r);
-    for (size_t i = 0; i < result->judged_count; i++) {
+    for (size_t i = 0; i < result->judged_count && !result->stand_in; i++) {
         struct pg_table table = pg_function_table(&r.w, &result->metrics[i], r.top);
         pg_terminal_table(&r.t, &table);
         if (options->tree) {

@@ -73,6 +73,8 @@ static const char *say_gate_headline(const struct pg_wording *w)
         return say_first_of(w, &result->findings.items[0], failing_functions(result), "regression");
     if (result->verdict == PG_VERDICT_INCONCLUSIVE)
         return say_doubt(w);
+    if (result->stand_in)
+        return "nothing was compared, as there is no baseline yet";
     if (first_of(&result->others, PG_CHANGE_ACCEPTED))
         return "no regression beyond what is accepted";
     return first_of(&result->others, PG_CHANGE_SLOWER) ? "no regression over its limit" : "no regression found";
@@ -219,7 +221,7 @@ struct pg_texts pg_say_overview(const struct pg_wording *w)
             w, &lines,
             pg_phrase(w->arena, "%s: %s", pg_say_side(w, side), pg_say_name(w, result->alignment.sides[side].label)));
     for (size_t i = 0; i < result->judged_count; i++) {
-        if (result->task == PG_TASK_SHOW)
+        if (result->task == PG_TASK_SHOW || result->stand_in)
             add_line(w, &lines, say_shown_total(w, &result->metrics[i].figures));
         else
             add_comparisons(w, &result->metrics[i], &lines);
@@ -315,8 +317,11 @@ struct pg_groups pg_say_groups(const struct pg_wording *w, size_t limit)
     };
     struct pg_groups groups = {0};
     size_t most = limit > 0 ? limit : SIZE_MAX, few = limit > FEW ? FEW : most;
+    /* A result's doubts already tell of each doubtful change, though not on which of several heads it is. */
+    bool doubts_told = w->result->doubts.count > 0 && w->result->side_count == 2;
     for (size_t i = 0; i < PG_COUNT(kinds); i++)
-        add_changes(w, &groups, kinds[i].kind, kinds[i].group, kinds[i].kind == PG_CHANGE_UNCONFIRMED ? few : most);
+        if (kinds[i].kind != PG_CHANGE_DOUBTFUL || !doubts_told)
+            add_changes(w, &groups, kinds[i].kind, kinds[i].group, kinds[i].kind == PG_CHANGE_UNCONFIRMED ? few : most);
     add_refactorings(w, &groups, most);
     return groups;
 }

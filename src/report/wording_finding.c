@@ -101,6 +101,8 @@ static const char *say_share(const struct pg_wording *w, const struct pg_finding
 const char *pg_say_summary(const struct pg_wording *w, const struct pg_finding *finding)
 {
     const struct pg_delta *d = &finding->amount;
+    if (w->result->stand_in)
+        return pg_phrase(w->arena, "%s: %s", say_size(w, finding), pg_amount(finding->metric, d->head).text);
     if (finding->kind == PG_CHANGE_OVER_BUDGET)
         return pg_phrase(w->arena, "%s: %s (the base has %s)", say_size(w, finding),
                          pg_amount(finding->metric, d->head).text, pg_short_amount(finding->metric, d->base).text);
@@ -202,14 +204,6 @@ const char *pg_source_file(const struct pg_wording *w, const struct pg_function 
     return file.ptr;
 }
 
-static const char *say_source(const struct pg_wording *w, const struct pg_function *function)
-{
-    const char *file = pg_source_file(w, function);
-    if (file)
-        return say_place(w, file, function->line);
-    return *function->module ? pg_phrase(w->arena, "in %s", pg_say_name(w, function->module)) : NULL;
-}
-
 /* Of a long list, the first `start` frames and the last few. */
 static const char *say_frames(const struct pg_wording *w, const struct pg_texts *frames, size_t start)
 {
@@ -273,7 +267,11 @@ struct pg_details pg_say_details(const struct pg_wording *w, const struct pg_fin
     const char *old_name = finding->function->old_name;
     if (old_name && strcmp(old_name, finding->function->name) != 0)
         add_detail(&details, "was", pg_say_name(w, old_name));
-    add_detail(&details, "source", say_source(w, finding->function));
+    const char *file = pg_source_file(w, finding->function);
+    if (file)
+        add_detail(&details, "source", say_place(w, file, finding->function->line));
+    else if (*finding->function->module)
+        add_detail(&details, "module", pg_say_name(w, finding->function->module));
     add_detail(&details, "path", say_path(w, finding));
     add_detail(&details, "cause", say_cause(w, finding));
     add_detail(&details, "calls", say_calls(w, finding));

@@ -34,6 +34,27 @@ class SameResult(ReportCase):
         self.assertIn(doubt, " ".join(report["text"].split()))
         self.assertIn(doubt, annotations(report["github"])[0][2])
 
+    def test_a_doubt_is_told_once(self):
+        self.sides({("main", "a"): 601, ("main", "b"): 400}, {("main", "a"): 841, ("main", "b"): 560})
+        doubts = json.loads(self.gate("json", status=3))["doubts"]
+        for form in ("text", "markdown"):
+            self.assertEqual(" ".join(self.gate(form, status=3).split()).count("would settle it"), len(doubts))
+
+    def test_a_pass_has_a_shorter_table(self):
+        self.sides(STEADY, {stack: value + 1 for stack, value in STEADY.items()})
+        self.assertIn("5 of 13 functions", self.gate("text", status=0))
+        self.assertIn("10 of 13 functions", self.gate("text", "--top", "10", status=0))
+
+    def test_a_missing_baseline_is_not_shown_as_a_comparison(self):
+        self.write("head.folded", "main;a 601\nmain;b 400\n")
+        gate = ("gate", "@latest", "head.folded", "--set", "baseline.on_missing=pass", "--tree")
+        for form in ("text", "markdown", "github", "html"):
+            report = self.profgate(*gate, "--format", form).stdout
+            self.assertIn("nothing was compared, as there is no baseline yet", report)
+            self.assertNotRegex(report, r'Could have caught|run a side|"comparisons":\[\{')
+        self.assertNotIn("inclusive", self.profgate(*gate).stdout)
+        self.assertNotIn("the base has", self.profgate(*gate, "--set", "total.max_value=9", status=1).stdout)
+
     def test_an_inconclusive_gate_that_may_pass_raises_no_error(self):
         self.sides({("main", "a"): 2, ("main", "b"): 1}, {("main", "a"): 1, ("main", "b"): 2})
         lenient = ("--set", "gate.on_inconclusive=pass")
