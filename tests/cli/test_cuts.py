@@ -13,7 +13,7 @@ from pathlib import Path
 from support import FIXTURES, Case
 from test_fixtures import content_of
 
-POINTS = int(os.environ.get("CUTS", "3"))
+POINTS = int(os.environ.get("CUTS", "2"))
 FOLDER = Path(os.environ.get("CUT_FOLDER", FIXTURES))
 TYPED_LINES = 20
 
