@@ -52,6 +52,7 @@ struct pg_align_options {
     bool raw_names;
     struct pg_name_list hide, drop, focus, root; /* patterns for names; see pattern.h */
     struct pg_name_list rename_from, rename_to;  /* pairs that the user gave */
+    struct pg_name_list watched;                 /* path patterns of rules, whose functions are paired more readily */
     const char *rename_metric; /* renames are detected by the costs in this metric; NULL detects none */
     bool in_sequence;          /* each side follows the one before it; otherwise each is set against the first */
     size_t day_count; /* this many sides at the end are earlier records of the first, there only to measure noise */

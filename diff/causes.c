@@ -147,13 +147,16 @@ struct pg_test pg_test_excess(struct pg_trial *t, uint32_t column, const double 
     return pg_trial_test(t, column, t->row);
 }
 
-/* Judges the cause, whose entries are chosen, by an allowance. It fails only if it is surely beyond that. */
+/* Judges the cause, whose entries are chosen, by an allowance. It fails only if it is surely beyond that, and
+ * would have failed without it. */
 static void apply_allowance(struct pg_trial *t, uint16_t allowance, struct pg_cause *cause)
 {
     const struct pg_test *test = &t->tests[cause->column];
     double growth = pg_growth(test), allowed = fmin(pg_allowed_growth(t, allowance, test->base), growth);
     struct pg_test excess = pg_test_excess(t, cause->column, pg_row(t, t->rest, cause->column), allowed);
-    bool beyond = growth > allowed * (1 + 1e-9) && excess.t > 0;
+    uint32_t own = pg_self_column(t->view.columns.items[cause->column].label);
+    bool would_fail = is_over_limit(t, cause->column) || is_over_limit(t, own) || cause->change.via != PG_NONE;
+    bool beyond = would_fail && growth > allowed * (1 + 1e-9) && excess.t > 0;
     cause->change.kind = PG_CHANGE_ACCEPTED;
     if (beyond && is_significant(t, cause->column, &excess))
         cause->change.kind = PG_CHANGE_OVER_LIMIT;

@@ -78,6 +78,7 @@ static bool collect_run(struct collector *c, const struct pg_catalog_run *run, s
             continue;
         struct pg_footprint *print = &c->out->prints[f];
         print->inclusive += inclusive;
+        print->nested += is_alone(c, parent.function) ? inclusive : 0;
         print->samples += counted ? spots[n].inclusive / quantum : INFINITY;
         print->runs += c->last_run[f] != number;
         c->last_run[f] = number;

@@ -16,6 +16,7 @@ struct pg_link {
 
 struct pg_footprint {
     double inclusive, samples; /* mean per run, and the count over all runs (infinite if not sampled) */
+    double nested;             /* the part of `inclusive` whose direct caller is on one side only too */
     uint32_t runs;             /* in how many runs it has a cost */
     uint32_t main_caller;
     const struct pg_link *links; /* callers then callees, each by neighbour */

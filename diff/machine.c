@@ -11,7 +11,7 @@
 #include <math.h>
 
 enum { MOST_SET_ASIDE = 12, MOST_EXAMINED = 100 };
-static const double SUSPECT_P = 0.001;
+static const double SUSPECT_P = 0.005;
 static const double LEAST_STEADY_SHARE = 0.1, CLEAR_STEADY_SHARE = 2.0 / 3;
 /* A speed is beyond the machine's variation at this p, and within it up to this t. */
 static const double UNHEARD_OF_P = 0.002, STILL_T = 2;

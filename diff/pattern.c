@@ -126,6 +126,12 @@ static uint32_t close_over_gaps(const struct machine *m, uint32_t states)
 bool pg_pattern_mark(const struct pg_alignment *alignment, const char *pattern, uint16_t mark, uint16_t *marks,
                      bool *matched, struct pg_error *err)
 {
+    return pg_pattern_mark_passing(alignment, pattern, NULL, mark, marks, matched, err);
+}
+
+bool pg_pattern_mark_passing(const struct pg_alignment *alignment, const char *pattern, const bool *passed,
+                             uint16_t mark, uint16_t *marks, bool *matched, struct pg_error *err)
+{
     struct machine m;
     if (!compile(pattern, &m, err))
         return false;
@@ -147,6 +153,8 @@ bool pg_pattern_mark(const struct pg_alignment *alignment, const char *pattern, 
             marks[n] = mark;
             *matched = true;
         }
+        if (passed && passed[alignment->nodes[n].symbol])
+            states[n] |= before;
     }
     pg_arena_release(&scratch);
     return true;

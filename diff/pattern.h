@@ -16,4 +16,8 @@ bool pg_function_matches(struct pg_str pattern, const struct pg_function *functi
 bool pg_pattern_mark(const struct pg_alignment *alignment, const char *pattern, uint16_t mark, uint16_t *marks,
                      bool *matched, struct pg_error *err);
 
+/* Likewise, but a path also matches if it does without some of the functions that `passed` flags. */
+bool pg_pattern_mark_passing(const struct pg_alignment *alignment, const char *pattern, const bool *passed,
+                             uint16_t mark, uint16_t *marks, bool *matched, struct pg_error *err);
+
 #endif

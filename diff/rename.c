@@ -24,6 +24,7 @@ struct candidate {
     const char *name;
     uint32_t rivals; /* how many of the other side share its callers and callees */
     bool taken;
+    bool watched; /* a rule names it, so that to miss its rename would be to lose the rule */
 };
 
 struct candidates {
@@ -43,6 +44,7 @@ struct search {
     size_t sides[2];
     bool *alone; /* per function: on just one of the two sides */
     const uint8_t *present;
+    struct pg_name_list watched;
     struct pg_side_footprints prints[2];
     struct candidates candidates[2];
     PG_VEC(struct pairing) pairings;
@@ -103,6 +105,18 @@ static int by_caller_and_cost(const void *left, const void *right)
     return a->cost != b->cost ? (a->cost < b->cost ? -1 : 1) : strcmp(a->name, b->name);
 }
 
+static bool is_watched(const struct search *s, uint32_t function)
+{
+    for (size_t i = 0; i < s->watched.count; i++) {
+        struct pg_str pattern = pg_str_of(s->watched.items[i]);
+        size_t separator = pg_str_find_last(pattern, ';');
+        struct pg_str last = separator == PG_NOT_FOUND ? pattern : pg_str_from(pattern, separator + 1);
+        if (!pg_str_ends(last, "**") && pg_function_matches(last, &s->catalog->functions.items[function]))
+            return true;
+    }
+    return false;
+}
+
 static bool list_candidates(struct search *s, size_t which, const char *metric)
 {
     const struct pg_catalog *catalog = s->catalog;
@@ -117,8 +131,8 @@ static bool list_candidates(struct search *s, size_t which, const char *metric)
         if (samples < LEAST_SAMPLES || print->runs * 2 <= runs || catalog->functions.items[f].unknown ||
             print->inclusive < LEAST_SHARE * s->prints[which].total)
             continue;
-        struct candidate candidate = {f,    print->main_caller, print->inclusive, catalog->functions.items[f].name, 0,
-                                      false};
+        struct candidate candidate = {f, print->main_caller, print->inclusive, catalog->functions.items[f].name,
+                                      .watched = which == 0 && is_watched(s, f)};
         if (!PG_PUSH(s->scratch, list, candidate))
             return false;
     }
@@ -150,18 +164,21 @@ static bool consider(struct search *s, struct candidate *old, struct candidate *
     double callers = pg_footprint_overlap(a, b, false), callees = pg_footprint_overlap(a, b, true);
     double name = pg_name_likeness(old->name, new->name);
     bool same_callees = fmin(cost_in_callees(a), cost_in_callees(b)) > 0 && callees >= 0.25;
-    if (callers < 0.5 || (callees < 0.5 && !same_callees && name < 0.5))
+    bool well_marked = name >= 0.5 || (same_callees && cost_in_callees(a) > a->inclusive / 4);
+    double own = fabs(s->prints[0].self[old->function] / old->cost - s->prints[1].self[new->function] / new->cost);
+    bool same_place = callers >= 0.5 &&
+                      (well_marked || (own < 0.5 && fabs(a->nested / a->inclusive - b->nested / b->inclusive) < 0.5));
+    if (same_place ? callees < 0.5 && !same_callees && name < 0.5 : !(well_marked && same_callees && callees >= 0.8))
         return true;
     old->rivals++;
     new->rivals++;
 
     double raw = log(new->cost / old->cost), of_total = raw - log(s->prints[1].total / s->prints[0].total);
     double apart = fmax(0, fmin(fabs(raw), fabs(of_total)) - 2 * sqrt(1 / a->samples + 1 / b->samples));
-    bool well_marked = name >= 0.5 || (same_callees && cost_in_callees(a) > a->inclusive / 4);
-    bool alike = apart <= log(well_marked ? WELL_MARKED_COSTS : ALIKE_COSTS);
-    if (!alike && (apart > log(ONLY_CANDIDATE_COSTS) || caller_explains(s, old, new)))
+    bool alike = apart <= log(well_marked && same_place ? WELL_MARKED_COSTS : ALIKE_COSTS);
+    if (!alike && (!same_place || apart > log(old->watched ? WELL_MARKED_COSTS : ONLY_CANDIDATE_COSTS) ||
+                   caller_explains(s, old, new)))
         return true;
-    double own = fabs(s->prints[0].self[old->function] / old->cost - s->prints[1].self[new->function] / new->cost);
     double score = callers + callees + 1.5 * name - own - fmin(fabs(raw), fabs(of_total));
     return PG_PUSH(s->scratch, &s->pairings, (struct pairing){old, new, score, !alike});
 }
@@ -228,7 +245,8 @@ static bool find_alone(struct search *s)
 }
 
 /* One pass over all pairs of sides: by name if `metric` is NULL, else by likeness. */
-static bool merge_pass(struct pg_catalog *catalog, bool in_sequence, const char *metric, bool *cut_short)
+static bool merge_pass(struct pg_catalog *catalog, const struct pg_align_options *options, const char *metric,
+                       bool *cut_short)
 {
     struct pg_arena tables = {0};
     size_t count = catalog->functions.count;
@@ -242,7 +260,12 @@ static bool merge_pass(struct pg_catalog *catalog, bool in_sequence, const char 
     }
     for (size_t side = 1; ok && side < catalog->side_count; side++) {
         struct pg_arena scratch = {0};
-        struct search s = {&scratch, catalog, {in_sequence ? side - 1 : 0, side}, .alone = alone, .present = present};
+        struct search s = {&scratch,
+                           catalog,
+                           {options->in_sequence ? side - 1 : 0, side},
+                           .alone = alone,
+                           .present = present,
+                           .watched = options->watched};
         if (side >= catalog->first_day) {
             s.sides[0] = side;
             s.sides[1] = 0;
@@ -301,8 +324,8 @@ bool pg_merge_renames(struct pg_arena *arena, struct pg_catalog *catalog, const 
     if (!options->rename_metric || catalog->side_count < 2)
         return true;
     bool cut_short = false;
-    if (!merge_pass(catalog, options->in_sequence, NULL, &cut_short) ||
-        !merge_pass(catalog, options->in_sequence, options->rename_metric, &cut_short))
+    if (!merge_pass(catalog, options, NULL, &cut_short) ||
+        !merge_pass(catalog, options, options->rename_metric, &cut_short))
         return false;
     return !cut_short || PG_PUSH(arena, warnings,
                                  "so many functions were added and removed that some renames may have been missed; "

@@ -62,8 +62,10 @@ static void share_alpha(struct pg_trial *t)
     }
     bool total_judged = isfinite(t->options->total.ratio) && !isnan(t->figures->sides[0].total);
     t->total_share = t->options->alpha_share * TOTAL_ALPHA_SHARE;
-    t->frames_share =
-        (t->options->alpha_share - (total_judged ? t->total_share : 0)) / fmax(weights, weight_at(t, total));
+    if (t->setup.paired)
+        t->total_share *= PG_PAIRED_SHARE;
+    t->frames_share = (t->options->alpha_share - (total_judged ? t->options->alpha_share * TOTAL_ALPHA_SHARE : 0)) /
+                      fmax(weights, weight_at(t, total));
 }
 
 static void find_broad_columns(struct pg_trial *t)

@@ -20,6 +20,8 @@ static const double MOST_PRIOR_WEIGHT = 2, MOST_PRIOR_DF = 30;
 static const double OUTLYING = 0.025;
 /* A frame's cost goes with machine speed to a power near 1; this is the spread of that power. */
 static const double RESPONSE_SPREAD = 0.2;
+/* One function strays by this much more than the trend, which also holds sums of many; from the simulation tests. */
+static const double ONE_FUNCTION = 1.25;
 static const double SURELY_SEEN = 10; /* samples */
 enum { LEAST_ROWS_FOR_TREND = 8, ROWS_PER_TERM = 20 };
 
@@ -44,16 +46,20 @@ static struct group group_of(const struct pg_frame_model *model, const double *r
     double unit = unit_of(model->setup), offset = model->setup->exact ? 0 : ANSCOMBE;
     size_t runs = model->setup->design.base + model->setup->design.head;
     struct group g = {0};
+    double moment = 0;
     for (size_t i = 0; i < count; i++) { /* Welford's update, which leaves equal values with no spread at all */
         double value = row[first + i] / model->factors[first + i];
         if (value <= 0 && first >= runs && row[0] >= SURELY_SEEN * unit)
             continue; /* a day before this frame existed says nothing of its noise */
         double root = sqrt((value > 0 ? value : 0) / unit + offset), step = root - g.root;
         g.mean += value;
+        moment += root * g.n;
         g.root += step / ++g.n;
         g.squares += step * (root - g.root);
     }
     g.mean /= fmax(g.n, 1);
+    if (first >= runs)
+        g.squares = pg_squares_about_trend(g.squares, moment - g.root * g.n * (g.n - 1) / 2, g.n);
     return g;
 }
 
@@ -126,13 +132,16 @@ struct pg_test pg_frame_test(const struct pg_frame_model *model, const double *r
     struct group days = group_of(model, row, d.base + d.head, d.days);
     struct spread spread = spread_of(model, (base.root + head.root) / 2, base.squares + head.squares, days);
 
+    /* Borrowing is right on average over frames, but an interval is read for one: it never claims less spread than
+     * the frame's own runs show. */
+    double df = run_df(model), own = df > 0 ? (base.squares + head.squares) / df * (1 / base.n + 1 / head.n) : 0;
     double difference = head.root - base.root, se = sqrt(spread.variance);
     if (setup->exact && fabs(head.mean - base.mean) <= fmax(setup->quantum, 1e-12 * base.mean))
         difference = 0;
     const double exact_se = 1e-9; /* makes t rank exact differences too, above all others */
     return (struct pg_test){.base = base.mean,
                             .head = head.mean,
-                            .se = se * (base.root + head.root) * unit_of(setup),
+                            .se = fmax(se, sqrt(own)) * (base.root + head.root) * unit_of(setup),
                             .df = spread.df,
                             .t = difference / (se > 0 ? se : exact_se)};
 }
@@ -229,7 +238,7 @@ double pg_frame_detectable(const struct pg_frame_model *model, double size, doub
         struct group days = {.root = root, .n = day_df + 1};
         days.squares = pg_prior_variance(&model->days, log(root)) * day_df;
         struct spread spread = spread_of(model, middle, df >= 2 ? variance * df : 0, days);
-        grown = root + pg_t_detectable(level, spread.df) * sqrt(spread.variance);
+        grown = root + pg_t_detectable(level, spread.df) * sqrt(spread.variance) * (df >= 2 ? ONE_FUNCTION : 1);
     }
     return (grown * grown - root * root) * unit;
 }

@@ -7,8 +7,9 @@
 /* Real profiles have many stacks, and a good part of those were hit by just one sample. */
 enum { MANY_STACKS = 20, SINGLES_ONE_IN = 5 };
 
-/* Below this, weights that share no step are likelier to be counts than periods that vary. */
-static const double LEAST_VARYING_PERIOD = 1000;
+/* Below this, weights that share no step are likelier to be counts than periods that vary: perf at its
+ * highest usual rate has several hundred thousand cycles between samples. */
+static const double LEAST_VARYING_PERIOD = 100000;
 
 struct survey {
     size_t stacks;

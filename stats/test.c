@@ -61,6 +61,15 @@ size_t pg_test_runs_needed(const struct pg_test *test, struct pg_design design, 
     return 0;
 }
 
+double pg_squares_about_trend(double squares, double moment, double n)
+{
+    const double plain_tail = 0.001;
+    if (n < 4 || !(squares > 0))
+        return squares;
+    double trend = fmin(moment * moment / (n * (n * n - 1) / 12), squares), variance = (squares - trend) / (n - 2);
+    return pg_t_tail(sqrt(trend / variance), n - 2) < plain_tail ? variance * (n - 1) : squares;
+}
+
 /* Hunter's bound on a union of events lets each test pay only for the alarms that its closest relative would not
  * raise too. For two normal statistics beyond a high threshold z, that part is about
  * 2 Phi(z sqrt((1 - r) / (1 + r))) - 1. It grows with z, so z is taken at the high end of what a gate asks. */

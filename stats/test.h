@@ -43,6 +43,10 @@ double pg_t_detectable(double level, double df);
  * either side has, or 0 if it would take over a thousand. */
 size_t pg_test_runs_needed(const struct pg_test *test, struct pg_design design, double level);
 
+/* The sum of squares of `n` values in sequence, less a straight trend if they plainly have one: creep is not noise.
+ * `moment` is the sum of each value times its position, counted from the middle. */
+double pg_squares_about_trend(double squares, double moment, double n);
+
 /* What a test adds to the chance of a false alarm, as a part of its own level, beside another test with which it
  * has this correlation: 0 for a copy, near 1 for a stranger. */
 double pg_test_novelty(double correlation);

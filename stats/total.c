@@ -72,8 +72,8 @@ static struct spread paired_spread(const struct pg_setup *setup, const double *r
 }
 
 /* Pairing halves the degrees of freedom, so it pays only if the machine drifted between pairs. Choosing the form
- * with the smaller margin uses only the spreads, but still favours luck; the margin must therefore be smaller by a
- * clear factor, and the simulation tests show that the level then holds. */
+ * with the smaller margin uses only the spreads, but still favours luck; hence the clear factor, and
+ * PG_PAIRED_SHARE. */
 static struct spread sharper(struct spread unpaired, struct spread paired)
 {
     const double level = 0.001, clear_gain = 1.25;
@@ -91,7 +91,11 @@ static struct spread between_days(const struct pg_setup *setup, const double *ro
         return (struct spread){variance, within.df * pow(variance / within.variance, 2)};
     }
     struct moments days = moments_of(setup, row + d.base + d.head, d.days);
-    double variance = 2 * fmax(days.log_squares / (days.n - 1), least_variance(setup, days.mean));
+    double moment = 0;
+    for (size_t i = 0; i < d.days; i++)
+        moment += log_of(setup, row[d.base + d.head + i]) * ((double)i - (days.n - 1) / 2);
+    double variance = 2 * fmax(pg_squares_about_trend(days.log_squares, moment, days.n) / (days.n - 1),
+                               least_variance(setup, days.mean));
     if (isinf(within.df) && !setup->exact)
         return (struct spread){variance, days.n - 1};
     return variance > within.variance ? (struct spread){variance, days.n - 1} : within;

@@ -35,7 +35,8 @@ static bool adopt(struct pg_arena *arena, struct pg_result *result, const struct
                   struct pg_finding finding)
 {
     bool fails = finding.kind == PG_CHANGE_OVER_LIMIT;
-    if ((!fails && finding.kind != PG_CHANGE_DOUBTFUL) || is_known(result, &finding))
+    bool nearly = finding.kind == PG_CHANGE_UNCONFIRMED && finding.amount.p_adjusted < 1;
+    if ((!fails && !nearly && finding.kind != PG_CHANGE_DOUBTFUL) || is_known(result, &finding))
         return true;
     if (!pg_str_starts(pg_str_of(finding.rule), "accept"))
         finding.rule = drift->title;

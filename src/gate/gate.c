@@ -33,6 +33,11 @@ bool pg_align_options_of(struct pg_arena *arena, const struct pg_policy *policy,
         names[i] = policy->normalize.renames.items[i].from;
         names[count + i] = policy->normalize.renames.items[i].to;
     }
+    struct pg_texts watched = {0};
+    for (size_t r = 0; r < policy->rules.count; r++)
+        for (size_t i = 0; i < policy->rules.items[r].patterns.count; i++)
+            if (!PG_PUSH(arena, &watched, policy->rules.items[r].patterns.items[i]))
+                return pg_fail_memory(err);
     *options = (struct pg_align_options){.raw_names = policy->normalize.raw_names,
                                          .hide = list_of(policy->normalize.hide),
                                          .drop = list_of(policy->normalize.drop),
@@ -40,6 +45,7 @@ bool pg_align_options_of(struct pg_arena *arena, const struct pg_policy *policy,
                                          .root = list_of(policy->normalize.root),
                                          .rename_from = {names, count},
                                          .rename_to = {names + count, count},
+                                         .watched = list_of(watched),
                                          .rename_metric = policy->normalize.raw_names ? NULL : metric};
     return true;
 }

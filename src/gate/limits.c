@@ -10,6 +10,7 @@ struct compiler {
     const struct pg_figures *figures;
     struct pg_texts *warnings;
     struct pg_error *err;
+    bool *one_sided; /* per function: a pattern passes over it, so that a new wrapper does not end a rule */
 };
 
 static double or_off(struct pg_limit limit)
@@ -39,6 +40,16 @@ static bool applies(const char *wanted, const struct pg_metric *metric)
     return !wanted || pg_str_is_nocase(pg_str_of(wanted), metric->name);
 }
 
+/* A rule whose function was inlined, or renamed beyond recognition, guards nothing any more. */
+static bool reaches_head(const struct pg_figures *figures, const uint16_t *marks, uint16_t number)
+{
+    const struct pg_alignment *alignment = figures->alignment;
+    for (size_t n = 1; n < alignment->node_count; n++)
+        if (marks[n] == number && pg_function_status(figures, alignment->nodes[n].symbol) != PG_REMOVED)
+            return true;
+    return false;
+}
+
 static bool mark(const struct compiler *c, const char *title, struct pg_origin origin, const struct pg_texts *patterns,
                  uint16_t number, uint16_t **marks)
 {
@@ -49,16 +60,17 @@ static bool mark(const struct compiler *c, const char *title, struct pg_origin o
     }
     for (size_t i = 0; i < patterns->count; i++) {
         bool matched;
-        if (!pg_pattern_mark(c->figures->alignment, patterns->items[i], number, *marks, &matched, c->err)) {
+        if (!pg_pattern_mark_passing(c->figures->alignment, patterns->items[i], c->one_sided, number, *marks, &matched,
+                                     c->err)) {
             pg_error_locate(c->err, origin.file, origin.line);
             return false;
         }
-        if (matched || !c->warnings)
+        if (!c->warnings || (matched && reaches_head(c->figures, *marks, number)))
             continue;
         const char *place = pg_origin_text(c->arena, origin);
         if (!(place || pg_fail_memory(c->err)) ||
-            !pg_say(c->arena, c->warnings, c->err, "%s: [%s] matches nothing with \"%s\"", place, title,
-                    patterns->items[i]))
+            !pg_say(c->arena, c->warnings, c->err, "%s: [%s] matches nothing%s with \"%s\"", place, title,
+                    matched ? " in the head" : "", patterns->items[i]))
             return false;
     }
     return true;
@@ -70,11 +82,32 @@ static struct pg_bound bound_of(const struct pg_rule *rule, const struct pg_metr
                              amount_of(rule->max_value, metric, INFINITY)};
 }
 
+static size_t count_marks(const struct compiler *c, const uint16_t *marks, size_t number)
+{
+    size_t count = 0;
+    for (size_t n = 0; marks && n < c->figures->alignment->node_count; n++)
+        count += marks[n] == number;
+    return count;
+}
+
+/* The last rule wins, which is a surprise if it leaves an earlier one nothing, or lifts its budget. */
+static bool warn_if_overridden(const struct compiler *c, const struct pg_rule *rule, size_t matched, size_t left)
+{
+    if (!c->warnings || left == matched || (left > 0 && !rule->max_value.on))
+        return true;
+    const char *place = pg_origin_text(c->arena, rule->origin);
+    return (place || pg_fail_memory(c->err)) &&
+           pg_say(c->arena, c->warnings, c->err,
+                  "%s: a later rule replaces [%s] for %s that it matches; put the broader rule first", place,
+                  rule->title, left > 0 ? "some of the frames" : "all the frames");
+}
+
 static bool compile_rules(const struct compiler *c, const struct pg_policy *policy, struct pg_compare_options *options)
 {
     struct pg_bound *limits = PG_NEW(c->arena, struct pg_bound, policy->rules.count + 1);
+    size_t *matched = PG_NEW(c->arena, size_t, policy->rules.count);
     uint16_t *marks = NULL;
-    if (!limits)
+    if (!limits || !matched)
         return pg_fail_memory(c->err);
     limits[0] = bound_of(&policy->frames, &c->figures->metric);
     for (size_t i = 0; i < policy->rules.count; i++) {
@@ -83,7 +116,11 @@ static bool compile_rules(const struct compiler *c, const struct pg_policy *poli
         if (applies(rule->metric, &c->figures->metric) &&
             !mark(c, rule->title, rule->origin, &rule->patterns, (uint16_t)(i + 1), &marks))
             return false;
+        matched[i] = count_marks(c, marks, i + 1);
     }
+    for (size_t i = 0; i < policy->rules.count; i++)
+        if (!warn_if_overridden(c, &policy->rules.items[i], matched[i], count_marks(c, marks, i + 1)))
+            return false;
     options->limits = limits;
     options->limit_of = marks;
     return true;
@@ -120,7 +157,11 @@ bool pg_limits_of(struct pg_arena *arena, const struct pg_policy *policy, const 
     if (policy->rules.count >= UINT16_MAX || policy->accepts.count >= UINT16_MAX)
         return pg_fail(err, policy->file, 0, "let one section hold several patterns", "more than %d rules or accepts",
                        UINT16_MAX - 1);
-    struct compiler c = {arena, figures, warnings, err};
+    struct compiler c = {arena, figures, warnings, err, PG_NEW(arena, bool, figures->alignment->function_count)};
+    if (!c.one_sided)
+        return pg_fail_memory(err);
+    for (uint32_t f = 0; f < figures->alignment->function_count; f++)
+        c.one_sided[f] = pg_function_status(figures, f) == PG_ADDED || pg_function_status(figures, f) == PG_REMOVED;
     bool total_on = policy->total.max_increase.on;
     *options = (struct pg_compare_options){
         .alpha = policy->gate.alpha.on ? policy->gate.alpha.value : 0,

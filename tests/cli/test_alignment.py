@@ -193,6 +193,35 @@ class Structure(GateCase):
         self.assertEqual(function(report, "hoist")["self"][1], 0)
 
     @for_each_kind
+    def test_a_function_that_was_renamed_and_called_from_elsewhere(self, kind):
+        head = respelt("optimise;fold", "emit;simplify")
+        report = self.gate(head, kind=kind, verdict="pass")
+        self.assertEqual(function(report, "simplify")["old_name"], "fold")
+
+    @for_each_kind
+    def test_a_rule_holds_through_a_new_wrapper(self, kind):
+        policy = "[frames]\nmax_increase = off\n[rule hot]\nmatch = optimise;hoist\nmax_increase = 10%\n"
+        head = respelt("hoist", "traced;hoist", slower("hoist", 1.3))
+        report = self.gate(head, kind=kind, policy=policy, verdict="fail")
+        self.assertEqual((blamed(report), rules(report)), (["hoist"], ["rule hot"]))
+
+    @for_each_kind
+    def test_a_rule_that_a_later_one_replaces_says_so(self, kind):
+        policy = "[rule budget]\nmatch = hoist\nmax_value = 1\n[rule broad]\nmatch = h*\n"
+        report = self.gate(PROGRAM, kind=kind, policy=policy, verdict="pass")
+        self.assertIn("a later rule replaces [rule budget]", " ".join(report["warnings"]))
+
+    @for_each_kind
+    def test_an_accept_never_fails_what_would_pass_without_it(self, kind):
+        policy = "[accept log]\nmatch = log\nup_to = 5%\n"
+        self.gate(slower("log", 2), kind=kind, policy=policy, verdict="pass")
+
+    @for_each_kind
+    def test_a_rule_whose_function_is_gone_says_so(self, kind):
+        report = self.gate(without("hoist"), kind=kind, policy="[rule hot]\nmatch = hoist\n", verdict="pass")
+        self.assertIn("matches nothing in the head", " ".join(report["warnings"]))
+
+    @for_each_kind
     def test_removed_code_does_not_hide_a_sibling_that_grew_as_much(self, kind):
         report = self.gate(slower("fold", 23 / 11, without("hoist")), kind=kind, verdict="fail")
         self.assertEqual([f["function"] for f in report["findings"]], ["fold"])

@@ -250,9 +250,9 @@ static void simulate(void **state)
     assert_true(percent(r->frames_covered) > 90);
     assert_rate(r->total_covered, 0.9, 0.97);
     /* The target is noisier than most frames of its size, which hold several functions; the claim is for those. */
-    assert_rate(r->target_covered, 0.85, 1);
-    assert_rate(r->frame_caught, 0.4, 1);
-    assert_rate(r->larger_caught, 0.75, 1);
+    assert_rate(r->target_covered, 0.9, 1);
+    assert_rate(r->frame_caught, 0.6, 1);
+    assert_rate(r->larger_caught, 0.85, 1);
     assert_rate(r->total_caught, 0.55, 0.85);
     assert_true(r->frame_claim <= c->frame_within && r->total_claim <= c->total_within);
 }
@@ -279,7 +279,7 @@ static void all_together(void **state)
     assert_rate(all.loose_alarms, LOOSE_ALPHA / 2, LOOSE_ALPHA);
     assert_true(percent(all.frames_covered) > 94.5 && percent(all.frames_covered) < 97.5);
     assert_rate(all.total_covered, 0.935, 0.96);
-    assert_rate(all.frame_caught, 0.6, 0.85);
+    assert_rate(all.frame_caught, 0.75, 0.88);
     assert_rate(all.total_caught, 0.7, 0.85);
 }
 
@@ -302,18 +302,18 @@ static void print_table(const struct scenario *scenarios)
 int main(void)
 {
     struct scenario scenarios[] = {
-        {"sampled, quiet, 5 v 5", PG_NOISE_SAMPLED, false, {5, 5}, QUIET, 0.016, .total_within = 0.09},
-        {"sampled, noisy, 5 v 5", PG_NOISE_SAMPLED, false, {5, 5}, NOISY, 0.018, .total_within = 0.65},
-        {"sampled, quiet, 5 v 5, paired", PG_NOISE_SAMPLED, true, {5, 5}, QUIET, 0.016, .total_within = 0.105},
-        {"sampled, noisy, 5 v 5, paired", PG_NOISE_SAMPLED, true, {5, 5}, NOISY, 0.016, .total_within = 0.12},
-        {"sampled, noisy, 3 v 3", PG_NOISE_SAMPLED, false, {3, 3}, NOISY, 0.03, .total_within = 1.6},
-        {"sampled, noisy, 10 v 3", PG_NOISE_SAMPLED, false, {10, 3}, NOISY, 0.019, .total_within = 0.75},
+        {"sampled, quiet, 5 v 5", PG_NOISE_SAMPLED, false, {5, 5}, QUIET, 0.021, .total_within = 0.09},
+        {"sampled, noisy, 5 v 5", PG_NOISE_SAMPLED, false, {5, 5}, NOISY, 0.023, .total_within = 0.65},
+        {"sampled, quiet, 5 v 5, paired", PG_NOISE_SAMPLED, true, {5, 5}, QUIET, 0.021, .total_within = 0.105},
+        {"sampled, noisy, 5 v 5, paired", PG_NOISE_SAMPLED, true, {5, 5}, NOISY, 0.021, .total_within = 0.12},
+        {"sampled, noisy, 3 v 3", PG_NOISE_SAMPLED, false, {3, 3}, NOISY, 0.039, .total_within = 1.6},
+        {"sampled, noisy, 10 v 3", PG_NOISE_SAMPLED, false, {10, 3}, NOISY, 0.025, .total_within = 0.75},
         {"sampled, quiet, 8 v 1", PG_NOISE_SAMPLED, false, {8, 1}, QUIET, 0.05, .total_within = 0.16},
         {"sampled, noisy, 1 v 1", PG_NOISE_SAMPLED, false, {1, 1}, NOISY, 0.125, .total_within = 1.3},
-        {"measured, quiet, 5 v 5", PG_NOISE_MEASURED, false, {5, 5}, QUIET, 0.01, .total_within = 0.08},
-        {"measured, noisy, 5 v 5", PG_NOISE_MEASURED, false, {5, 5}, NOISY, 0.014, .total_within = 0.65},
-        {"measured, quiet, 2 v 2", PG_NOISE_MEASURED, false, {2, 2}, QUIET, 0.028, .total_within = 0.45},
-        {"measured, noisy, 3 v 8", PG_NOISE_MEASURED, false, {3, 8}, NOISY, 0.015, .total_within = 0.8},
+        {"measured, quiet, 5 v 5", PG_NOISE_MEASURED, false, {5, 5}, QUIET, 0.013, .total_within = 0.08},
+        {"measured, noisy, 5 v 5", PG_NOISE_MEASURED, false, {5, 5}, NOISY, 0.018, .total_within = 0.65},
+        {"measured, quiet, 2 v 2", PG_NOISE_MEASURED, false, {2, 2}, QUIET, 0.036, .total_within = 0.45},
+        {"measured, noisy, 3 v 8", PG_NOISE_MEASURED, false, {3, 8}, NOISY, 0.019, .total_within = 0.8},
         {0},
     };
     struct CMUnitTest tests[PG_COUNT(scenarios)];
