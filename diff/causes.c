@@ -271,28 +271,50 @@ static uint32_t whole_column(const struct pg_trial *t, uint32_t label)
     return t->view.columns.items[inclusive].testable ? inclusive : pg_self_column(label);
 }
 
-/* Accepted frames go first, outermost first, so that nothing above or below them echoes their growth. */
+static bool awaits_allowance(const struct pg_trial *t, uint32_t label, const bool *done)
+{
+    uint32_t c = whole_column(t, label);
+    return t->view.labels.items[label].allowance > 0 && !done[c] && t->view.columns.items[c].testable &&
+           t->tests[c].t > 0 && pg_growth(&t->tests[c]) > 0;
+}
+
+/* An allowance on a callee comes before one on its caller, which then need not cover that growth again. Among the
+ * frames of one allowance, the outermost speaks for the rest. */
+static uint32_t next_accepted(const struct pg_trial *t, const bool *done)
+{
+    uint32_t best = PG_NONE;
+    for (int outermost = 0; outermost < 2; outermost++) {
+        for (uint32_t l = 1; l < t->view.labels.count; l++) {
+            uint32_t c = whole_column(t, l);
+            if (!awaits_allowance(t, l, done))
+                continue;
+            if (best == PG_NONE || (outermost ? pg_label_of(t, c)->allowance == pg_label_of(t, best)->allowance &&
+                                                    t->tests[c].head > t->tests[best].head
+                                              : t->tests[c].head < t->tests[best].head))
+                best = c;
+        }
+    }
+    return best;
+}
+
+/* Accepted frames go first, so that nothing above or below them echoes their growth. One that has hardly grown
+ * stays in, or it would hide whatever regressed below it. */
 static bool apply_allowances(struct pg_trial *t, bool *done)
 {
     for (;;) {
-        uint32_t best = PG_NONE;
-        for (uint32_t l = 1; l < t->view.labels.count; l++) {
-            uint32_t c = whole_column(t, l);
-            if (t->view.labels.items[l].allowance > 0 && !done[c] && t->view.columns.items[c].testable &&
-                t->tests[c].t > 0 && pg_growth(&t->tests[c]) > 0 &&
-                (best == PG_NONE || t->tests[c].head > t->tests[best].head))
-                best = c;
-        }
+        uint32_t best = next_accepted(t, done);
         if (best == PG_NONE)
             return true;
         done[best] = true;
         if (pg_label_of(t, best)->alone && pg_only_moved(t, best))
             continue;
         struct pg_cause cause = cause_for(t, PG_CHANGE_ACCEPTED, best);
-        bool shown = is_over_limit(t, best) || cause.change.amount.significant;
+        bool notable = cause.change.amount.significant && cause.change.amount.delta >= NOTABLE_SHARE * t->base_total;
+        if (!is_over_limit(t, best) && !notable && !is_doubtful(t, best))
+            continue;
         pg_trial_choose(t, best);
         apply_allowance(t, pg_label_of(t, best)->allowance, &cause);
-        if ((shown || cause.change.kind != PG_CHANGE_ACCEPTED) && !PG_PUSH(t->scratch, &t->causes, cause))
+        if (!PG_PUSH(t->scratch, &t->causes, cause))
             return false;
         pg_trial_take(t);
     }

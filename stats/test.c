@@ -63,7 +63,7 @@ size_t pg_test_runs_needed(const struct pg_test *test, struct pg_design design, 
 
 double pg_squares_about_trend(double squares, double moment, double n)
 {
-    const double plain_tail = 0.001;
+    const double plain_tail = 0.01;
     if (n < 4 || !(squares > 0))
         return squares;
     double trend = fmin(moment * moment / (n * (n * n - 1) / 12), squares), variance = (squares - trend) / (n - 2);

@@ -84,12 +84,20 @@ static bool warn_of_side(struct pg_arena *arena, struct pg_result *result, size_
     if (result->task == PG_TASK_SHOW && side->total == 0)
         return pg_say(arena, &result->warnings, err, "%s: the profile has no samples (its total %s is 0)", runs->label,
                       figures->metric.name);
-    for (size_t r = 0; r < runs->run_count; r++)
-        if (side->run_totals[r] < COLLAPSED * side->total &&
-            !pg_say(arena, &result->warnings, err,
-                    "%s: this run's total is only %.0f%% of its side's mean; did it crash?",
-                    runs->runs[r].profile->source, 100 * side->run_totals[r] / side->total))
+    for (size_t r = 0; r < runs->run_count; r++) {
+        const char *source = runs->runs[r].profile->source;
+        if (!(side->run_totals[r] < COLLAPSED * side->total))
+            continue;
+        if (!pg_say(arena, &result->warnings, err,
+                    "%s: this run's total is only %.0f%% of its side's mean; did it crash?", source,
+                    100 * side->run_totals[r] / side->total))
             return false;
+        /* It adds so much spread that nothing would be significant. */
+        if (result->side_count > 1 && figures->metric.clocked && result->policy->gate.alpha.on &&
+            !pg_say(arena, &result->doubts, err,
+                    "%s is too unlike the other runs to compare with; remove it or record it again", source))
+            return false;
+    }
     return true;
 }
 

@@ -217,6 +217,17 @@ class Structure(GateCase):
         self.gate(slower("log", 2), kind=kind, policy=policy, verdict="pass")
 
     @for_each_kind
+    def test_accepts_on_a_function_and_its_callee_both_hold(self, kind):
+        policy = "[accept a]\nmatch = optimise\nup_to = 15%\n[accept b]\nmatch = hoist\nup_to = 120%\n"
+        self.gate(slower("optimise", 1.6, slower("hoist", 2)), kind=kind, policy=policy, verdict="pass")
+
+    @for_each_kind
+    def test_an_unused_accept_hides_nothing_below_it(self, kind):
+        head = slower("read_file", 2, slower("checksum", 0.25))
+        report = self.gate(head, kind=kind, policy="[accept a]\nmatch = load\nup_to = 1%\n", verdict="fail")
+        self.assertEqual(blamed(report), ["read_file"])
+
+    @for_each_kind
     def test_a_rule_whose_function_is_gone_says_so(self, kind):
         report = self.gate(without("hoist"), kind=kind, policy="[rule hot]\nmatch = hoist\n", verdict="pass")
         self.assertIn("matches nothing in the head", " ".join(report["warnings"]))

@@ -341,7 +341,7 @@ class Warnings(GateCase):
     def test_one_collapsed_run(self):
         base, head = self.record("base", PROGRAM, "folded"), self.record("head", PROGRAM, "folded")
         self.write(f"{head}/short", folded(repeated("load", 0.1, {s: c for s, c in PROGRAM.items() if "load" in s})))
-        self.assert_warns(self.json("gate", base, head, status=None), "short", "crash")
+        self.assert_warns(self.json("gate", base, head, status=3), "short", "crash")
 
     def test_a_profile_without_symbols(self):
         program = {"main;[unknown]": 9000, "main;parse": 1000}
