@@ -121,8 +121,8 @@ static bool advise_spreads(struct calibrator *k)
         *total = round_up(fmax(c->noise.total_spread * caution, LEAST_SPREAD));
     if (!isnan(c->noise.high_frame_spread))
         *frame = round_up(fmin(fmax(c->noise.high_frame_spread * caution, LEAST_SPREAD), widest));
+    struct pg_splits splits = {0};
     for (size_t round = 0; round < MOST_WIDENINGS && c->policy->gate.alpha.on; round++) {
-        struct pg_splits splits;
         struct pg_needed_limits needed;
         if (!pg_split(&k->splitter, &c->advised, 1, &splits, &needed, k->err))
             return false;
@@ -133,6 +133,8 @@ static bool advise_spreads(struct calibrator *k)
         if (needed.frame_share > 0)
             *frame = round_up(fmin(*frame * WIDENING, widest));
     }
+    if (*frame >= widest && fails_too_often(k, &splits) && splits.failed >= c->splits[0].failed)
+        *frame = c->policy->noise.frame_spread; /* it would cost power and cure nothing */
     return true;
 }
 
