@@ -24,7 +24,7 @@ static bool add_link(struct collector *c, struct pg_link link)
 {
     uint64_t key = pg_pair_key(link.function, link.neighbour);
     uint32_t id = pg_idmap_get(&c->link_ids[link.is_callee], key);
-    if (id != PG_NONE) {
+    if (id < c->links.count) {
         c->links.items[id].cost += link.cost;
         return true;
     }
@@ -123,16 +123,19 @@ bool pg_footprints_of(struct pg_arena *arena, const struct pg_catalog *catalog, 
         (struct pg_side_footprints){0, PG_NEW(arena, double, count), PG_NEW(arena, struct pg_footprint, count)};
     struct collector c = {
         .arena = arena, .alone = alone, .out = footprints, .last_run = PG_NEW(arena, uint32_t, count)};
-    PG_VEC(struct spot) spots = {0};
-    bool ok = !arena->failed;
+    size_t most_nodes = 1;
+    for (size_t r = first; r < end; r++)
+        most_nodes =
+            catalog->runs[r].profile->node_count > most_nodes ? catalog->runs[r].profile->node_count : most_nodes;
+    struct spot *spots = pg_arena_resize(arena, NULL, most_nodes, sizeof *spots);
+    bool ok = spots && !arena->failed;
     for (size_t r = first; ok && r < end; r++) {
         const struct pg_catalog_run *run = &catalog->runs[r];
         size_t index = pg_profile_find_metric(run->profile, metric);
         if (index != PG_NOT_FOUND && run->profile->values[index].self)
-            ok = PG_RESERVE(arena, &spots, run->profile->node_count + 1) &&
-                 collect_run(&c, run, index, (uint32_t)r + 1, 1 / (double)(end - first), spots.items);
+            ok = collect_run(&c, run, index, (uint32_t)r + 1, 1 / (double)(end - first), spots);
     }
-    pg_arena_free(arena, spots.items);
+    pg_arena_free(arena, spots);
     hand_out_links(&c);
     return ok;
 }

@@ -1,5 +1,5 @@
 /* The total is judged on raw values, since the correction for machine speed would hide a uniform slowdown. */
-#include "diff/trial.h"
+#include "diff/judge.h"
 
 #include "stats/total.h"
 

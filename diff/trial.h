@@ -108,12 +108,6 @@ uint32_t pg_find_newcomer(struct pg_trial *t, uint32_t column, double growth);
 
 /* causes.c: fills t->causes with the changes in frames. False when memory runs out. */
 bool pg_find_causes(struct pg_trial *t);
-/* The growth in the own code of a function of this size that is never a finding, since a stall could explain it. */
-double pg_largest_stall(const struct pg_trial *t, double size);
-/* The most that the allowance covers for this base value. */
-double pg_allowed_growth(const struct pg_trial *t, uint16_t allowance, double base);
-/* Tests whether the head exceeds the base by more than `amount`. */
-struct pg_test pg_test_excess(struct pg_trial *t, uint32_t column, const double *row, double amount);
 
 /* total.c: judges the total, after the frames. False when memory runs out. */
 bool pg_judge_total(struct pg_trial *t, struct pg_comparison *c);

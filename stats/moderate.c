@@ -37,6 +37,7 @@ static double trend(const struct pg_prior *prior, double size)
 static bool fit_terms(struct pg_prior *prior, const double *sizes, const double *variances, size_t count, size_t terms)
 {
     double gram[PG_MOST_TREND_TERMS * PG_MOST_TREND_TERMS] = {0}, moments[PG_MOST_TREND_TERMS] = {0};
+    terms = terms < PG_MOST_TREND_TERMS ? terms : PG_MOST_TREND_TERMS;
     for (size_t i = 0; i < count; i++) {
         double x = sizes[i] - prior->centre, y = log(variances[i]);
         const double powers[PG_MOST_TREND_TERMS] = {1, x, x * x};

@@ -67,10 +67,12 @@ static enum pg_match folded_probe(struct pg_str head)
 
 static size_t common_prefix(const char *a, const char *b, size_t length)
 {
-    enum { BLOCK = 32 };
+    enum { BLOCK = 256, WORD = 8 };
     size_t at = 0;
     while (at + BLOCK <= length && memcmp(a + at, b + at, BLOCK) == 0)
         at += BLOCK;
+    while (at + WORD <= length && memcmp(a + at, b + at, WORD) == 0)
+        at += WORD;
     while (at < length && a[at] == b[at])
         at++;
     return at;
