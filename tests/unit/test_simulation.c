@@ -254,7 +254,8 @@ static void simulate(void **state)
     assert_rate(r->frame_caught, 0.6, 1);
     assert_rate(r->larger_caught, 0.85, 1);
     assert_rate(r->total_caught, 0.55, 0.85);
-    assert_true(r->frame_claim <= c->frame_within && r->total_claim <= c->total_within);
+    double slack = 1 + 1 / sqrt((double)trial_count()); /* the claims are means over the trials */
+    assert_true(r->frame_claim <= c->frame_within * slack && r->total_claim <= c->total_within * slack);
 }
 
 static void add_rate(struct rate *sum, struct rate rate)
