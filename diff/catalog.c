@@ -22,8 +22,10 @@ struct visit {
 struct builder {
     struct pg_arena *arena, *scratch;
     bool raw_names, with_modules;
-    struct pg_strings keys, words;
-    PG_VEC(char) key;
+    /* By 64-bit hashes, which spare a copy and a comparison of every name. */
+    struct pg_idmap spelling_ids, word_ids;
+    PG_VEC(uint64_t) keys;
+    PG_VEC(size_t) word_lengths;
     PG_VEC(struct spelling) spellings;
     struct pg_tree tree;
     struct visit *visits;
@@ -52,8 +54,14 @@ static bool modules_compare(const struct pg_catalog *catalog)
 
 static uint32_t descend(struct builder *b, uint32_t node, struct pg_str word)
 {
-    uint32_t id = pg_strings_intern(b->scratch, &b->words, word);
-    return id == PG_NONE || node == PG_NONE ? PG_NONE : pg_tree_child(b->scratch, &b->tree, node, id);
+    uint64_t key = pg_hash(word.ptr, word.len, 0);
+    uint32_t id = pg_idmap_get(&b->word_ids, key);
+    if (id == PG_NONE) {
+        id = (uint32_t)b->word_lengths.count;
+        if (!PG_PUSH(b->scratch, &b->word_lengths, word.len) || !pg_idmap_put(b->scratch, &b->word_ids, key, id))
+            return PG_NONE;
+    }
+    return node == PG_NONE ? PG_NONE : pg_tree_child(b->scratch, &b->tree, node, id);
 }
 
 static bool add_spelling(struct builder *b, const struct pg_symbol *symbol, const char *format)
@@ -72,19 +80,35 @@ static bool add_spelling(struct builder *b, const struct pg_symbol *symbol, cons
     return s.leaf != PG_NONE && PG_PUSH(b->scratch, &b->spellings, s);
 }
 
-static uint32_t spelling_of(struct builder *b, const struct pg_symbol *symbol, const char *format)
+static uint64_t key_of(const struct pg_symbol *symbol)
 {
-    const char *parts[] = {symbol->name, symbol->module, symbol->alias ? symbol->alias : ""};
-    b->key.count = 0;
-    for (size_t i = 0; i < PG_COUNT(parts); i++) {
-        size_t size = strlen(parts[i]) + 1;
-        if (!PG_RESERVE(b->scratch, &b->key, b->key.count + size))
-            return PG_NONE;
-        memcpy(b->key.items + b->key.count, parts[i], size);
-        b->key.count += size;
+    uint64_t key = pg_hash(symbol->name, strlen(symbol->name), 0);
+    key = pg_hash(symbol->module, strlen(symbol->module), key);
+    return symbol->alias ? pg_hash(symbol->alias, strlen(symbol->alias), key) : key;
+}
+
+/* Sets run->functions to the spelling of each symbol, for now. */
+static bool find_spellings(struct builder *b, struct pg_catalog_run *run)
+{
+    enum { FETCH_AHEAD = 8 };
+    const struct pg_profile *p = run->profile;
+    run->functions = PG_NEW(b->arena, uint32_t, p->symbol_count);
+    if (!run->functions || !PG_RESERVE(b->scratch, &b->keys, p->symbol_count))
+        return false;
+    for (size_t s = 0; s < p->symbol_count; s++)
+        b->keys.items[s] = key_of(&p->symbols[s]);
+    for (size_t s = 0; s < p->symbol_count; s++) {
+        if (s + FETCH_AHEAD < p->symbol_count)
+            pg_idmap_fetch(&b->spelling_ids, b->keys.items[s + FETCH_AHEAD]);
+        run->functions[s] = pg_idmap_get(&b->spelling_ids, b->keys.items[s]);
+        if (run->functions[s] != PG_NONE)
+            continue;
+        run->functions[s] = (uint32_t)b->spellings.count;
+        if (!add_spelling(b, &p->symbols[s], p->format) ||
+            !pg_idmap_put(b->scratch, &b->spelling_ids, b->keys.items[s], run->functions[s]))
+            return false;
     }
-    uint32_t id = pg_strings_intern(b->scratch, &b->keys, (struct pg_str){b->key.items, b->key.count});
-    return id == b->spellings.count && !add_spelling(b, symbol, format) ? PG_NONE : id;
+    return true;
 }
 
 static void mark_ambiguities(struct builder *b, const struct pg_catalog_run *run, uint32_t number)
@@ -106,7 +130,7 @@ static bool resolve(struct builder *b, struct spelling *s, struct pg_catalog *ca
     uint32_t end = s->leaf;
     const char *module = s->stable.module;
     while (nodes[nodes[end].parent].parent != PG_ROOT && !b->visits[nodes[end].parent].ambiguous) {
-        module += b->words.list.items[nodes[end].symbol].len + 1;
+        module += b->word_lengths.items[nodes[end].symbol] + 1;
         end = nodes[end].parent;
     }
     if (b->visits[end].function == 0) {
@@ -134,16 +158,9 @@ static bool build(struct builder *b, struct pg_catalog *catalog)
 {
     if (!pg_tree_init(b->scratch, &b->tree))
         return false;
-    for (struct pg_catalog_run *run = catalog->runs; run < catalog->runs + catalog->run_count; run++) {
-        run->functions = PG_NEW(b->arena, uint32_t, run->profile->symbol_count);
-        if (!run->functions)
+    for (size_t r = 0; r < catalog->run_count; r++)
+        if (!find_spellings(b, &catalog->runs[r]))
             return false;
-        for (size_t s = 0; s < run->profile->symbol_count; s++) {
-            run->functions[s] = spelling_of(b, &run->profile->symbols[s], run->profile->format);
-            if (run->functions[s] == PG_NONE)
-                return false;
-        }
-    }
     b->visits = PG_NEW(b->scratch, struct visit, b->tree.nodes.count);
     size_t *located = PG_NEW(b->scratch, size_t, b->spellings.count);
     catalog->successor = PG_NEW(b->arena, uint32_t, b->spellings.count);

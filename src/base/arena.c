@@ -1,5 +1,6 @@
 #include "base/arena.h"
 
+#include <malloc.h>
 #include <stdalign.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -92,6 +93,23 @@ static void *take(struct pg_arena *arena, size_t bytes, size_t alignment)
     arena->pool = memory + bytes;
     arena->pool_size -= padding + bytes;
     return memory;
+}
+
+/* Each stage frees arrays of a few megabytes just before the next needs as many. Left alone, glibc maps each anew in
+ * small pages, and the page faults take a fifth of a large comparison. So they all come from one heap, which keeps
+ * what is freed and starts out in huge pages. Pages that are never touched cost nothing. */
+void pg_arena_tune_heap(void)
+{
+#ifdef M_MMAP_THRESHOLD
+    enum { FIRST_BYTES = 30 << 20, MAPPED_FROM = 4 << 20 };
+    mallopt(M_ARENA_MAX, 1);
+    mallopt(M_TRIM_THRESHOLD, 2 * FIRST_BYTES);
+    mallopt(M_MMAP_THRESHOLD, FIRST_BYTES + HUGE_PAGE_BYTES);
+    struct pg_block *volatile first = malloc(FIRST_BYTES);
+    ask_for_huge_pages(first, FIRST_BYTES - sizeof *first);
+    free(first);
+    mallopt(M_MMAP_THRESHOLD, MAPPED_FROM);
+#endif
 }
 
 void pg_arena_release(struct pg_arena *arena)

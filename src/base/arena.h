@@ -20,6 +20,9 @@ struct pg_arena {
     bool failed;
 };
 
+/* Readies the C library's heap for a program that lives in arenas. Call it once, before any thread starts. */
+void pg_arena_tune_heap(void);
+
 void pg_arena_release(struct pg_arena *arena);
 
 /* Hands all of `from` to `into`, leaving `from` empty. */

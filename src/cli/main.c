@@ -141,6 +141,7 @@ int main(int argc, char **argv)
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     pg_stats_init();
+    pg_arena_tune_heap();
 
     struct pg_arena arena = {0};
     struct pg_error err = {0};

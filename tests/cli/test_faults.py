@@ -67,13 +67,14 @@ def files_in(folder):
 @unittest.skipUnless(FAULTY.exists(), "profgate_faulty is not built")
 class Faults(Case):
     places_seen = set()  # noqa: RUF012 - shared on purpose
+    library_leaks = False
 
     def attempt(self, arguments, **fault):
         """Runs the command in a copy of the working folder."""
         with tempfile.TemporaryDirectory() as scratch:
             folder = shutil.copytree(self.folder, Path(scratch) / "work")
             env = ENVIRONMENT | {f"FAULT_{key.upper()}": str(value) for key, value in fault.items()}
-            if "log" in fault:  # backtrace() loads a library, which LSan takes for a leak
+            if "log" in fault or self.library_leaks:  # backtrace() loads a library, which LSan takes for a leak
                 env["ASAN_OPTIONS"] += ":detect_leaks=0"
             done = subprocess.run(
                 [FAULTY, *arguments], cwd=folder, env=env, capture_output=True, timeout=300, check=False
@@ -141,6 +142,7 @@ class Faults(Case):
         self.withstands("show", "runs" if EXHAUSTIVE else "runs/*", kinds=["memory"])
 
     def test_a_profile_that_drops_frames(self):
+        self.library_leaks = True  # glibc's regcomp does, when one of its own allocations fails
         self.write("input", pprof([b"\2\1"]) + field(7, 4))
         self.assertEqual({f["name"]: f["self"] for f in self.json("show", "input")["functions"]}["f"], 1)
         self.withstands("show", "input", kinds=["memory"])
