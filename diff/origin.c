@@ -17,6 +17,8 @@ static const double SOMEWHAT = 0.5;
  * stricter ratio. Blaming nearly the whole program helps least, so there a smaller part is enough. */
 static const double STILL_PART = 0.3, STILL_PART_OF_ALL = 0.05, SURELY_NOT = -6;
 
+static const double TIP_STEEPNESS = 4; /* a corner that grew this many times as fast is a cause of its own */
+
 static const double CONTAINED = 0.9, THIN_LAYER = 0.85;
 static const double GOOD_PART = 0.35, MOST = 0.6; /* of the outer column's change */
 
@@ -80,6 +82,14 @@ static bool stands_above(const struct pg_trial *t, uint32_t a, uint32_t b)
                : strcmp(functions[pg_label_of(t, a)->function].name, functions[pg_label_of(t, b)->function].name) < 0;
 }
 
+/* The column that changed most may be just the luckiest corner of a subtree that clearly changed far more. */
+static bool is_tip_of(const struct pg_test *outer, const struct pg_test *inner)
+{
+    const double clear_t = 3.5;
+    return outer->se > 0 && fabs(outer->t) >= clear_t && pg_growth(inner) / pg_growth(outer) < MOST &&
+           size_of(outer) * pg_growth(inner) / pg_growth(outer) < TIP_STEEPNESS * size_of(inner);
+}
+
 static uint32_t widen(struct pg_trial *t, uint32_t column)
 {
     struct pg_test inner = t->tests[column];
@@ -87,7 +97,8 @@ static uint32_t widen(struct pg_trial *t, uint32_t column)
     pg_trial_choose(t, column);
     for (uint32_t c = pg_inclusive_column(&t->view, 1); c < t->view.columns.count; c++)
         if (may_be_blamed(t, c, pg_growth(&inner)) && stands_above(t, c, top) && covers(t, c, &inner) &&
-            evenness(t, pg_row(t, t->rest, c), pg_row(t, t->overlap, c), &inner) > bound_between(&t->tests[c], &inner))
+            (is_tip_of(&t->tests[c], &inner) || evenness(t, pg_row(t, t->rest, c), pg_row(t, t->overlap, c), &inner) >
+                                                    bound_between(&t->tests[c], &inner)))
             top = c;
     return top;
 }
@@ -104,7 +115,8 @@ static uint32_t narrow(struct pg_trial *t, uint32_t top, bool to_self)
             (!to_self && size_of(inner) >= size_of(outer)) || (best != top && !stands_above(t, c, best)))
             continue;
         double bound = to_self ? SOMEWHAT : bound_between(outer, inner);
-        if (covers(t, c, inner) && evenness(t, pg_row(t, t->rest, top), pg_row(t, t->overlap, c), inner) < bound)
+        if (!is_tip_of(outer, inner) && covers(t, c, inner) &&
+            evenness(t, pg_row(t, t->rest, top), pg_row(t, t->overlap, c), inner) < bound)
             best = c;
     }
     return best;
