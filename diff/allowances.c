@@ -1,6 +1,7 @@
 /* Accepted growth, and the budgets that it is taken off. */
 #include "diff/judge.h"
 
+#include "base/tournament.h"
 #include "stats/total.h"
 
 #include <math.h>
@@ -39,7 +40,7 @@ void pg_apply_allowance(struct pg_trial *t, uint16_t allowance, struct pg_cause 
     cause->change.allowed = true;
     cause->change.limit = allowance;
     cause->change.via = PG_NONE;
-    for (uint32_t c = 0; c < t->view.columns.count; c++) {
+    PG_FOR_SET (c, &t->overlapping) {
         const double *shared = pg_row(t, t->overlap, c);
         t->forgiven[c] += (pg_trial_mean(t, shared, 1, true) - pg_trial_mean(t, shared, 0, true)) * allowed / growth;
     }
@@ -51,41 +52,81 @@ static uint32_t whole_column(const struct pg_trial *t, uint32_t label)
     return t->view.columns.items[inclusive].testable ? inclusive : pg_self_column(label);
 }
 
-static bool awaits_allowance(const struct pg_trial *t, uint32_t label, const bool *done)
+/* The labels whose growth an allowance has yet to judge. Both tournaments are among their places in `by_allowance`. */
+struct queue {
+    struct pg_groups by_allowance;
+    uint32_t *place; /* per label: PG_NONE if it has no allowance, or was dealt with */
+    struct pg_tournament smallest, largest;
+};
+
+static void withdraw(struct queue *q, uint32_t label)
 {
-    uint32_t c = whole_column(t, label);
-    return t->view.labels.items[label].allowance > 0 && !done[c] && t->view.columns.items[c].testable &&
-           t->tests[c].t > 0 && pg_growth(&t->tests[c]) > 0;
+    pg_tournament_withdraw(&q->smallest, q->place[label]);
+    pg_tournament_withdraw(&q->largest, q->place[label]);
 }
 
-/* An allowance on a callee comes before one on its caller, which then need not cover that growth again. Among the
- * frames of one allowance, the outermost speaks for the rest. */
-static uint32_t next_accepted(const struct pg_trial *t, const bool *done)
+static void consider(const struct pg_trial *t, struct queue *q, uint32_t label)
 {
-    uint32_t best = PG_NONE;
-    for (int outermost = 0; outermost < 2; outermost++) {
-        for (uint32_t l = 1; l < t->view.labels.count; l++) {
-            uint32_t c = whole_column(t, l);
-            if (!awaits_allowance(t, l, done))
-                continue;
-            if (best == PG_NONE || (outermost ? pg_label_of(t, c)->allowance == pg_label_of(t, best)->allowance &&
-                                                    t->tests[c].head > t->tests[best].head
-                                              : t->tests[c].head < t->tests[best].head))
-                best = c;
-        }
+    uint32_t c = whole_column(t, label);
+    if (q->place[label] == PG_NONE)
+        return;
+    if (t->view.columns.items[c].testable && t->tests[c].t > 0 && pg_growth(&t->tests[c]) > 0) {
+        pg_tournament_enter(&q->smallest, q->place[label], -t->tests[c].head);
+        pg_tournament_enter(&q->largest, q->place[label], t->tests[c].head);
+    } else {
+        withdraw(q, label);
     }
-    return best;
+}
+
+static bool fill_queue(const struct pg_trial *t, struct queue *q)
+{
+    size_t labels = t->view.labels.count, allowances = 1;
+    q->place = PG_NEW(t->scratch, uint32_t, labels);
+    if (!q->place)
+        return false;
+    for (size_t l = 0; l < labels; l++) { /* the key, for now */
+        uint16_t allowance = t->view.labels.items[l].allowance;
+        q->place[l] = allowance > 0 ? allowance : PG_NONE;
+        allowances = allowance < allowances ? allowances : (size_t)allowance + 1;
+    }
+    if (!pg_groups_of(t->scratch, q->place, labels, allowances, &q->by_allowance))
+        return false;
+    uint32_t count = q->by_allowance.starts[allowances];
+    if (!pg_tournament_init(t->scratch, &q->smallest, count) || !pg_tournament_init(t->scratch, &q->largest, count))
+        return false;
+    for (uint32_t place = 0; place < count; place++) {
+        q->place[q->by_allowance.ids[place]] = place;
+        consider(t, q, q->by_allowance.ids[place]);
+    }
+    return true;
+}
+
+/* Takes a column off the queue. An allowance on a callee comes before one on its caller, which then need not cover
+ * that growth again. Among the frames of one allowance, the outermost speaks for the rest. */
+static uint32_t next_accepted(const struct pg_trial *t, struct queue *q)
+{
+    uint32_t smallest = pg_tournament_winner(&q->smallest, 0, q->smallest.count);
+    if (smallest == PG_NONE)
+        return PG_NONE;
+    const uint32_t *starts = q->by_allowance.starts + t->view.labels.items[q->by_allowance.ids[smallest]].allowance;
+    uint32_t label = q->by_allowance.ids[pg_tournament_winner(&q->largest, starts[0], starts[1])];
+    withdraw(q, label);
+    q->place[label] = PG_NONE;
+    return whole_column(t, label);
 }
 
 /* Accepted frames go first, so that nothing above or below them echoes their growth. One that has hardly grown
  * stays in, or it would hide whatever regressed below it. */
-bool pg_apply_allowances(struct pg_trial *t, bool *done)
+bool pg_apply_allowances(struct pg_trial *t)
 {
-    for (;;) {
-        uint32_t best = next_accepted(t, done);
-        if (best == PG_NONE)
+    struct queue q;
+    if (!fill_queue(t, &q))
+        return false;
+    for (uint32_t best; (best = next_accepted(t, &q)) != PG_NONE;) {
+        if (pg_trial_is_spent(t)) {
+            t->cut_short = true;
             return true;
-        done[best] = true;
+        }
         if (pg_label_of(t, best)->alone && pg_only_moved(t, best))
             continue;
         struct pg_cause cause = pg_cause_for(t, PG_CHANGE_ACCEPTED, best);
@@ -97,7 +138,10 @@ bool pg_apply_allowances(struct pg_trial *t, bool *done)
         if (!PG_PUSH(t->scratch, &t->causes, cause))
             return false;
         pg_trial_take(t);
+        PG_FOR_SET (c, &t->overlapping)
+            consider(t, &q, t->view.columns.items[c].label);
     }
+    return true;
 }
 
 bool pg_check_budgets(struct pg_trial *t)

@@ -1,4 +1,5 @@
 /* The search for changes in frames, one for each cause. */
+#include "base/tournament.h"
 #include "diff/judge.h"
 
 #include <math.h>
@@ -32,21 +33,36 @@ static bool qualifies(const struct pg_trial *t, uint32_t column, enum pg_change_
     }
 }
 
-/* `skipped` columns were dealt with. */
-static uint32_t strongest(const struct pg_trial *t, enum pg_change_kind kind, const bool *skipped)
+/* The search for one kind of change. */
+struct search {
+    enum pg_change_kind kind;
+    bool *skipped;                   /* per column: it was dealt with */
+    struct pg_tournament candidates; /* the columns that qualified when they were last tested */
+};
+
+static void consider(const struct pg_trial *t, struct search *s, uint32_t column)
 {
-    uint32_t best = PG_NONE;
-    for (uint32_t c = 0; c < t->view.columns.count; c++)
-        if (!skipped[c] && (best == PG_NONE || fabs(t->tests[c].t) > fabs(t->tests[best].t)) && qualifies(t, c, kind))
-            best = c;
-    return best;
+    if (!s->skipped[column] && qualifies(t, column, s->kind))
+        pg_tournament_enter(&s->candidates, column, fabs(t->tests[column].t));
+    else
+        pg_tournament_withdraw(&s->candidates, column);
+}
+
+static uint32_t strongest(const struct pg_trial *t, struct search *s)
+{
+    for (;;) {
+        uint32_t best = pg_tournament_winner(&s->candidates, 0, t->view.columns.count);
+        if (best == PG_NONE || !(s->skipped[best] || t->moved[best]))
+            return best;
+        pg_tournament_withdraw(&s->candidates, best);
+    }
 }
 
 /* A column under a named limit that qualifies because of the chosen entries. */
 static uint32_t named_echo(const struct pg_trial *t, enum pg_change_kind kind)
 {
     uint32_t best = PG_NONE;
-    for (uint32_t c = 0; c < t->view.columns.count; c++) {
+    PG_FOR_SET (c, &t->overlapping) {
         if (pg_label_of(t, c)->limit == 0 || !qualifies(t, c, kind))
             continue;
         const double *shared = pg_row(t, t->overlap, c);
@@ -118,11 +134,18 @@ static bool record(struct pg_trial *t, enum pg_change_kind kind, uint32_t witnes
     return PG_PUSH(t->scratch, &t->causes, cause);
 }
 
-static bool find_kind(struct pg_trial *t, enum pg_change_kind kind, size_t most, bool *skipped)
+static bool find_kind(struct pg_trial *t, enum pg_change_kind kind, size_t most, struct search *s)
 {
     size_t first = t->causes.count, found = 0;
-    memset(skipped, 0, t->view.columns.count * sizeof *skipped);
-    for (uint32_t witness; found < most && (witness = strongest(t, kind, skipped)) != PG_NONE;) {
+    s->kind = kind;
+    memset(s->skipped, 0, t->view.columns.count * sizeof *s->skipped);
+    for (uint32_t c = 0; c < t->view.columns.count; c++)
+        consider(t, s, c);
+    for (uint32_t witness; found < most && (witness = strongest(t, s)) != PG_NONE;) {
+        if (pg_trial_is_spent(t)) {
+            t->cut_short |= kind == PG_CHANGE_OVER_LIMIT || kind == PG_CHANGE_DOUBTFUL;
+            return true;
+        }
         if (pg_only_moved(t, witness))
             continue;
         uint32_t origin = pg_find_origin(t, witness);
@@ -132,9 +155,11 @@ static bool find_kind(struct pg_trial *t, enum pg_change_kind kind, size_t most,
         }
         if (!record(t, kind, witness, origin))
             return false;
-        skipped[origin] = true;
-        skipped[witness] |= !(pg_trial_mean(t, pg_row(t, t->overlap, witness), kind != PG_CHANGE_FASTER, false) > 0);
+        s->skipped[origin] = true;
+        s->skipped[witness] |= !(pg_trial_mean(t, pg_row(t, t->overlap, witness), kind != PG_CHANGE_FASTER, false) > 0);
         pg_trial_take(t);
+        PG_FOR_SET (c, &t->overlapping)
+            consider(t, s, c);
         /* A cause that is spared must not use up the search for those that fail. */
         found += kind != PG_CHANGE_OVER_LIMIT ||
                  (t->causes.count > first && t->causes.items[t->causes.count - 1].change.kind == kind);
@@ -142,23 +167,22 @@ static bool find_kind(struct pg_trial *t, enum pg_change_kind kind, size_t most,
     return true;
 }
 
-static bool find_failures(struct pg_trial *t, bool *skipped)
+static bool find_failures(struct pg_trial *t, struct search *s)
 {
     t->movers_wait = true;
-    bool ok = find_kind(t, PG_CHANGE_OVER_LIMIT, MOST_FINDINGS, skipped);
+    bool ok = find_kind(t, PG_CHANGE_OVER_LIMIT, MOST_FINDINGS, s);
     t->movers_wait = false;
     if (!ok || !t->movers_waiting)
         return ok;
     memset(t->moved, 0, t->view.columns.count * sizeof *t->moved);
-    return find_kind(t, PG_CHANGE_OVER_LIMIT, MOST_FINDINGS, skipped);
+    return find_kind(t, PG_CHANGE_OVER_LIMIT, MOST_FINDINGS, s);
 }
 
 bool pg_find_causes(struct pg_trial *t)
 {
-    bool *skipped = PG_NEW(t->scratch, bool, t->view.columns.count);
-    return skipped && pg_apply_allowances(t, skipped) && find_failures(t, skipped) && pg_check_budgets(t) &&
-           find_kind(t, PG_CHANGE_DOUBTFUL, MOST_OTHERS, skipped) &&
-           find_kind(t, PG_CHANGE_SLOWER, MOST_OTHERS, skipped) &&
-           find_kind(t, PG_CHANGE_FASTER, MOST_OTHERS, skipped) &&
-           find_kind(t, PG_CHANGE_UNCONFIRMED, MOST_UNCONFIRMED, skipped);
+    struct search s = {.skipped = PG_NEW(t->scratch, bool, t->view.columns.count)};
+    return s.skipped && pg_tournament_init(t->scratch, &s.candidates, t->view.columns.count) &&
+           pg_apply_allowances(t) && find_failures(t, &s) && pg_check_budgets(t) &&
+           find_kind(t, PG_CHANGE_DOUBTFUL, MOST_OTHERS, &s) && find_kind(t, PG_CHANGE_SLOWER, MOST_OTHERS, &s) &&
+           find_kind(t, PG_CHANGE_FASTER, MOST_OTHERS, &s) && find_kind(t, PG_CHANGE_UNCONFIRMED, MOST_UNCONFIRMED, &s);
 }

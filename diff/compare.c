@@ -9,12 +9,11 @@
 static struct pg_delta *all_deltas(struct pg_arena *arena, struct pg_trial *t, size_t *test_count)
 {
     struct pg_delta *deltas = PG_NEW(arena, struct pg_delta, t->view.columns.count);
-    memset(t->chosen, true, t->view.entries.count * sizeof *t->chosen);
-    pg_trial_sum_without_loners(t);
+    pg_trial_reset_own(t);
     for (uint32_t c = 0; deltas && c < t->view.columns.count; c++) {
         if (!t->view.columns.items[c].testable)
             continue;
-        const double *row = pg_row(t, t->full, c), *own = pg_row(t, t->overlap, c);
+        const double *row = pg_row(t, t->full, c), *own = pg_row(t, t->own, t->view.columns.items[c].label);
         struct pg_test test = pg_trial_test(t, c, row);
         deltas[c] = pg_trial_delta(t, &test, pg_trial_share(t, c), row);
         deltas[c].significant &= !t->moved[c];
@@ -115,7 +114,10 @@ static bool compare(struct pg_arena *arena, struct pg_trial *t, struct pg_compar
                                     (t->setup.other_day && !t->setup.exact && t->setup.design.days < PG_LEAST_DAYS),
                                 .warnings = faster,
                                 .warning_count = t->looks_faster};
-    return pg_find_causes(t) && pg_judge_total(t, c) && pg_locate_causes(t, c->speed) && publish_changes(arena, t, c) &&
+    if (!pg_find_causes(t))
+        return false;
+    c->cut_short = t->cut_short;
+    return pg_judge_total(t, c) && pg_locate_causes(t, c->speed) && publish_changes(arena, t, c) &&
            publish_deltas(arena, t, c) && pg_explain_refactorings(arena, t, c);
 }
 

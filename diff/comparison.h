@@ -66,6 +66,7 @@ struct pg_comparison {
     double speed;         /* how long the head's machine took for the same work, relative to the base's; else 1 */
     bool spread_assumed;  /* the runs could not show their spread, so the policy's was used */
     bool too_few_samples; /* not even a doubling would show */
+    bool cut_short;       /* the search for causes gave up before it had examined every frame that might fail */
     bool moved_together;  /* the total rose, and no frame stands out from the rest */
 
     struct pg_delta total; /* never corrected for speed */

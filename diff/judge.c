@@ -54,9 +54,11 @@ bool pg_may_be_a_stall(const struct pg_trial *t, uint32_t origin)
         return false;
     if (pg_growth(test) < DOUBTFUL_SHARE * t->base_total)
         return true;
-    for (uint32_t l = 1; l < t->view.labels.count; l++) {
-        const double *own = pg_row(t, t->overlap, pg_self_column(l));
-        if (pg_trial_mean(t, own, 1, true) - pg_trial_mean(t, own, 0, true) > IN_ONE_FUNCTION * pg_growth(test))
+    PG_FOR_SET (c, &t->overlapping) {
+        uint32_t label = t->view.columns.items[c].label;
+        const double *own = pg_row(t, t->overlap, c);
+        if (label > 0 && c == pg_self_column(label) &&
+            pg_trial_mean(t, own, 1, true) - pg_trial_mean(t, own, 0, true) > IN_ONE_FUNCTION * pg_growth(test))
             return true;
     }
     return false;

@@ -25,8 +25,7 @@ double pg_allowed_growth(const struct pg_trial *t, uint16_t allowance, double ba
 /* Tests whether the head exceeds the base by more than `amount`. */
 struct pg_test pg_test_excess(struct pg_trial *t, uint32_t column, const double *row, double amount);
 void pg_apply_allowance(struct pg_trial *t, uint16_t allowance, struct pg_cause *cause);
-/* `done` has room for a flag for each column, all false. */
-bool pg_apply_allowances(struct pg_trial *t, bool *done);
+bool pg_apply_allowances(struct pg_trial *t);
 bool pg_check_budgets(struct pg_trial *t);
 
 #endif

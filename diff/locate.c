@@ -57,23 +57,33 @@ static void offer(const struct locator *l, uint32_t node, double inclusive, doub
     }
 }
 
-/* Each cause's chain moves to a child that holds most of its change; children come after parents, so one pass does. */
+/* Each cause's chain moves to a child that holds most of its change; children come after parents, so one pass does.
+ * The causes whose chains end at one node are linked through `next_cause`. */
 static bool follow_chains(const struct locator *l)
 {
     const struct pg_trial *t = l->t;
     const struct pg_alignment *alignment = t->figures->alignment;
-    bool *is_end = PG_NEW(t->scratch, bool, alignment->node_count);
-    if (!is_end)
+    uint32_t *first_at = PG_NEW(t->scratch, uint32_t, alignment->node_count);
+    if (!first_at)
         return false;
-    for (size_t i = 0; i < t->causes.count; i++)
-        is_end[t->causes.items[i].change.node] = t->causes.items[i].change.node != PG_ROOT;
+    for (uint32_t i = 0; i < t->causes.count; i++) {
+        const struct pg_change *change = &t->causes.items[i].change;
+        if (change->node != PG_ROOT && !change->self_only && growth_at(l, change->node) != 0) {
+            l->next_cause[i] = first_at[change->node];
+            first_at[change->node] = i + 1;
+        }
+    }
     for (uint32_t n = 1; n < alignment->node_count; n++) {
-        for (size_t i = 0; is_end[alignment->nodes[n].parent] && i < t->causes.count; i++) {
+        for (uint32_t *link = &first_at[alignment->nodes[n].parent]; *link > 0;) {
+            uint32_t i = *link - 1;
             struct pg_change *change = &t->causes.items[i].change;
-            if (change->deepest == alignment->nodes[n].parent && !change->self_only &&
-                growth_at(l, change->node) != 0 && growth_at(l, n) / growth_at(l, change->node) > 0.5) {
+            if (growth_at(l, n) / growth_at(l, change->node) > 0.5) {
                 change->deepest = n;
-                is_end[n] = true;
+                *link = l->next_cause[i];
+                l->next_cause[i] = first_at[n];
+                first_at[n] = i + 1;
+            } else {
+                link = &l->next_cause[i];
             }
         }
     }

@@ -62,11 +62,10 @@ static uint32_t main_suspect(const struct pg_trial *t)
     struct suspect best[2] = {{PG_NONE, 0, 0}, {PG_NONE, 0, 0}};
     for (uint32_t c = 0; c < t->view.columns.count; c++) {
         const struct pg_test *test = &t->tests[c];
-        if (!t->view.columns.items[c].testable || t->moved[c] || t->broad[c] || fabs(test->t) < 2 ||
-            !(pg_test_p(test) < SUSPECT_P))
+        if (!t->view.columns.items[c].testable || t->moved[c] || t->broad[c] || fabs(test->t) < 2)
             continue;
         struct suspect suspect = suspect_of(t, c);
-        if (suspect.deviance > best[test->t > 0].deviance)
+        if (suspect.deviance > best[test->t > 0].deviance && pg_test_p(test) < SUSPECT_P)
             best[test->t > 0] = suspect;
     }
     if (fmin(best[0].deviance, best[1].deviance) > RIVAL * fmax(best[0].deviance, best[1].deviance))
@@ -160,10 +159,10 @@ static bool measure_speed(struct pg_trial *t)
     double *rows = PG_NEW(t->scratch, double, count * view->width);
     if (!branch_of || !rows)
         return false;
-    for (size_t j = 0; j < view->width; j++)
-        for (size_t e = view->run_starts[j]; e < view->run_starts[j + 1]; e++)
-            rows[branch_of[view->entries.items[e].frame] * view->width + j] +=
-                t->gone[e] ? 0 : view->entries.items[e].value;
+    for (size_t e = 0; e < view->entries.count; e++) {
+        const struct pg_entry *entry = &view->entries.items[e];
+        rows[branch_of[entry->frame] * view->width + entry->run] += t->gone[e] ? 0 : entry->value;
+    }
     if (!pg_speed_identifiable(&t->setup, rows, count)) /* a wide fan of small functions is one branch */
         return pg_speed_factors(&t->setup, t->rest, 2 * view->labels.count, t->factors);
     return pg_speed_factors(&t->setup, rows, count, t->factors);

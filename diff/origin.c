@@ -95,8 +95,9 @@ static uint32_t widen(struct pg_trial *t, uint32_t column)
     struct pg_test inner = t->tests[column];
     uint32_t top = column;
     pg_trial_choose(t, column);
-    for (uint32_t c = pg_inclusive_column(&t->view, 1); c < t->view.columns.count; c++)
-        if (may_be_blamed(t, c, pg_growth(&inner)) && stands_above(t, c, top) && covers(t, c, &inner) &&
+    PG_FOR_SET (c, &t->overlapping)
+        if (!pg_is_part(&t->view, c) && may_be_blamed(t, c, pg_growth(&inner)) && stands_above(t, c, top) &&
+            covers(t, c, &inner) &&
             (is_tip_of(&t->tests[c], &inner) || evenness(t, pg_row(t, t->rest, c), pg_row(t, t->overlap, c), &inner) >
                                                     bound_between(&t->tests[c], &inner)))
             top = c;
@@ -108,8 +109,10 @@ static uint32_t narrow(struct pg_trial *t, uint32_t top, bool to_self)
 {
     const struct pg_test *outer = &t->tests[top];
     uint32_t best = top;
-    for (uint32_t c = 0; c < (to_self ? 2 * t->view.labels.count : t->view.columns.count); c++) {
+    PG_FOR_SET (c, &t->overlapping) {
         const struct pg_test *inner = &t->tests[c];
+        if (to_self && !pg_is_part(&t->view, c))
+            break;
         if (c == top || !may_be_blamed(t, c, pg_growth(outer)) ||
             pg_growth(inner) / pg_growth(outer) < (to_self ? MOST : GOOD_PART) ||
             (!to_self && size_of(inner) >= size_of(outer)) || (best != top && !stands_above(t, c, best)))
@@ -124,7 +127,7 @@ static uint32_t narrow(struct pg_trial *t, uint32_t top, bool to_self)
 
 static bool has_still_part(const struct pg_trial *t, uint32_t top, double least_size)
 {
-    for (uint32_t c = 0; c < t->view.columns.count; c++) {
+    PG_FOR_SET (c, &t->overlapping) {
         const double *shared = pg_row(t, t->overlap, c);
         if (pg_trial_mean(t, shared, 0, true) + pg_trial_mean(t, shared, 1, true) >= least_size &&
             evenness(t, shared, NULL, &t->tests[top]) < SURELY_NOT)
@@ -141,7 +144,7 @@ static uint32_t split(const struct pg_trial *t, uint32_t top)
     if (!has_still_part(t, top, still))
         return top;
     uint32_t best = top;
-    for (uint32_t c = 0; c < t->view.columns.count; c++) {
+    PG_FOR_SET (c, &t->overlapping) {
         const struct pg_test *inner = &t->tests[c];
         if (!may_be_blamed(t, c, pg_growth(outer)) || size_of(inner) > size_of(outer) - still / 2 ||
             pg_growth(inner) / size_of(inner) / (pg_growth(outer) / size_of(outer)) < 1 ||
@@ -158,10 +161,10 @@ uint32_t pg_find_origin(struct pg_trial *t, uint32_t column)
 {
     uint32_t top = widen(t, column);
     while (top != column && pg_only_moved(t, top))
-        top = widen(t, column);
+        top = pg_trial_is_spent(t) ? column : widen(t, column);
     for (;;) {
         pg_trial_choose(t, top);
-        if (pg_is_part(&t->view, top) || pg_label_of(t, top)->alone)
+        if (pg_is_part(&t->view, top) || pg_label_of(t, top)->alone || pg_trial_is_spent(t))
             return top;
         uint32_t inner = narrow(t, top, false);
         if (inner == top)
@@ -181,17 +184,21 @@ uint32_t pg_find_newcomer(struct pg_trial *t, uint32_t column, double growth)
     struct pg_design d = t->setup.design;
     if (pg_label_of(t, column)->alone)
         return view->columns.items[column].label;
-    double *held = memset(t->work, 0, view->labels.count * sizeof *held);
-    for (size_t j = growth > 0 ? d.base : 0; j < (growth > 0 ? d.base + d.head : d.base); j++) {
-        for (size_t e = view->run_starts[j]; e < view->run_starts[j + 1]; e++) {
-            const struct pg_frame *frame = &view->frames[view->entries.items[e].frame];
-            if (t->chosen[e] && frame->crown != PG_NONE && frame->host == view->columns.items[column].label)
-                held[frame->crown] +=
-                    view->entries.items[e].value / t->factors[j] / (double)(growth > 0 ? d.head : d.base);
-        }
+    double *held = t->work, runs = (double)(growth > 0 ? d.head : d.base);
+    pg_set_clear(&t->labels);
+    PG_FOR_SET (e, &t->chosen) {
+        const struct pg_entry *entry = &view->entries.items[e];
+        const struct pg_frame *frame = &view->frames[entry->frame];
+        if (entry->run >= d.base + d.head || (entry->run >= d.base) != (growth > 0) || frame->crown == PG_NONE ||
+            frame->host != view->columns.items[column].label)
+            continue;
+        if (!pg_set_has(&t->labels, frame->crown))
+            held[frame->crown] = 0;
+        pg_set_add(&t->labels, frame->crown);
+        held[frame->crown] += entry->value / t->factors[entry->run] / runs;
     }
-    uint32_t best = 0;
-    for (uint32_t l = 1; l < view->labels.count; l++)
-        best = held[l] > held[best] ? l : best;
-    return held[best] >= MOST * fabs(growth) ? best : PG_NONE;
+    uint32_t best = PG_NONE;
+    PG_FOR_SET (l, &t->labels)
+        best = best == PG_NONE || held[l] > held[best] ? l : best;
+    return best != PG_NONE && held[best] >= MOST * fabs(growth) ? best : PG_NONE;
 }

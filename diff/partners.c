@@ -37,11 +37,11 @@ static uint32_t best_partner(const struct pg_trial *t, uint32_t leaf, uint32_t c
     const struct pg_view *view = &t->view;
     double amount = pg_growth(&t->tests[pg_inclusive_column(view, leaf)]), least = INFINITY;
     uint32_t best = 0;
-    for (size_t f = 1; f < view->tree.nodes.count; f++) {
-        struct pg_node node = view->tree.nodes.items[f];
+    PG_FOR_GROUP (frame, &view->frames_called_by, caller) {
+        struct pg_node node = view->tree.nodes.items[*frame];
         const struct pg_test *test = &t->tests[pg_self_column(node.symbol)];
-        if (view->frames[node.parent].host != caller || !view->columns.items[pg_self_column(node.symbol)].testable ||
-            t->partners[node.symbol] != 0 || fabs(test->t) < CLEAR_T)
+        if (!view->columns.items[pg_self_column(node.symbol)].testable || t->partners[node.symbol] != 0 ||
+            fabs(test->t) < CLEAR_T)
             continue;
         double apart = fabs(pg_growth(test) + amount);
         if (apart < least && apart <= fmin(SLACK * fabs(amount) + test->se, MOST_SLACK * fabs(amount))) {
@@ -56,7 +56,9 @@ void pg_find_partners(struct pg_trial *t)
 {
     const struct pg_view *view = &t->view;
     size_t tried = 0;
-    for (size_t f = 1; may_lack_callers(t) && f < view->tree.nodes.count && tried < MOST_PAIRS; f++) {
+    if (!may_lack_callers(t))
+        return;
+    for (size_t f = 1; f < view->tree.nodes.count && tried < MOST_PAIRS; f++) {
         uint32_t leaf = view->tree.nodes.items[f].symbol, caller = view->frames[f].host;
         bool main_place = view->frames[f].size > view->columns.items[pg_inclusive_column(view, leaf)].size / 2;
         if (!main_place || !is_lone_leaf(t, leaf, caller))

@@ -68,10 +68,10 @@ static void cost_frames(struct explainer *x)
 {
     const struct pg_view *view = &x->t->view;
     struct pg_design d = x->t->setup.design;
-    for (size_t j = 0; j < d.base + d.head; j++) {
-        double weight = 1 / x->t->factors[j] / (double)(j < d.base ? d.base : d.head);
-        for (size_t e = view->run_starts[j]; e < view->run_starts[j + 1]; e++)
-            x->frame_costs[j >= d.base][view->entries.items[e].frame] += view->entries.items[e].value * weight;
+    for (size_t e = 0; e < view->entries.count && view->entries.items[e].run < d.base + d.head; e++) {
+        const struct pg_entry *entry = &view->entries.items[e];
+        double weight = 1 / x->t->factors[entry->run] / (double)(entry->run < d.base ? d.base : d.head);
+        x->frame_costs[entry->run >= d.base][entry->frame] += entry->value * weight;
     }
     for (size_t f = view->tree.nodes.count; f-- > 1;)
         for (size_t side = 0; side < 2; side++)

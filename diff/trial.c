@@ -1,5 +1,6 @@
 #include "diff/trial.h"
 
+#include "stats/mean.h"
 #include "stats/total.h"
 
 #include <math.h>
@@ -8,14 +9,8 @@ static const double BROAD_SHARE = 0.9;
 static const double TOTAL_ALPHA_SHARE = 0.4;
 /* A frame's weight grows with its share of the total up to this, which is also that of any frame that a rule names. */
 static const double FULL_WEIGHT_SHARE = 0.15;
-
-static double mean_of(const double *values, size_t count)
-{
-    double sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += values[i];
-    return sum / (double)count;
-}
+/* The search may take as many steps as this many passes over the whole view, and about a second's worth more. */
+static const size_t MOST_PASSES = 500, FREE_STEPS = 100000000;
 
 static struct pg_setup setup_for(const struct pg_figures *figures, size_t head,
                                  const struct pg_compare_options *options)
@@ -23,8 +18,8 @@ static struct pg_setup setup_for(const struct pg_figures *figures, size_t head,
     const struct pg_alignment *alignment = figures->alignment;
     struct pg_design d = {alignment->sides[0].run_count, alignment->sides[head].run_count,
                           options->other_day ? alignment->day_count : 0};
-    double base = mean_of(figures->sides[0].run_quanta, d.base),
-           other = mean_of(figures->sides[head].run_quanta, d.head);
+    double base = pg_mean(figures->sides[0].run_quanta, d.base),
+           other = pg_mean(figures->sides[head].run_quanta, d.head);
     struct pg_setup setup = {.design = d,
                              .exact = figures->metric.noise == PG_NOISE_EXACT,
                              .counted = figures->metric.noise == PG_NOISE_SAMPLED && base > 0 && other > 0,
@@ -79,29 +74,39 @@ static void find_broad_columns(struct pg_trial *t)
                       pg_trial_mean(t, pg_row(t, t->full, c), 1, false) >= least[1];
 }
 
+static bool allocate(struct pg_trial *t)
+{
+    struct pg_arena *arena = t->scratch;
+    size_t columns = t->view.columns.count, labels = t->view.labels.count, width = t->view.width;
+    t->factors = PG_NEW(arena, double, width);
+    t->full = PG_NEW(arena, double, width *columns);
+    t->rest = PG_NEW(arena, double, width *columns);
+    t->overlap = PG_NEW(arena, double, width *columns);
+    t->own = PG_NEW(arena, double, width *labels);
+    t->gone = PG_NEW(arena, bool, t->view.entries.count);
+    t->tests = PG_NEW(arena, struct pg_test, columns);
+    t->moved = PG_NEW(arena, bool, columns);
+    t->broad = PG_NEW(arena, bool, columns);
+    t->partners = PG_NEW(arena, uint32_t, labels);
+    t->partner_changes = PG_NEW(arena, double, labels);
+    t->row = PG_NEW(arena, double, 2 * width);
+    t->work = PG_NEW(arena, double, labels);
+    t->caller_losses = PG_NEW(arena, struct pg_caller_loss, 2 * labels);
+    t->forgiven = PG_NEW(arena, double, columns);
+    return !arena->failed && pg_set_init(arena, &t->chosen, t->view.entries.count) &&
+           pg_set_init(arena, &t->overlapping, columns) && pg_set_init(arena, &t->labels, labels) &&
+           pg_leaves_of(arena, &t->view, t->figures->alignment->function_count, &t->leaves);
+}
+
 bool pg_trial_start(struct pg_trial *t)
 {
     t->setup = setup_for(t->figures, t->head, t->options);
-    if (!pg_view_build(t->scratch, t->figures, t->head, t->options, &t->setup, &t->view))
+    if (!pg_view_build(t->scratch, t->figures, t->head, t->options, &t->setup, &t->view) || !allocate(t))
         return false;
-    size_t columns = t->view.columns.count, width = t->view.width;
-    t->factors = PG_NEW(t->scratch, double, width);
-    t->full = PG_NEW(t->scratch, double, columns *width);
-    t->rest = PG_NEW(t->scratch, double, columns *width);
-    t->overlap = PG_NEW(t->scratch, double, columns *width);
-    t->gone = PG_NEW(t->scratch, bool, t->view.entries.count);
-    t->chosen = PG_NEW(t->scratch, bool, t->view.entries.count);
-    t->tests = PG_NEW(t->scratch, struct pg_test, columns);
-    t->moved = PG_NEW(t->scratch, bool, columns);
-    t->broad = PG_NEW(t->scratch, bool, columns);
-    t->partners = PG_NEW(t->scratch, uint32_t, t->view.labels.count);
-    t->partner_changes = PG_NEW(t->scratch, double, t->view.labels.count);
-    t->row = PG_NEW(t->scratch, double, 2 * width);
-    t->work = PG_NEW(t->scratch, double, 2 * (t->view.labels.count + t->figures->alignment->function_count + 1));
-    t->forgiven = PG_NEW(t->scratch, double, columns);
-    if (t->scratch->failed)
-        return false;
-    pg_view_sum(&t->view, NULL, t->full);
+    size_t width = t->view.width;
+    t->steps_allowed =
+        FREE_STEPS + MOST_PASSES * (t->view.entries.count + t->view.tree.nodes.count + width * t->view.columns.count);
+    pg_view_sum_all(&t->view, t->full);
     double *inclusive = pg_row(t, t->full, pg_inclusive_column(&t->view, 0));
     for (size_t i = 0; t->view.stated && i < t->view.labels.count * width; i++)
         inclusive[i] += t->view.stated[i];
@@ -115,41 +120,73 @@ bool pg_trial_start(struct pg_trial *t)
     return true;
 }
 
+/* The entry's place in t->own, or NULL. */
+static double *own_place(const struct pg_trial *t, const struct pg_entry *entry)
+{
+    bool is_own = entry->part % 2 == 0 && t->view.frames[entry->frame].crown == PG_NONE;
+    return is_own ? pg_row(t, t->own, entry->part / 2) + entry->run : NULL;
+}
+
+void pg_trial_reset_own(struct pg_trial *t)
+{
+    memset(t->own, 0, t->view.labels.count * t->view.width * sizeof *t->own);
+    for (size_t e = 0; e < t->view.entries.count; e++) {
+        double *own = own_place(t, &t->view.entries.items[e]);
+        if (own)
+            *own += t->view.entries.items[e].value;
+    }
+}
+
 void pg_trial_reset(struct pg_trial *t)
 {
     memcpy(t->rest, t->full, t->view.columns.count * t->view.width * sizeof *t->rest);
     memset(t->gone, 0, t->view.entries.count * sizeof *t->gone);
     memset(t->moved, 0, t->view.columns.count * sizeof *t->moved);
+    for (size_t i = 0; i < t->leaves.cells.count; i++)
+        t->leaves.cells.items[i].rest = t->leaves.cells.items[i].full;
+    pg_trial_reset_own(t);
+    t->round++;
 }
 
 void pg_trial_choose(struct pg_trial *t, uint32_t column)
 {
-    pg_view_choose(&t->view, column, t->gone, t->chosen);
-    pg_view_sum(&t->view, t->chosen, t->overlap);
+    t->steps += pg_view_choose(&t->view, column, t->gone, &t->chosen);
+    t->steps += pg_view_sum(&t->view, &t->chosen, t->overlap, &t->overlapping);
 }
 
-void pg_trial_sum_without_loners(struct pg_trial *t)
+void pg_trial_choose_without_loners(struct pg_trial *t, uint32_t column)
 {
-    for (size_t e = 0; e < t->view.entries.count; e++)
-        t->chosen[e] &= t->view.frames[t->view.entries.items[e].frame].crown == PG_NONE;
-    pg_view_sum(&t->view, t->chosen, t->overlap);
+    t->steps += pg_view_choose(&t->view, column, t->gone, &t->chosen);
+    PG_FOR_SET (e, &t->chosen)
+        if (t->view.frames[t->view.entries.items[e].frame].crown != PG_NONE)
+            pg_set_remove(&t->chosen, e);
+    t->steps += pg_view_sum(&t->view, &t->chosen, t->overlap, &t->overlapping);
+}
+
+static void take_entry(struct pg_trial *t, uint32_t e)
+{
+    const struct pg_entry *entry = &t->view.entries.items[e];
+    struct pg_cell *cell = &t->leaves.cells.items[t->leaves.cell_of[e]];
+    double *own = own_place(t, entry);
+    t->gone[e] = true;
+    cell->rest = pg_less(cell->rest, entry->value, cell->full);
+    if (own)
+        *own = pg_less(*own, entry->value, pg_row(t, t->full, entry->part)[entry->run]);
 }
 
 void pg_trial_take(struct pg_trial *t)
 {
-    for (size_t e = 0; e < t->view.entries.count; e++)
-        t->gone[e] |= t->chosen[e];
-    for (uint32_t c = 0; c < t->view.columns.count; c++) {
+    PG_FOR_SET (e, &t->chosen)
+        take_entry(t, e);
+    PG_FOR_SET (c, &t->overlapping) {
         double *rest = pg_row(t, t->rest, c);
         const double *taken = pg_row(t, t->overlap, c), *full = pg_row(t, t->full, c);
-        bool changed = false;
-        for (size_t j = 0; j < t->view.width; j++) {
-            changed |= taken[j] != 0;
-            rest[j] = rest[j] - taken[j] > 1e-12 * full[j] ? rest[j] - taken[j] : 0;
-        }
-        if (changed && t->view.columns.items[c].testable)
+        for (size_t j = 0; j < t->view.width; j++)
+            rest[j] = pg_less(rest[j], taken[j], full[j]);
+        if (t->view.columns.items[c].testable)
             t->tests[c] = pg_trial_test(t, c, rest);
     }
+    t->round++;
 }
 
 bool pg_trial_fit(struct pg_trial *t)
@@ -166,6 +203,7 @@ bool pg_trial_fit(struct pg_trial *t)
     t->model.spread = t->corrected ? t->setup.frame_spread : t->setup.total_spread;
     bool ok = pg_frame_model_fit(&t->model, rows, count);
     pg_arena_free(t->scratch, (void *)rows);
+    t->round++;
     for (uint32_t c = 0; ok && c < t->view.columns.count; c++)
         if (t->view.columns.items[c].testable)
             t->tests[c] = pg_trial_test(t, c, pg_row(t, t->rest, c));

@@ -3,17 +3,25 @@
  * Causes are found one at a time: take the column that changed most, work out which frame is behind it, set that
  * frame's stacks aside, and test again on the rest. Ancestors and descendants that only echoed the cause fall
  * silent then, which is why one regression gives one finding. The same search first runs to find the part of the
- * program that did not change, which then measures the machine. */
+ * program that did not change, which then measures the machine.
+ *
+ * Every column may have to be examined, so nothing that is done for one may pass over all columns or all entries. */
 #ifndef PG_DIFF_TRIAL_H
 #define PG_DIFF_TRIAL_H
 
-#include "diff/view.h"
+#include "diff/leaves.h"
 #include "stats/frames.h"
 
 /* A change, with the column that it stands for. */
 struct pg_cause {
     struct pg_change change;
     uint32_t column;
+};
+
+/* What the own code of a label's callers clearly lost or gained, which holds until the trial's next round. */
+struct pg_caller_loss {
+    size_t round; /* 0 if it was never worked out */
+    double amount;
 };
 
 struct pg_trial {
@@ -35,14 +43,24 @@ struct pg_trial {
     bool movers_wait, movers_waiting;
 
     double *full, *rest, *overlap; /* matrices: all entries, those not set aside, and those last chosen */
-    bool *gone, *chosen;           /* per entry */
-    struct pg_test *tests;         /* per testable column, on `rest` */
-    bool *moved;                   /* per column: its change is cost that only moved */
-    bool *broad;                   /* per column: it is nearly the total on both sides */
-    uint32_t *partners;            /* per label: see partners.c; 0 if it has none */
-    double *partner_changes;       /* per label on one side only that has a partner: its own change */
-    double *row;                   /* room for two rows */
-    double *work;                  /* room for two values for each label or leaf */
+    struct pg_set chosen;          /* entries */
+    struct pg_set overlapping;     /* the columns with anything in `overlap` */
+    bool *gone;                    /* per entry: it is set aside */
+    double *own; /* a row for each label: its self column in `rest`, less functions on one side only */
+    struct pg_leaves leaves;
+    struct pg_test *tests;   /* per testable column, on `rest` */
+    bool *moved;             /* per column: its change is cost that only moved */
+    bool *broad;             /* per column: it is nearly the total on both sides */
+    uint32_t *partners;      /* per label: see partners.c; 0 if it has none */
+    double *partner_changes; /* per label on one side only that has a partner: its own change */
+    double *row;             /* room for two rows */
+    double *work;            /* room for a value for each label */
+    struct pg_set labels;    /* room for a set of them */
+
+    size_t round;                         /* goes up whenever `rest` or the model changes */
+    struct pg_caller_loss *caller_losses; /* per label: for growth, then for a fall */
+    size_t steps, steps_allowed;          /* see pg_trial_is_spent */
+    bool cut_short;                       /* a change that might fail the gate was left unexamined */
 
     double total_share;  /* of alpha, for the test of the total */
     double frames_share; /* of alpha, for a column of weight 1 */
@@ -65,6 +83,19 @@ static inline double pg_growth(const struct pg_test *test)
     return test->head - test->base;
 }
 
+/* What is left of `rest` without `taken`, where both are parts of `full`: 0 if it is only an error of rounding. */
+static inline double pg_less(double rest, double taken, double full)
+{
+    return rest - taken > 1e-12 * full ? rest - taken : 0;
+}
+
+/* Examining a frame takes a step for each stack through it, which adds up to the size of the view times its depth.
+ * Only stacks that are thousands of frames deep and changed at most levels use up what is allowed for that. */
+static inline bool pg_trial_is_spent(const struct pg_trial *t)
+{
+    return t->steps > t->steps_allowed;
+}
+
 /* trial.c */
 
 /* Builds the view and allocates the rest, in t->scratch. False when memory runs out. */
@@ -73,9 +104,11 @@ bool pg_trial_start(struct pg_trial *t);
 void pg_trial_reset(struct pg_trial *t);
 /* Chooses the column's remaining entries and sums them into t->overlap. */
 void pg_trial_choose(struct pg_trial *t, uint32_t column);
-/* Sums the chosen entries into t->overlap, less those in functions on one side only. */
-void pg_trial_sum_without_loners(struct pg_trial *t);
-/* Sets the chosen entries aside and tests again. */
+/* Likewise, less the entries in functions on one side only. */
+void pg_trial_choose_without_loners(struct pg_trial *t, uint32_t column);
+/* Makes t->own hold all entries again. */
+void pg_trial_reset_own(struct pg_trial *t);
+/* Sets the chosen entries aside, and tests the overlapping columns again. */
 void pg_trial_take(struct pg_trial *t);
 /* Learns the noise from `rest` under the current factors, and tests. False when memory runs out. */
 bool pg_trial_fit(struct pg_trial *t);

@@ -109,14 +109,14 @@ static bool build_frames(struct maker *m)
     view->marks = PG_NEW(m->arena, bool, count);
     if (m->arena->failed || !view->outermost)
         return false;
-    view->frames[PG_ROOT] = (struct pg_frame){0, PG_NONE, PG_NONE, 0};
+    view->frames[PG_ROOT] = (struct pg_frame){.crown = PG_NONE, .path = PG_NONE};
     for (size_t f = 1; f < count; f++) {
         struct pg_node node = view->tree.nodes.items[f];
         struct pg_frame above = view->frames[node.parent];
-        view->frames[f] =
-            view->labels.items[node.symbol].alone
-                ? (struct pg_frame){above.host, above.crown == PG_NONE ? node.symbol : above.crown, PG_NONE, 0}
-                : (struct pg_frame){node.symbol, PG_NONE, PG_NONE, 0};
+        view->frames[f] = (struct pg_frame){node.symbol, PG_NONE, .path = PG_NONE};
+        if (view->labels.items[node.symbol].alone)
+            view->frames[f] =
+                (struct pg_frame){above.host, above.crown == PG_NONE ? node.symbol : above.crown, .path = PG_NONE};
     }
     return true;
 }
@@ -131,7 +131,8 @@ static uint32_t *find_leaves(struct maker *m)
     return leaves;
 }
 
-static bool add_entries(struct maker *m, const uint32_t *leaves, size_t side, size_t run, double weight,
+/* `place` is the run's in a row of a matrix. */
+static bool add_entries(struct maker *m, const uint32_t *leaves, size_t side, size_t run, uint32_t place, double weight,
                         double size_weight)
 {
     struct pg_view *view = m->view;
@@ -146,7 +147,7 @@ static bool add_entries(struct maker *m, const uint32_t *leaves, size_t side, si
         uint32_t frame = view->frame_of[node];
         uint32_t host = view->frames[frame].host;
         bool own = leaves[node] == view->labels.items[host].function + 1;
-        struct pg_entry entry = {frame, pg_self_column(host) + !own, leaves[node], self[n] * weight};
+        struct pg_entry entry = {frame, pg_self_column(host) + !own, place, leaves[node], self[n] * weight};
         view->frames[frame].size += entry.value * size_weight;
         if (!PG_PUSH(m->arena, &view->entries, entry))
             return false;
@@ -160,20 +161,18 @@ static bool collect_entries(struct maker *m)
     struct pg_view *view = m->view;
     const struct pg_aligned_side *sides = m->alignment->sides;
     const uint32_t *leaves = find_leaves(m);
-    size_t *start = view->run_starts = PG_NEW(m->arena, size_t, view->width + 1);
-    bool ok = leaves && start;
+    uint32_t place = 0;
+    bool ok = leaves != NULL;
     for (size_t which = 0; which < 2; which++) {
         size_t side = which == 0 ? 0 : m->head;
-        for (size_t r = 0; ok && r < sides[side].run_count; r++) {
-            ok = add_entries(m, leaves, side, r, 1, 0.5 / (double)sides[side].run_count);
-            *++start = view->entries.count;
-        }
+        for (size_t r = 0; ok && r < sides[side].run_count; r++)
+            ok = add_entries(m, leaves, side, r, place++, 1, 0.5 / (double)sides[side].run_count);
     }
     for (size_t side = m->alignment->side_count - m->setup->design.days; ok && side < m->alignment->side_count;
          side++) {
         for (size_t r = 0; ok && r < sides[side].run_count; r++)
-            ok = add_entries(m, leaves, side, r, 1 / (double)sides[side].run_count, 0);
-        *++start = view->entries.count;
+            ok = add_entries(m, leaves, side, r, place, 1 / (double)sides[side].run_count, 0);
+        place++;
     }
     for (size_t f = view->tree.nodes.count; ok && f-- > 1;)
         view->frames[view->tree.nodes.items[f].parent].size += view->frames[f].size;
@@ -202,7 +201,7 @@ static void describe_labels(struct maker *m, uint32_t *heaviest, uint32_t *depth
         struct pg_label label = view->labels.items[l];
         double own = (m->sides[0]->function_self[label.function] + m->sides[1]->function_self[label.function]) / 2;
         double size = m->has_self ? inclusive[l].size : m->sizes[label.function];
-        double caller = inclusive[view->frames[nodes[heaviest[l]].parent].host].size;
+        double caller = inclusive[pg_caller_of(view, heaviest[l])].size;
         bool under_root = nodes[heaviest[l]].parent == PG_ROOT || !m->has_inclusive;
         inclusive[l] = (struct pg_view_column){l, depths[heaviest[l]], size,
                                                under_root ? 1 : novelty(view->frames[heaviest[l]].size, size, caller),
@@ -218,9 +217,10 @@ static void describe_parts(struct maker *m)
 {
     struct pg_view *view = m->view;
     struct pg_design d = m->setup->design;
-    for (size_t e = 0; e < view->run_starts[d.base + d.head]; e++)
-        view->columns.items[view->entries.items[e].part].size +=
-            view->entries.items[e].value / 2 / (double)(e < view->run_starts[d.base] ? d.base : d.head);
+    for (size_t e = 0; e < view->entries.count && view->entries.items[e].run < d.base + d.head; e++) {
+        const struct pg_entry *entry = &view->entries.items[e];
+        view->columns.items[entry->part].size += entry->value / 2 / (double)(entry->run < d.base ? d.base : d.head);
+    }
     for (uint32_t l = 1; l < view->labels.count; l++) {
         struct pg_view_column *self = &view->columns.items[pg_self_column(l)];
         self->testable = large_enough(m, self->size, view->labels.items[l].limit);
@@ -289,13 +289,13 @@ static bool note_stated(struct maker *m)
 {
     struct pg_view *view = m->view;
     size_t functions = m->alignment->function_count, width = view->width, base = m->setup->design.base;
-    double *matrix = PG_NEW(m->arena, double, view->columns.count *width),
-           *stated = PG_NEW(m->arena, double, functions);
+    double *matrix = PG_NEW(m->arena, double, width * view->columns.count);
+    double *stated = PG_NEW(m->arena, double, functions);
     uint32_t *label_counts = PG_NEW(m->arena, uint32_t, functions);
-    view->stated = PG_NEW(m->arena, double, view->labels.count *width);
+    view->stated = PG_NEW(m->arena, double, width * view->labels.count);
     if (m->arena->failed)
         return false;
-    pg_view_sum(view, NULL, matrix);
+    pg_view_sum_all(view, matrix);
     for (size_t l = 1; l < view->labels.count; l++)
         label_counts[view->labels.items[l].function]++;
     for (size_t j = 0; j < width; j++) {
@@ -337,6 +337,6 @@ bool pg_view_build(struct pg_arena *arena, const struct pg_figures *figures, siz
     if (arena->failed)
         return false;
     measure_functions(&m);
-    return build_frames(&m) && collect_entries(&m) && build_columns(&m) &&
+    return build_frames(&m) && collect_entries(&m) && build_columns(&m) && pg_view_index(arena, view) &&
            (!alignment->estimated_paths || !m.has_inclusive || note_stated(&m));
 }

@@ -14,6 +14,8 @@
 #ifndef PG_DIFF_VIEW_H
 #define PG_DIFF_VIEW_H
 
+#include "base/groups.h"
+#include "base/set.h"
 #include "diff/compare.h"
 #include "stats/setup.h"
 
@@ -24,14 +26,15 @@ struct pg_label {
 };
 
 struct pg_frame {
-    uint32_t host;  /* the nearest label on both sides, itself included */
-    uint32_t crown; /* the topmost of the `alone` labels between the host and here, or PG_NONE */
-    uint32_t path;  /* its path's column, or PG_NONE */
-    double size;    /* inclusive; the mean of the two sides */
+    uint32_t host;                     /* the nearest label on both sides, itself included */
+    uint32_t crown;                    /* the topmost of the `alone` labels between the host and here, or PG_NONE */
+    uint32_t path;                     /* its path's column, or PG_NONE */
+    double size;                       /* inclusive; the mean of the two sides */
+    uint32_t first_entry, entry_count; /* in `depth_first`: the entries at and below it */
 };
 
 struct pg_entry {
-    uint32_t frame, part;
+    uint32_t frame, part, run;
     uint32_t leaf; /* 1 + the innermost function on both sides, labelled or not; 0 if there is none */
     double value;
 };
@@ -51,12 +54,15 @@ struct pg_view {
     const bool *outermost; /* per frame */
     uint32_t *frame_of;    /* per node of the alignment: its own frame, or else the nearest above */
     PG_VEC(struct pg_view_column) columns;
-    PG_VEC(struct pg_entry) entries;
-    size_t *run_starts; /* run j has the entries from run_starts[j] up to run_starts[j + 1] */
+    PG_VEC(struct pg_entry) entries; /* run by run */
     size_t width;
     double *stated; /* NULL, or a matrix row for each label: the file's inclusive value less the estimated tree's */
 
-    /* Room for pg_view_sum and pg_view_choose. */
+    const uint32_t *depth_first;                        /* all entries */
+    struct pg_groups entries_of_part, frames_of_path;   /* by column */
+    struct pg_groups frames_of_label, frames_called_by; /* by label; see pg_caller_of */
+
+    /* Room for summing. */
     double *sums;
     uint32_t *touched;
     bool *marks;
@@ -88,14 +94,27 @@ static inline bool pg_is_path(const struct pg_view *view, uint32_t column)
     return column >= 3 * view->labels.count;
 }
 
+/* The nearest label above the frame that is on both sides. */
+static inline uint32_t pg_caller_of(const struct pg_view *view, uint32_t frame)
+{
+    return view->frames[view->tree.nodes.items[frame].parent].host;
+}
+
 /* False when memory runs out. */
 bool pg_view_build(struct pg_arena *arena, const struct pg_figures *figures, size_t head,
                    const struct pg_compare_options *options, const struct pg_setup *setup, struct pg_view *view);
 
-/* Sets chosen[e] for the entries of the column, less those that are `gone`. */
-void pg_view_choose(const struct pg_view *view, uint32_t column, const bool *gone, bool *chosen);
+/* The last step of pg_view_build: fills in `depth_first` and the groups. */
+bool pg_view_index(struct pg_arena *arena, struct pg_view *view);
 
-/* Fills `matrix` from the chosen entries, or from all if `chosen` is NULL. */
-void pg_view_sum(const struct pg_view *view, const bool *chosen, double *matrix);
+/* Fills `matrix` from all entries. */
+void pg_view_sum_all(const struct pg_view *view, double *matrix);
+
+/* These two take time for what is chosen, not for the whole view, and return the number of steps that it took. */
+
+/* Makes `chosen` the entries of the column, less those that are `gone`. */
+size_t pg_view_choose(const struct pg_view *view, uint32_t column, const bool *gone, struct pg_set *chosen);
+/* Fills `matrix` from the chosen entries. Before and after, only the rows in `filled` hold anything but 0. */
+size_t pg_view_sum(const struct pg_view *view, const struct pg_set *chosen, double *matrix, struct pg_set *filled);
 
 #endif

@@ -1,5 +1,6 @@
 #include "stats/changepoint_course.h"
 
+#include "stats/mean.h"
 #include "stats/moderate.h"
 #include "stats/setup.h"
 
@@ -40,14 +41,6 @@ struct workspace {
     double *spare;           /* per run */
 };
 
-static double mean_of(const double *values, size_t count)
-{
-    double excess = 0; /* over the first, so that equal values give just that value */
-    for (size_t i = 1; i < count; i++)
-        excess += values[i] - values[0];
-    return values[0] + excess / (double)count;
-}
-
 /* Returns the variance of one run. A commit that lacks the function has no noise to tell of. */
 static double average_runs(struct pg_course *c, const struct workspace *w)
 {
@@ -55,8 +48,8 @@ static double average_runs(struct pg_course *c, const struct workspace *w)
     c->within_df = 0;
     for (size_t i = 0; i < c->count; i++) {
         size_t first = c->timeline->starts[i], runs = runs_of(c, i);
-        c->values[i] = mean_of(w->values + first, runs);
-        c->levels[i] = mean_of(w->levels + first, runs);
+        c->values[i] = pg_mean(w->values + first, runs);
+        c->levels[i] = pg_mean(w->levels + first, runs);
         for (size_t r = first; r < first + runs; r++)
             squares += (w->levels[r] - c->levels[i]) * (w->levels[r] - c->levels[i]);
         c->within_df += c->values[i] > 0 ? (double)runs - 1 : 0;
@@ -127,7 +120,7 @@ static void tame_commits(struct pg_course *c, double grain)
 
 static void add_up(struct pg_course *c)
 {
-    double centre = mean_of(c->levels, c->count);
+    double centre = pg_mean(c->levels, c->count);
     for (size_t i = 0; i < c->count; i++) {
         double w = c->weights[i], x = (double)i, y = c->levels[i] -= centre;
         struct pg_moments m = c->sums[i];
@@ -183,7 +176,7 @@ bool pg_course_init(struct pg_arena *arena, const struct pg_timeline *timeline, 
     double *memory = PG_NEW(&scratch, double, 3 * runs + count);
     bool ok = memory && !arena->failed;
     if (ok) {
-        double grain = timeline->counted ? timeline->quantum : UNCOUNTED_GRAIN * mean_of(timeline->totals, count);
+        double grain = timeline->counted ? timeline->quantum : UNCOUNTED_GRAIN * pg_mean(timeline->totals, count);
         struct workspace w = {grain > 0 ? grain : 1, memory, memory + runs, memory + 2 * runs,
                               memory + 2 * runs + count};
         for (size_t r = 0; r < runs; r++) {

@@ -1,5 +1,7 @@
 #include "stats/speed.h"
 
+#include "stats/mean.h"
+
 #include <math.h>
 
 enum { ROUNDS = 4, LEAST_PARTS = 3 };
@@ -9,20 +11,12 @@ static const double NEARLY_ALL = 0.85;
 static const double ASSUMED_DF = 4;   /* how many runs the assumed noise of a part is worth beside its own */
 static const double HUBER_FROM = 1.5; /* standard deviations, beyond which a value's pull stops growing */
 
-static double sum_of(const double *values, size_t count)
-{
-    double sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += values[i];
-    return sum;
-}
-
 bool pg_speed_identifiable(const struct pg_setup *setup, const double *rows, size_t count)
 {
     size_t width = pg_design_width(setup->design), well_sampled = 0;
-    double all = sum_of(rows, count * width), least = LEAST_PART_SAMPLES * setup->quantum * (double)width;
+    double all = pg_sum(rows, count * width), least = LEAST_PART_SAMPLES * setup->quantum * (double)width;
     for (size_t i = 0; i < count; i++) {
-        double part = sum_of(rows + i * width, width);
+        double part = pg_sum(rows + i * width, width);
         if (part > NEARLY_ALL * all)
             return false;
         well_sampled += part >= least && part >= LEAST_PART_SHARE * all;
@@ -36,7 +30,7 @@ static void weigh_part(const struct pg_setup *setup, const double *row, const do
                        double *observed, double *expected)
 {
     size_t width = pg_design_width(setup->design);
-    double size = sum_of(row, width) / factor_sum, pearson = 0;
+    double size = pg_sum(row, width) / factor_sum, pearson = 0;
     if (size <= 0)
         return;
     for (size_t j = 0; j < width; j++)
@@ -54,10 +48,10 @@ static void weigh_part(const struct pg_setup *setup, const double *row, const do
 static void normalise(const struct pg_setup *setup, double *factors)
 {
     size_t width = pg_design_width(setup->design);
-    double overall = sum_of(factors, width) / (double)width;
+    double overall = pg_sum(factors, width) / (double)width;
     for (size_t j = 0; j < width; j++) /* a run with next to nothing in these parts says nothing of its speed */
         factors[j] = overall > 0 ? fmax(factors[j] / overall, 1e-3) : 1;
-    double base = sum_of(factors, setup->design.base) / (double)setup->design.base;
+    double base = pg_sum(factors, setup->design.base) / (double)setup->design.base;
     for (size_t j = 0; j < width; j++)
         factors[j] /= base;
 }
@@ -77,7 +71,7 @@ bool pg_speed_factors(const struct pg_setup *setup, const double *rows, size_t c
     }
     normalise(setup, factors);
     for (int round = 0; round < ROUNDS; round++) {
-        double factor_sum = sum_of(factors, width);
+        double factor_sum = pg_sum(factors, width);
         for (size_t j = 0; j < width; j++)
             observed[j] = expected[j] = 0;
         for (size_t i = 0; i < count; i++)

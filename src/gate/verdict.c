@@ -125,6 +125,12 @@ static bool add_comparison(struct judge *j, const struct pg_figures *figures, co
     for (size_t i = 0; i < c->change_count; i++)
         if (!add_finding(j, figures, c->head, &c->changes[i]))
             return false;
+    if (c->cut_short &&
+        !pg_say(j->arena, &j->result->doubts, j->err,
+                "the stacks are so deep, and changed at so many levels, that not every increase in %s could be "
+                "examined; leave frames out with hide or root in [normalize]",
+                figures->metric.name))
+        return false;
     return !c->too_few_samples || j->result->stand_in ||
            pg_say(j->arena, &j->result->doubts, j->err,
                   "there are too few samples to notice even a doubling of %s; record for longer, at a higher rate, or "
