@@ -1,5 +1,7 @@
 #include "base/arena.h"
 
+#include "base/quota.h"
+
 #include <malloc.h>
 #include <stdalign.h>
 #include <stdint.h>
@@ -18,6 +20,7 @@ enum { POOLED_BELOW = POOL_BYTES / 8 };
 
 struct pg_block {
     struct pg_block *previous, *next;
+    size_t bytes;
     max_align_t memory[];
 };
 
@@ -26,8 +29,9 @@ static struct pg_block *block_of(void *memory)
     return (struct pg_block *)(void *)((char *)memory - offsetof(struct pg_block, memory));
 }
 
-static void *link_block(struct pg_arena *arena, struct pg_block *block)
+static void *link_block(struct pg_arena *arena, struct pg_block *block, size_t bytes)
 {
+    block->bytes = bytes;
     block->previous = NULL;
     block->next = arena->blocks;
     if (block->next)
@@ -47,6 +51,20 @@ static void *refuse(struct pg_arena *arena)
 {
     arena->failed = true;
     return NULL;
+}
+
+/* Whether the quota, if there is one, allows a block to go from one size to another. */
+static bool charge(const struct pg_arena *arena, size_t before, size_t after)
+{
+    struct pg_quota *quota = arena->quota;
+    if (!quota)
+        return true;
+    if (after > quota->left + before) {
+        quota->exceeded = true;
+        return false;
+    }
+    quota->left = quota->left + before - after;
+    return true;
 }
 
 static bool too_large(size_t count, size_t size)
@@ -69,9 +87,9 @@ static void ask_for_huge_pages(struct pg_block *block, size_t bytes)
 
 static void *new_block(struct pg_arena *arena, size_t bytes)
 {
-    struct pg_block *block = calloc(1, sizeof *block + bytes);
+    struct pg_block *block = charge(arena, 0, bytes) ? calloc(1, sizeof *block + bytes) : NULL;
     ask_for_huge_pages(block, bytes);
-    return block ? link_block(arena, block) : refuse(arena);
+    return block ? link_block(arena, block, bytes) : refuse(arena);
 }
 
 static void *take(struct pg_arena *arena, size_t bytes, size_t alignment)
@@ -125,7 +143,7 @@ void pg_arena_absorb(struct pg_arena *into, struct pg_arena *from)
 {
     for (struct pg_block *block = from->blocks, *next; block; block = next) {
         next = block->next;
-        link_block(into, block);
+        link_block(into, block, block->bytes);
     }
     into->failed |= from->failed;
     *from = (struct pg_arena){0};
@@ -172,17 +190,17 @@ char *pg_arena_printf(struct pg_arena *arena, const char *format, ...)
 
 void *pg_arena_resize(struct pg_arena *arena, void *memory, size_t count, size_t size)
 {
-    if (too_large(count, size))
-        return refuse(arena);
     struct pg_block *old = memory ? block_of(memory) : NULL;
+    if (too_large(count, size) || !charge(arena, old ? old->bytes : 0, count * size))
+        return refuse(arena);
     if (old)
         unlink_block(arena, old);
     struct pg_block *block = realloc(old, sizeof *block + count * size);
     ask_for_huge_pages(block, count * size);
     if (block)
-        return link_block(arena, block);
+        return link_block(arena, block, count * size);
     if (old)
-        link_block(arena, old);
+        link_block(arena, old, old->bytes);
     return refuse(arena);
 }
 
@@ -191,6 +209,7 @@ void pg_arena_free(struct pg_arena *arena, void *memory)
     if (!memory)
         return;
     struct pg_block *block = block_of(memory);
+    charge(arena, block->bytes, 0);
     unlink_block(arena, block);
     free(block);
 }

@@ -17,6 +17,7 @@ struct pg_arena {
     struct pg_block *blocks;
     char *pool; /* unused end of the newest shared block */
     size_t pool_size;
+    struct pg_quota *quota; /* NULL, or see quota.h */
     bool failed;
 };
 

@@ -21,6 +21,10 @@
 #define PG_MAX_UNPACK_RATIO 500
 #define PG_MAX_SAMPLE_BYTES ((uint64_t)256 << 10)
 
+/* Reading a file may take this much memory, plus PG_MAX_READ_RATIO times its size as it is stored. */
+#define PG_FREE_READ_BYTES ((uint64_t)512 << 20)
+#define PG_MAX_READ_RATIO 500
+
 /* Sums and squares of values below this stay finite. */
 #define PG_MAX_VALUE 1e100
 

@@ -2,6 +2,7 @@
 
 #include "base/bounds.h"
 #include "base/decode.h"
+#include "base/quota.h"
 #include "base/tidy.h"
 
 #include <errno.h>
@@ -25,6 +26,7 @@ static bool file_read(struct pg_input *in, char *into, size_t size, size_t *got,
     if (count < 0)
         return pg_fail_errno(err, in->name, "read");
     *got = (size_t)count;
+    pg_quota_earn(in->arena, *got);
     if (in->counter)
         atomic_fetch_add_explicit(in->counter, *got, memory_order_relaxed);
     return true;
@@ -41,6 +43,7 @@ static bool memory_read(struct pg_input *in, char *into, size_t size, size_t *go
     (void)err;
     struct pg_str *rest = in->source.state;
     *got = rest->len < size ? rest->len : size;
+    pg_quota_earn(in->arena, *got);
     memcpy(into, rest->ptr, *got);
     *rest = pg_str_from(*rest, *got);
     return true;

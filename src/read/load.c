@@ -1,5 +1,6 @@
 #include "read/load.h"
 
+#include "base/quota.h"
 #include "read/registry.h"
 
 static bool warn_of_skipped(struct pg_reading *r)
@@ -49,36 +50,39 @@ static bool read_stream(struct pg_reading *r, struct pg_file *file)
     return ok;
 }
 
-/* Reads and closes `in`, which lives in `scratch` and is NULL if it could not be opened; then releases `scratch`. */
-static bool load(struct pg_arena *arena, struct pg_arena *scratch, struct pg_input *in, struct pg_file *file,
+/* Reads `bytes` under this name, or else the file. */
+static bool load(struct pg_arena *arena, const struct pg_str *bytes, const char *name, struct pg_file *file,
                  const struct pg_read_options *options, struct pg_error *err)
 {
+    struct pg_arena scratch = {0};
+    struct pg_quota quota;
+    pg_quota_begin(&quota, arena, &scratch);
+    struct pg_input *in = bytes ? pg_input_open_memory(&scratch, *bytes, name, err)
+                                : pg_input_open(&scratch, file->path, options->counter, err);
     struct pg_reading r = {.in = in,
                            .err = err,
-                           .scratch = scratch,
+                           .scratch = &scratch,
                            .options = options,
                            .path = file->path && strcmp(file->path, "-") != 0 ? file->path : NULL,
                            .listed = file->listed,
                            .arena = arena};
-    bool ok = in && read_stream(&r, file);
+    bool ok = pg_quota_end(&quota, in && read_stream(&r, file), in ? in->name : name, err);
     pg_input_close(in);
-    pg_arena_release(scratch);
+    pg_arena_release(&scratch);
     return ok;
 }
 
 bool pg_load_file(struct pg_arena *arena, struct pg_file *file, const struct pg_read_options *options,
                   struct pg_error *err)
 {
-    struct pg_arena scratch = {0};
-    return load(arena, &scratch, pg_input_open(&scratch, file->path, options->counter, err), file, options, err);
+    return load(arena, NULL, file->path, file, options, err);
 }
 
 bool pg_read_memory(struct pg_arena *arena, struct pg_str bytes, const char *name,
                     const struct pg_read_options *options, struct pg_side *side, struct pg_error *err)
 {
-    struct pg_arena scratch = {0};
     struct pg_file file = {0};
-    if (!load(arena, &scratch, pg_input_open_memory(&scratch, bytes, name, err), &file, options, err))
+    if (!load(arena, &bytes, name, &file, options, err))
         return false;
     *side = (struct pg_side){name, file.runs, file.run_count};
     return true;

@@ -1,3 +1,4 @@
+#include "base/quota.h"
 #include "model/builder.h"
 #include "store/record.h"
 
@@ -194,9 +195,12 @@ bool pg_record_read(struct pg_arena *arena, const struct pg_store_file *file, en
                     struct pg_record *record, struct pg_error *err)
 {
     struct pg_arena scratch = {0};
+    struct pg_quota quota;
     struct pg_str text;
+    pg_quota_begin(&quota, arena, &scratch);
     bool ok =
         pg_sheet_slurp(&scratch, file->path, &text, err) && pg_record_parse(arena, file, text, depth, record, err);
+    ok = pg_quota_end(&quota, ok, file->path, err);
     pg_arena_release(&scratch);
     return ok;
 }

@@ -138,6 +138,15 @@ class Limits(Case):
         self.assert_refused(gzip.compress(gzip_bomb(b"", b"\0", 100)), "not a profile")
 
     @FULL_SPEED
+    def test_bombs_that_grow_again_in_memory(self):
+        for start, unit in (
+            (b"{)\3", b"N"),
+            (pprof([b"\1"]), b"\x32\0"),
+            (b'{"meta":{"interval":1,"preprocessedProfileVersion":48},"libs":[],"threads":[', b"{},"),
+        ):
+            self.assert_refused(gzip_bomb(start, unit, 100), "takes more memory than")
+
+    @FULL_SPEED
     @unittest.skipUnless(shutil.which("zstd"), "needs zstd")
     def test_a_hot_loop_is_no_bomb(self):
         frames = [f"com/example/shop/checkout/PriceCalculatorFactory.computeLevel{n}" for n in range(200)]
