@@ -84,6 +84,28 @@ bool pg_align(struct pg_arena *arena, const struct pg_side *sides, size_t side_c
     return ok;
 }
 
+int pg_function_order(const struct pg_function *a, const struct pg_function *b)
+{
+    int order = a == b ? 0 : strcmp(a->name, b->name);
+    return order || a == b ? order : strcmp(a->module, b->module);
+}
+
+/* From the leaves up, and only so far that comparing the levels of a deep recursion stays cheap. Two nodes that are
+ * alike that far are nearly always on one stack, where the lower number is the nearer to the root. */
+int pg_node_order(const struct pg_alignment *alignment, uint32_t a, uint32_t b)
+{
+    enum { MOST_LEVELS = 256 };
+    const struct pg_node *nodes = alignment->nodes;
+    for (size_t level = 0; a != b && a != PG_ROOT && b != PG_ROOT && level < MOST_LEVELS; level++) {
+        int order = pg_function_order(&alignment->functions[nodes[a].symbol], &alignment->functions[nodes[b].symbol]);
+        if (order != 0)
+            return order;
+        a = nodes[a].parent;
+        b = nodes[b].parent;
+    }
+    return (a > b) - (a < b);
+}
+
 bool pg_path_to(struct pg_arena *arena, const struct pg_alignment *alignment, uint32_t node, struct pg_path *path)
 {
     size_t length = 0;

@@ -62,6 +62,10 @@ struct pg_align_options {
 bool pg_align(struct pg_arena *arena, const struct pg_side *sides, size_t side_count,
               const struct pg_align_options *options, struct pg_alignment *alignment, struct pg_error *err);
 
+/* Orders, as strcmp gives them, that hold whatever the order of the input was: for breaking ties. */
+int pg_function_order(const struct pg_function *a, const struct pg_function *b);
+int pg_node_order(const struct pg_alignment *alignment, uint32_t a, uint32_t b);
+
 /* The functions from the root down to `node`; none for PG_ROOT. */
 struct pg_path {
     const uint32_t *functions;

@@ -40,10 +40,11 @@ struct search {
     struct pg_tournament candidates; /* the columns that qualified when they were last tested */
 };
 
+/* Single precision lets columns that differ only by the order of their sums tie. */
 static void consider(const struct pg_trial *t, struct search *s, uint32_t column)
 {
     if (!s->skipped[column] && qualifies(t, column, s->kind))
-        pg_tournament_enter(&s->candidates, column, fabs(t->tests[column].t));
+        pg_tournament_enter(&s->candidates, column, (float)fabs(t->tests[column].t));
     else
         pg_tournament_withdraw(&s->candidates, column);
 }

@@ -82,7 +82,7 @@ static int most_important_first(const void *left, const void *right, void *funct
         return (a->function == PG_NONE) - (b->function == PG_NONE);
     if (fabs(a->amount.delta) != fabs(b->amount.delta))
         return fabs(a->amount.delta) > fabs(b->amount.delta) ? -1 : 1;
-    return strcmp(named[a->function].name, named[b->function].name);
+    return pg_function_order(&named[a->function], &named[b->function]);
 }
 
 static bool publish_changes(struct pg_arena *arena, const struct pg_trial *t, struct pg_comparison *c)

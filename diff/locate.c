@@ -17,18 +17,6 @@ static double growth_at(const struct locator *l, uint32_t node)
     return l->base && l->head ? l->head[node] / l->speed - l->base[node] : 0;
 }
 
-/* Breaks ties by name, so that the order of the input changes nothing. */
-static bool precedes(const struct pg_alignment *alignment, uint32_t a, uint32_t b)
-{
-    for (; a != b && a != PG_ROOT && b != PG_ROOT; a = alignment->nodes[a].parent, b = alignment->nodes[b].parent) {
-        int order = strcmp(alignment->functions[alignment->nodes[a].symbol].name,
-                           alignment->functions[alignment->nodes[b].symbol].name);
-        if (order != 0)
-            return order < 0;
-    }
-    return a == PG_ROOT && b != PG_ROOT;
-}
-
 static bool belongs(const struct pg_trial *t, const struct pg_cause *cause, uint32_t node)
 {
     uint32_t frame = t->view.frame_of[node];
@@ -50,44 +38,55 @@ static void offer(const struct locator *l, uint32_t node, double inclusive, doub
             growth = l->head[node];
         if (belongs(t, &t->causes.items[i], node) &&
             (change->node == PG_ROOT || growth > l->best[i] ||
-             (growth == l->best[i] && precedes(alignment, node, change->node)))) {
+             (growth == l->best[i] && pg_node_order(alignment, node, change->node) < 0))) {
             change->node = change->deepest = node;
             l->best[i] = growth;
         }
     }
 }
 
-/* Each cause's chain moves to a child that holds most of its change; children come after parents, so one pass does.
- * The causes whose chains end at one node are linked through `next_cause`. */
+/* Per node, the child that grew most and then the one that shrank most; PG_ROOT for none that changed by `least`. */
+static const uint32_t *find_heirs(const struct locator *l, double least)
+{
+    const struct pg_alignment *alignment = l->t->figures->alignment;
+    uint32_t *heirs = PG_NEW(l->t->scratch, uint32_t, 2 * alignment->node_count);
+    for (uint32_t n = 1; heirs && n < alignment->node_count; n++) {
+        double growth = growth_at(l, n);
+        if (!(fabs(growth) > least))
+            continue;
+        uint32_t *heir = &heirs[2 * alignment->nodes[n].parent + (growth < 0)];
+        double lead = *heir == PG_ROOT ? 1 : fabs(growth) - fabs(growth_at(l, *heir));
+        if (lead > 0 || (lead == 0 && pg_node_order(alignment, n, *heir) < 0))
+            *heir = n;
+    }
+    return heirs;
+}
+
+/* What a node on the cause's chain must hold more than, with its sign; 0 if the cause has no chain. */
+static double bar_of(const struct locator *l, const struct pg_change *change)
+{
+    return change->node == PG_ROOT || change->self_only ? 0 : growth_at(l, change->node) / 2;
+}
+
+/* Each cause's chain goes down for as long as a child holds most of its change. */
 static bool follow_chains(const struct locator *l)
 {
-    const struct pg_trial *t = l->t;
-    const struct pg_alignment *alignment = t->figures->alignment;
-    uint32_t *first_at = PG_NEW(t->scratch, uint32_t, alignment->node_count);
-    if (!first_at)
-        return false;
-    for (uint32_t i = 0; i < t->causes.count; i++) {
-        const struct pg_change *change = &t->causes.items[i].change;
-        if (change->node != PG_ROOT && !change->self_only && growth_at(l, change->node) != 0) {
-            l->next_cause[i] = first_at[change->node];
-            first_at[change->node] = i + 1;
-        }
+    double least = INFINITY;
+    for (size_t i = 0; i < l->t->causes.count; i++) {
+        double bar = bar_of(l, &l->t->causes.items[i].change);
+        least = bar == 0 ? least : fmin(least, fabs(bar));
     }
-    for (uint32_t n = 1; n < alignment->node_count; n++) {
-        for (uint32_t *link = &first_at[alignment->nodes[n].parent]; *link > 0;) {
-            uint32_t i = *link - 1;
-            struct pg_change *change = &t->causes.items[i].change;
-            if (growth_at(l, n) / growth_at(l, change->node) > 0.5) {
-                change->deepest = n;
-                *link = l->next_cause[i];
-                l->next_cause[i] = first_at[n];
-                first_at[n] = i + 1;
-            } else {
-                link = &l->next_cause[i];
-            }
-        }
+    if (isinf(least))
+        return true;
+    const uint32_t *heirs = find_heirs(l, least);
+    for (size_t i = 0; heirs && i < l->t->causes.count; i++) {
+        struct pg_change *change = &l->t->causes.items[i].change;
+        double bar = bar_of(l, change);
+        for (uint32_t heir;
+             bar != 0 && (heir = heirs[2 * change->deepest + (bar < 0)]) != PG_ROOT && growth_at(l, heir) / bar > 1;)
+            change->deepest = heir;
     }
-    return true;
+    return heirs != NULL;
 }
 
 bool pg_locate_causes(struct pg_trial *t, double speed)

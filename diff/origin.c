@@ -76,10 +76,7 @@ static bool stands_above(const struct pg_trial *t, uint32_t a, uint32_t b)
         return both_broad ? x->depth > y->depth : x->depth < y->depth;
     if (x->label == y->label)
         return a < b;
-    const struct pg_function *functions = t->figures->alignment->functions;
-    return larger != 1
-               ? larger > 1
-               : strcmp(functions[pg_label_of(t, a)->function].name, functions[pg_label_of(t, b)->function].name) < 0;
+    return larger != 1 ? larger > 1 : x->label < y->label;
 }
 
 /* The column that changed most may be just the luckiest corner of a subtree that clearly changed far more. */

@@ -16,7 +16,6 @@ struct loner {
     double caller_cost, callee_cost;
     double callees_kept; /* what its callees cost more, directly under its caller, on the side that lacks it */
     double misfit;
-    const char *name;
 };
 
 struct explainer {
@@ -45,14 +44,8 @@ static bool list_loners(struct explainer *x)
         const double *row = pg_row(t, t->full, pg_inclusive_column(&t->view, l));
         for (size_t j = 0; j < runs; j++)
             seen += row[has * t->setup.design.base + j] > 0;
-        struct loner loner = {l,
-                              f,
-                              PG_NONE,
-                              PG_NONE,
-                              has,
-                              pg_trial_mean(t, row, has, true),
-                              self_on(x, has, f),
-                              .name = t->figures->alignment->functions[f].name};
+        struct loner loner = {
+            l, f, PG_NONE, PG_NONE, has, pg_trial_mean(t, row, has, true), .self = self_on(x, has, f)};
         double fewer_runs = fmin((double)t->setup.design.base, (double)t->setup.design.head);
         if (!t->view.labels.items[l].alone || seen * 2 <= runs ||
             (t->setup.counted && loner.inclusive * fewer_runs < TELLING_SAMPLES * t->setup.quantum))
@@ -137,7 +130,7 @@ static double caller_gain(const struct explainer *x, const struct loner *loner)
 static int best_fit_first(const void *left, const void *right)
 {
     const struct loner *a = left, *b = right;
-    return a->misfit != b->misfit ? (a->misfit < b->misfit ? -1 : 1) : strcmp(a->name, b->name);
+    return a->misfit != b->misfit ? (a->misfit < b->misfit ? -1 : 1) : (a->label > b->label) - (a->label < b->label);
 }
 
 /* One gain in a caller's own code explains only so many functions; `claimed` holds what is spoken for. */
@@ -226,7 +219,8 @@ static int costliest_first(const void *left, const void *right, void *functions)
 {
     const struct pg_refactoring *a = left, *b = right;
     const struct pg_function *named = functions;
-    return a->cost != b->cost ? (a->cost > b->cost ? -1 : 1) : strcmp(named[a->function].name, named[b->function].name);
+    return a->cost != b->cost ? (a->cost > b->cost ? -1 : 1)
+                              : pg_function_order(&named[a->function], &named[b->function]);
 }
 
 bool pg_explain_refactorings(struct pg_arena *arena, const struct pg_trial *t, struct pg_comparison *c)

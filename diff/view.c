@@ -100,6 +100,8 @@ static bool build_frames(struct maker *m)
     if (!pg_tree_merge(m->arena, &view->tree, nodes, m->alignment->node_count, view->frame_of))
         return false;
     pg_tree_seal(m->arena, &view->tree);
+    if (!pg_view_order(m->alignment, view))
+        return false;
 
     size_t count = view->tree.nodes.count;
     view->frames = PG_NEW(m->arena, struct pg_frame, count);

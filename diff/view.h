@@ -104,7 +104,9 @@ static inline uint32_t pg_caller_of(const struct pg_view *view, uint32_t frame)
 bool pg_view_build(struct pg_arena *arena, const struct pg_figures *figures, size_t head,
                    const struct pg_compare_options *options, const struct pg_setup *setup, struct pg_view *view);
 
-/* The last step of pg_view_build: fills in `depth_first` and the groups. */
+/* Steps of pg_view_build. The first renumbers the labels and the tree; the second fills in `depth_first` and the
+ * groups. */
+bool pg_view_order(const struct pg_alignment *alignment, struct pg_view *view);
 bool pg_view_index(struct pg_arena *arena, struct pg_view *view);
 
 /* Fills `matrix` from all entries. */

@@ -20,8 +20,7 @@ static int compare_places(const void *left, const void *right)
         return a->amount > b->amount ? -1 : 1;
     if (a->second != b->second)
         return a->second > b->second ? -1 : 1;
-    int order = strcmp(a->function->name, b->function->name);
-    return order ? order : strcmp(a->function->module, b->function->module);
+    return pg_function_order(a->function, b->function);
 }
 
 static double known(double value)

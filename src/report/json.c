@@ -167,7 +167,8 @@ static void put_paths(const struct report *r)
     if (!pg_path_values(r->scratch, r->result, &r->metric->figures, &values))
         return;
     uint32_t changed[CHANGED_PATHS] = {0};
-    size_t count = r->tree ? values.count - 1 : pg_notable_paths(&values, changed, CHANGED_PATHS);
+    size_t count =
+        r->tree ? values.count - 1 : pg_notable_paths(&r->result->alignment, &values, changed, CHANGED_PATHS);
     pg_json_array(r->json, "paths");
     for (uint32_t i = 0; i < count; i++)
         put_path(r, &values, r->tree ? i + 1 : changed[i]);

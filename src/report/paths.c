@@ -45,20 +45,38 @@ static double weight_at(const double *const *sides, size_t side_count, uint32_t 
     return largest;
 }
 
-size_t pg_notable_paths(const struct pg_values_by_side *values, uint32_t *nodes, size_t limit)
+struct weighed {
+    double weight;
+    uint32_t node;
+};
+
+static int lightest_first(const void *left, const void *right, void *alignment)
+{
+    const struct weighed *a = left, *b = right;
+    if (a->weight != b->weight)
+        return a->weight < b->weight ? -1 : 1;
+    return pg_node_order(alignment, b->node, a->node);
+}
+
+static bool outweighs(const struct pg_alignment *alignment, const struct pg_values_by_side *values, struct weighed a,
+                      uint32_t b)
+{
+    double weight = weight_at(values->self, values->side_count, b);
+    return a.weight != weight ? a.weight > weight : pg_node_order(alignment, a.node, b) < 0;
+}
+
+size_t pg_notable_paths(const struct pg_alignment *alignment, const struct pg_values_by_side *values, uint32_t *nodes,
+                        size_t limit)
 {
     size_t count = 0;
-    double least = 0;
     for (uint32_t node = 1; node < values->count && limit > 0; node++) {
-        double weight = weight_at(values->self, values->side_count, node);
-        if (weight <= least)
+        struct weighed next = {weight_at(values->self, values->side_count, node), node};
+        if (next.weight == 0 || (count == limit && !outweighs(alignment, values, next, nodes[limit - 1])))
             continue;
         size_t at = count < limit ? count++ : limit - 1;
-        for (; at > 0 && weight_at(values->self, values->side_count, nodes[at - 1]) < weight; at--)
+        for (; at > 0 && outweighs(alignment, values, next, nodes[at - 1]); at--)
             nodes[at] = nodes[at - 1];
         nodes[at] = node;
-        if (count == limit)
-            least = weight_at(values->self, values->side_count, nodes[limit - 1]);
     }
     return count;
 }
@@ -81,25 +99,12 @@ static void choose(struct pg_arena *arena, const struct pg_alignment *alignment,
     }
     size_t limit = top < MOST_NOTABLE / NOTABLE_PER_TOP ? top * NOTABLE_PER_TOP : MOST_NOTABLE;
     uint32_t *notable = PG_NEW(arena, uint32_t, limit);
-    size_t count = notable ? pg_notable_paths(values, notable, limit) : 0;
+    size_t count = notable ? pg_notable_paths(alignment, values, notable, limit) : 0;
     for (size_t i = 0; i < count; i++) {
         for (uint32_t node = notable[i]; node != PG_ROOT && !links[node].role; node = alignment->nodes[node].parent)
             links[node].role = ON_THE_WAY;
         links[notable[i]].role = CHOSEN;
     }
-}
-
-struct weighed {
-    double weight;
-    uint32_t node;
-};
-
-static int lightest_first(const void *left, const void *right)
-{
-    const struct weighed *a = left, *b = right;
-    if (a->weight != b->weight)
-        return a->weight < b->weight ? -1 : 1;
-    return (a->node < b->node) - (a->node > b->node);
 }
 
 static void link_up(struct pg_arena *arena, const struct pg_alignment *alignment,
@@ -110,7 +115,7 @@ static void link_up(struct pg_arena *arena, const struct pg_alignment *alignment
         if (links[node].role &&
             !PG_PUSH(arena, &order, (struct weighed){weight_at(values->inclusive, values->side_count, node), node}))
             return;
-    pg_sort(order.items, order.count, sizeof *order.items, lightest_first);
+    pg_sort_with(order.items, order.count, sizeof *order.items, lightest_first, alignment);
     for (size_t i = 0; i < order.count; i++) {
         uint32_t node = order.items[i].node, parent = alignment->nodes[node].parent;
         links[node].sibling = links[parent].child;

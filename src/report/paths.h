@@ -24,7 +24,8 @@ static inline double pg_value_at(const double *values, uint32_t index)
 
 /* Fills `nodes` with up to `limit` nodes whose self value changed most or, with one side, is largest; the largest
  * first. Returns how many. */
-size_t pg_notable_paths(const struct pg_values_by_side *values, uint32_t *nodes, size_t limit);
+size_t pg_notable_paths(const struct pg_alignment *alignment, const struct pg_values_by_side *values, uint32_t *nodes,
+                        size_t limit);
 
 /* A tree as lines from top to bottom, with the heavier of two siblings first. */
 struct pg_outline {

@@ -95,9 +95,10 @@ class Properties(GateCase):
             result = self.json("gate", "a", "b", "--tree", status=None)
             for side in result["sides"]:
                 side["run_totals"].sort()
-            for path in result["paths"]:
+            notable = self.json("gate", "a", "b", status=None)["paths"]
+            for path in result["paths"] + notable:
                 del path["id"], path["parent"]
-            return canonical(result) | {"paths": sorted(map(str, canonical(result["paths"])))}
+            return canonical(result | {"notable": notable}) | {"paths": sorted(map(str, canonical(result["paths"])))}
 
         first = report()
         self.save({side: [dict(shuffled(run.items())) for run in shuffled(runs)] for side, runs in self.runs.items()})
