@@ -73,6 +73,16 @@ static double lost_by_callees(struct pg_trial *t, uint32_t column, double sign)
     return lost;
 }
 
+/* What the function lost on its other paths. The leaves cannot show that if some of them were inlined as well. */
+static double lost_on_other_paths(struct pg_trial *t, uint32_t column, double sign)
+{
+    uint32_t whole = pg_inclusive_column(&t->view, t->view.columns.items[column].label);
+    const double *all = pg_row(t, t->rest, whole), *here = pg_row(t, t->rest, column);
+    for (size_t j = 0; j < t->view.width; j++)
+        t->row[j] = pg_less(all[j], here[j], all[j]);
+    return clear_loss(t, t->row, sign, 0);
+}
+
 /* Paths within a column that moved have moved with it, and there can be thousands. */
 static void mark_paths_within(struct pg_trial *t, uint32_t column)
 {
@@ -110,6 +120,8 @@ bool pg_only_moved(struct pg_trial *t, uint32_t column)
             return t->moved[column];
         }
         moved = t->reshaped && !leaves.vouched ? change : leaves.made_up * change;
+        if (pg_is_path(&t->view, column))
+            moved = fmax(moved, fmin(lost_on_other_paths(t, column, sign), change));
     }
     moved += lost_by_callers(t, column, sign);
     double real = change - moved;

@@ -69,6 +69,15 @@ class Renames(GateCase):
         self.assertEqual(function(report, "lift")["old_name"], "hoist")
         self.assertEqual(function(report, "lift")["self"], [12000, 13000])
 
+    def test_a_rename_given_by_hand_pairs_namesakes_within_their_files(self):
+        def program(name, net, disk):
+            return without("parse") | {f"main;{name} (net.c:5)": net, f"main;emit;{name} (disk.c:5)": disk}
+
+        head, base = program("start", 3000, 9000), program("init", 3000, 9000)
+        report = self.gate(head, "--rename", "init -> start", base=base, kind="folded", verdict="pass")
+        costs = {f["module"]: [round(x, -3) for x in f["self"]] for f in report["functions"] if "old_name" in f}
+        self.assertEqual(costs, {"net.c": [3000, 3000], "disk.c": [9000, 9000]})
+
     def test_a_rename_given_by_hand_that_matches_nothing_is_a_warning(self):
         self.assert_warns(self.gate(PROGRAM, "--rename", "hoits -> lift", verdict="pass"), "hoits")
 
@@ -127,6 +136,15 @@ class Structure(GateCase):
         partly = respelt("parse_expr;next_token", "parse_expr")
         self.assertEqual(self.gate(partly, kind=kind, verdict="pass")["other_changes"], [])
         self.assertEqual(self.gate(PROGRAM, base=partly, kind=kind, verdict="pass")["other_changes"], [])
+
+    @for_each_kind
+    def test_inlining_at_two_call_sites_on_one_stack(self, kind):
+        """The path to `fold` and the leaf below it both change, so neither alone shows that the cost only moved."""
+        base = PROGRAM | {"main;emit;encode;fold": 6000, "main;emit;encode;fold;alloc": 12000}
+        head = respelt("encode;fold", "fold", respelt("encode;fold;alloc", "encode;fold", base))
+        self.gate(head, base=base, kind=kind, verdict="pass")
+        report = self.gate(slower("fold", 1.5, head), base=base, kind=kind, verdict="fail")
+        self.assertEqual(blamed(report), ["fold"])
 
     @for_each_kind
     def test_inlining_hides_no_regression(self, kind):
