@@ -62,7 +62,7 @@ static const char *say_doubt(const struct pg_wording *w)
 {
     const struct pg_finding *doubtful = first_of(&w->result->others, PG_CHANGE_DOUBTFUL);
     if (!doubtful)
-        return "too little data to tell";
+        return "these runs cannot tell whether there is a regression";
     return pg_phrase(w->arena, "%s, but these runs cannot confirm it", pg_say_claim(w, doubtful));
 }
 

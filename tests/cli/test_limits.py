@@ -67,9 +67,10 @@ def callgrind(callees):
     return "\n".join(lines) + f"\ntotals: {len(callees)}\n"
 
 
-def nested_slices(depth):
+def nested_slices(depth, upside_down=False):
     """A stack in which every frame has time of its own."""
-    return json.dumps([{"ph": "X", "name": f"f{n}", "ts": n, "dur": 2 * (depth - n), "pid": 1} for n in range(depth)])
+    names = [f"f{depth - 1 - n if upside_down else n}" for n in range(depth)]
+    return json.dumps([{"ph": "X", "name": names[n], "ts": n, "dur": 2 * (depth - n), "pid": 1} for n in range(depth)])
 
 
 class Limits(Case):
@@ -118,6 +119,14 @@ class Limits(Case):
         self.write("deep", nested_slices(max(DEPTH, 25_000)))
         for target in "folded", "pprof", "csv":
             self.assertIn(b"spelt out", self.capped("convert", "deep", "--to", target, status=2).stderr)
+
+    @FULL_SPEED
+    def test_a_search_that_gives_up_is_no_pass(self):
+        for depth, status, words in (300, 0, b"PASS"), (30_000, 3, b"not every increase"):
+            self.write("base", nested_slices(depth))
+            self.write("head", nested_slices(depth, upside_down=True))
+            done = self.capped("gate", "base", "head", "--set", "gate.alpha=off", status=status)
+            self.assertIn(words, done.stdout)
 
     def test_too_deep(self):
         self.assert_refused("f;" * 1_000_000 + "f 1\n", "a stack is deeper than 1000000 frames")
