@@ -5,13 +5,16 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from formats import WRITERS
-from synthetic import Profile, fan, plain_name, program, renamed, rerun, tower, wrapped
+from synthetic import Profile, fan, inlined, plain_name, program, renamed, rerun, tower, wrapped
 
 Sides = tuple[list[Profile], list[Profile]]  # the runs of the base and of the head
 
 STACKS = 2000
 REPORTS = ("text", "json", "csv", "markdown", "html", "junit", "github")
 STRICT = ("--set", "frames.min_share=0%", "--set", "frames.max_increase=1%")
+EXACT_STACKS = ("gate", "--metric", "alloc_bytes", *STRICT)
+RULE = ("gate", "--set", "rule all.match=*", "--set", "rule all.max_increase=3%")
+ACCEPT = ("gate", *STRICT, "--set", "accept all.match=*_*", "--set", "accept all.up_to=200%")
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,11 @@ def _runs(runs: int, seed: int) -> Sides:
 def _wrappers(stacks: int, seed: int) -> Sides:
     base, head = _plain(stacks, seed)
     return base, [wrapped(head[0], 5)]
+
+
+def _inlining(stacks: int, seed: int) -> Sides:
+    base, head = _plain(stacks, seed)
+    return base, [inlined(head[0], 7)]
 
 
 def _renames(stacks: int, seed: int) -> Sides:
@@ -90,12 +98,17 @@ CASES = [
     *(Case(f"report/{name}", "stacks", STACKS, _plain, command=("gate", "--format", name)) for name in REPORTS),
     Case("report/tree", "stacks", STACKS, _plain, command=("diff", "--tree")),
     Case("one-sided/wrappers", "stacks", STACKS, _wrappers),
+    Case("one-sided/inlined", "stacks", STACKS, _inlining),
     Case("one-sided/renamed", "stacks", STACKS, _renames),
     Case("one-sided/one-caller", "functions", 5000, _replaced_siblings),
     Case("one-sided/one-caller-renamed", "functions", 5000, _renamed_siblings),
     Case("exact/call-graph", "stacks", STACKS, _plain, "callgrind", ("gate", *STRICT)),
-    Case("exact/stacks", "stacks", STACKS, _plain, "ghc-json", ("gate", "--metric", "alloc_bytes", *STRICT)),
+    Case("exact/stacks", "stacks", STACKS, _plain, "ghc-json", EXACT_STACKS),
+    Case("exact/wrappers", "stacks", STACKS, _wrappers, "ghc-json", EXACT_STACKS),
+    Case("exact/inlined", "stacks", STACKS, _inlining, "ghc-json", EXACT_STACKS),
     Case("exact/one-caller", "functions", 5000, _changed_siblings, "callgrind", ("gate", *STRICT)),
+    Case("policy/rule", "stacks", STACKS, _inlining, command=RULE),
+    Case("policy/accept", "functions", 5000, _changed_siblings, "callgrind", ACCEPT),
     Case("runs", "runs", 10, _runs),
     Case("cycles", "stacks", STACKS, _cyclic, "callgrind"),
     Case("depth/one-stack", "frames", 5000, _one_deep_stack, "folded"),

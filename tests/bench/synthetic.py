@@ -140,6 +140,17 @@ def renamed(profile: Profile, every: int) -> Profile:
     return replace(profile, names=["main", *names[1:]])
 
 
+def inlined(profile: Profile, every: int) -> Profile:
+    """Every so many frames become part of their callers."""
+    result = Profile(names=profile.names)
+    moved = [0]
+    for frame in range(1, len(profile.parent)):
+        parent = moved[profile.parent[frame]]
+        moved.append(parent if frame % every == 0 else result.add_frame(parent, profile.function[frame]))
+        result.samples[moved[frame]] += profile.samples[frame]
+    return result
+
+
 def wrapped(profile: Profile, every: int) -> Profile:
     """Puts a new function of its own above every so many frames."""
     result = Profile(names=profile.names.copy())
