@@ -13,6 +13,7 @@ struct pg_function {
     const char *old_name, *old_module; /* both NULL unless it was renamed, or moved to another module */
     const char *file;                  /* as the latest side gives it: NULL and 0 if unknown */
     uint32_t line;
+    uint32_t name_id;    /* the same for all functions of this name */
     uint64_t renamed_on; /* bit (side % 64) is set for each side on which that was seen */
     bool unknown;        /* stands for code that the profiler had no symbol for */
 };

@@ -6,14 +6,20 @@
 
 #include "diff/names.h"
 
+enum { FETCH_AHEAD = 8 };
+
 /* One distinct symbol, as some run spells it. */
 struct spelling {
     struct pg_stable_name stable;
-    uint32_t leaf; /* in the tree, at the first part of its module */
+    uint32_t name, leaf; /* in the tree: its name, and the first part of its module */
     uint32_t function;
 };
 
-struct visit {
+/* A name, or one part of a module's path. Most have one child at most, which then needs no table. */
+struct word {
+    uint64_t hash; /* of it and all above it; 64 bits spare a copy and a comparison of every name */
+    uint32_t parent, first_child, length;
+
     uint32_t run, leaf; /* the last to pass; run counts from 1 */
     uint32_t function;  /* plus 1, once a function ends here */
     bool ambiguous;     /* two modules of one run passed */
@@ -22,13 +28,11 @@ struct visit {
 struct builder {
     struct pg_arena *arena, *scratch;
     bool raw_names, with_modules;
-    /* By 64-bit hashes, which spare a copy and a comparison of every name. */
-    struct pg_idmap spelling_ids, word_ids;
+    struct pg_idmap spelling_ids; /* by key_of */
+    struct pg_idmap word_ids;     /* by hash, for all but first children */
     PG_VEC(uint64_t) keys;
-    PG_VEC(size_t) word_lengths;
     PG_VEC(struct spelling) spellings;
-    struct pg_tree tree;
-    struct visit *visits;
+    PG_VEC(struct word) words; /* the tree, from PG_ROOT */
 };
 
 static bool has_modules(const struct pg_profile *profile)
@@ -52,32 +56,54 @@ static bool modules_compare(const struct pg_catalog *catalog)
     return true;
 }
 
-static uint32_t descend(struct builder *b, uint32_t node, struct pg_str word)
+/* Finds or adds. PG_NONE when memory runs out. */
+static uint32_t descend(struct builder *b, uint32_t parent, struct pg_str text)
 {
-    uint64_t key = pg_hash(word.ptr, word.len, 0);
-    uint32_t id = pg_idmap_get(&b->word_ids, key);
-    if (id == PG_NONE) {
-        id = (uint32_t)b->word_lengths.count;
-        if (!PG_PUSH(b->scratch, &b->word_lengths, word.len) || !pg_idmap_put(b->scratch, &b->word_ids, key, id))
-            return PG_NONE;
+    uint64_t hash = pg_hash(text.ptr, text.len, b->words.items[parent].hash);
+    uint32_t first = b->words.items[parent].first_child, id = (uint32_t)b->words.count;
+    if (first == PG_ROOT) {
+        b->words.items[parent].first_child = id;
+    } else {
+        uint32_t found = b->words.items[first].hash == hash ? first : pg_idmap_get(&b->word_ids, hash);
+        if (found != PG_NONE || !pg_idmap_put(b->scratch, &b->word_ids, hash, id))
+            return found;
     }
-    return node == PG_NONE ? PG_NONE : pg_tree_child(b->scratch, &b->tree, node, id);
+    return PG_PUSH(b->scratch, &b->words, (struct word){hash, parent, .length = (uint32_t)text.len}) ? id : PG_NONE;
 }
 
-static bool add_spelling(struct builder *b, const struct pg_symbol *symbol, const char *format)
+static bool name_spelling(struct builder *b, const struct pg_symbol *symbol, const char *format)
 {
     struct spelling s = {.stable = {symbol->name, symbol->module, false}, .function = PG_NONE};
-    if (!b->raw_names && !pg_stable_name(b->arena, symbol, format, &s.stable))
-        return false;
-    s.leaf = descend(b, PG_ROOT, pg_str_of(s.stable.name));
-    for (struct pg_str rest = pg_str_of(b->with_modules ? s.stable.module : "");;) {
+    return (b->raw_names || pg_stable_name(b->arena, symbol, format, &s.stable)) &&
+           PG_PUSH(b->scratch, &b->spellings, s);
+}
+
+static bool place_spelling(struct builder *b, struct spelling *s)
+{
+    s->leaf = s->name = descend(b, PG_ROOT, pg_str_of(s->stable.name));
+    for (struct pg_str rest = pg_str_of(b->with_modules ? s->stable.module : ""); s->leaf != PG_NONE;) {
         size_t slash = b->raw_names ? PG_NOT_FOUND : pg_str_find_last(rest, '/');
-        s.leaf = descend(b, s.leaf, slash == PG_NOT_FOUND ? rest : pg_str_from(rest, slash + 1));
+        s->leaf = descend(b, s->leaf, slash == PG_NOT_FOUND ? rest : pg_str_from(rest, slash + 1));
         if (slash == PG_NOT_FOUND)
             break;
         rest.len = slash;
     }
-    return s.leaf != PG_NONE && PG_PUSH(b->scratch, &b->spellings, s);
+    return s->leaf != PG_NONE;
+}
+
+static bool place_spellings(struct builder *b)
+{
+    size_t count = b->spellings.count;
+    if (!PG_RESERVE(b->scratch, &b->words, 2 * count + 1) || !PG_PUSH(b->scratch, &b->words, (struct word){0}) ||
+        !pg_idmap_reserve(b->scratch, &b->word_ids, count))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        const char *later = i + FETCH_AHEAD < count ? b->spellings.items[i + FETCH_AHEAD].stable.name : "";
+        pg_idmap_fetch(&b->word_ids, pg_hash(later, strlen(later), 0));
+        if (!place_spelling(b, &b->spellings.items[i]))
+            return false;
+    }
+    return true;
 }
 
 static uint64_t key_of(const struct pg_symbol *symbol)
@@ -90,10 +116,10 @@ static uint64_t key_of(const struct pg_symbol *symbol)
 /* Sets run->functions to the spelling of each symbol, for now. */
 static bool find_spellings(struct builder *b, struct pg_catalog_run *run)
 {
-    enum { FETCH_AHEAD = 8 };
     const struct pg_profile *p = run->profile;
     run->functions = PG_NEW(b->arena, uint32_t, p->symbol_count);
-    if (!run->functions || !PG_RESERVE(b->scratch, &b->keys, p->symbol_count))
+    if (!run->functions || !PG_RESERVE(b->scratch, &b->keys, p->symbol_count) ||
+        !pg_idmap_reserve(b->scratch, &b->spelling_ids, p->symbol_count))
         return false;
     for (size_t s = 0; s < p->symbol_count; s++)
         b->keys.items[s] = key_of(&p->symbols[s]);
@@ -104,7 +130,7 @@ static bool find_spellings(struct builder *b, struct pg_catalog_run *run)
         if (run->functions[s] != PG_NONE)
             continue;
         run->functions[s] = (uint32_t)b->spellings.count;
-        if (!add_spelling(b, &p->symbols[s], p->format) ||
+        if (!name_spelling(b, &p->symbols[s], p->format) ||
             !pg_idmap_put(b->scratch, &b->spelling_ids, b->keys.items[s], run->functions[s]))
             return false;
     }
@@ -115,31 +141,29 @@ static void mark_ambiguities(struct builder *b, const struct pg_catalog_run *run
 {
     for (size_t s = 0; s < run->profile->symbol_count; s++) {
         uint32_t leaf = b->spellings.items[run->functions[s]].leaf;
-        for (uint32_t n = leaf; n != PG_ROOT; n = b->tree.nodes.items[n].parent) {
-            struct visit *visit = &b->visits[n];
-            visit->ambiguous |= visit->run == number && visit->leaf != leaf;
-            visit->run = number;
-            visit->leaf = leaf;
+        for (uint32_t n = leaf; n != PG_ROOT; n = b->words.items[n].parent) {
+            struct word *word = &b->words.items[n];
+            word->ambiguous |= word->run == number && word->leaf != leaf;
+            word->run = number;
+            word->leaf = leaf;
         }
     }
 }
 
 static bool resolve(struct builder *b, struct spelling *s, struct pg_catalog *catalog)
 {
-    const struct pg_node *nodes = b->tree.nodes.items;
-    uint32_t end = s->leaf;
+    struct word *end = &b->words.items[s->leaf];
     const char *module = s->stable.module;
-    while (nodes[nodes[end].parent].parent != PG_ROOT && !b->visits[nodes[end].parent].ambiguous) {
-        module += b->word_lengths.items[nodes[end].symbol] + 1;
-        end = nodes[end].parent;
-    }
-    if (b->visits[end].function == 0) {
-        struct pg_function function = {.name = s->stable.name, .module = module, .unknown = s->stable.unknown};
+    for (; end->parent != s->name && !b->words.items[end->parent].ambiguous; end = &b->words.items[end->parent])
+        module += end->length + 1;
+    if (end->function == 0) {
+        struct pg_function function = {
+            .name = s->stable.name, .module = module, .name_id = s->name, .unknown = s->stable.unknown};
         if (!PG_PUSH(b->arena, &catalog->functions, function))
             return false;
-        b->visits[end].function = (uint32_t)catalog->functions.count;
+        end->function = (uint32_t)catalog->functions.count;
     }
-    s->function = b->visits[end].function - 1;
+    s->function = end->function - 1;
     return true;
 }
 
@@ -156,16 +180,16 @@ static void locate(struct pg_function *function, const struct pg_symbol *symbol,
 
 static bool build(struct builder *b, struct pg_catalog *catalog)
 {
-    if (!pg_tree_init(b->scratch, &b->tree))
-        return false;
     for (size_t r = 0; r < catalog->run_count; r++)
         if (!find_spellings(b, &catalog->runs[r]))
             return false;
-    b->visits = PG_NEW(b->scratch, struct visit, b->tree.nodes.count);
+    pg_arena_free(b->scratch, b->spelling_ids.slots);
     size_t *located = PG_NEW(b->scratch, size_t, b->spellings.count);
     catalog->successor = PG_NEW(b->arena, uint32_t, b->spellings.count);
-    if (!b->visits || !located || !catalog->successor)
+    if (!located || !catalog->successor || !place_spellings(b) ||
+        !PG_RESERVE(b->arena, &catalog->functions, b->spellings.count))
         return false;
+    catalog->name_count = b->words.count;
     for (size_t r = 0; r < catalog->run_count; r++)
         mark_ambiguities(b, &catalog->runs[r], (uint32_t)r + 1);
     for (uint32_t i = 0; i < b->spellings.count; i++) {

@@ -15,6 +15,7 @@ struct pg_catalog {
     struct pg_catalog_run *runs; /* side by side */
     size_t *side_starts;         /* side s has the runs from side_starts[s] up to side_starts[s + 1] */
     size_t run_count, side_count;
+    size_t name_count;   /* every name_id is below it */
     size_t first_day;    /* the side after the last one that is reported */
     uint32_t *successor; /* per function: the one that it was merged into, or itself */
 };

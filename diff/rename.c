@@ -74,25 +74,20 @@ static uint64_t reported_on(const struct search *s)
 /* Pairs a removed and an added function of one name, if there is just one of each. */
 static bool merge_namesakes(struct search *s)
 {
-    struct namesakes {
-        uint32_t function[2], count[2];
-    };
-    struct pg_strings names = {0};
-    PG_VEC(struct namesakes) groups = {0};
+    const struct pg_function *functions = s->catalog->functions.items;
+    /* For each name, the removed and then the added function: plus 1, or PG_NONE if there are several. */
+    uint32_t *only = PG_NEW(s->scratch, uint32_t, 2 * s->catalog->name_count);
+    if (!only)
+        return false;
     for (uint32_t f = 0; f < s->catalog->functions.count; f++) {
-        if (!s->alone[f])
-            continue;
-        uint32_t id = pg_strings_intern(s->scratch, &names, pg_str_of(s->catalog->functions.items[f].name));
-        if (id == PG_NONE || (id >= groups.count && !PG_PUSH(s->scratch, &groups, (struct namesakes){0})))
-            return false;
-        bool added = is_present(s, s->sides[1], f);
-        groups.items[id].function[added] = f;
-        groups.items[id].count[added]++;
+        uint32_t *one = &only[2 * functions[f].name_id + is_present(s, s->sides[1], f)];
+        if (s->alone[f])
+            *one = *one == 0 ? f + 1 : PG_NONE;
     }
-    for (size_t i = 0; i < groups.count; i++) {
-        const uint32_t *pair = groups.items[i].function;
-        if (groups.items[i].count[0] == 1 && groups.items[i].count[1] == 1 && !ever_together(s, pair[0], pair[1]))
-            pg_catalog_merge(s->catalog, pair[0], pair[1], reported_on(s));
+    for (uint32_t f = 0; f < s->catalog->functions.count; f++) {
+        uint32_t removed = only[2 * functions[f].name_id], added = only[2 * functions[f].name_id + 1];
+        if (removed == f + 1 && added != 0 && added != PG_NONE && !ever_together(s, f, added - 1))
+            pg_catalog_merge(s->catalog, f, added - 1, reported_on(s));
     }
     return true;
 }

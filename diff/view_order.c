@@ -2,6 +2,8 @@
  * them, labels are numbered by name, and frames level by level in the order of their labels. */
 #include "diff/view.h"
 
+#include "base/sort.h"
+
 struct ranking {
     const struct pg_function *functions;
     const struct pg_label *labels;
@@ -15,6 +17,12 @@ static int by_name(const void *left, const void *right, void *context)
     return order ? order : a->limit != b->limit ? a->limit - b->limit : a->allowance - b->allowance;
 }
 
+static bool name_key(const void *context, uint32_t label, size_t level, uint64_t *key)
+{
+    const struct ranking *r = context;
+    return pg_text_key(r->functions[r->labels[label].function].name, level, key);
+}
+
 static bool order_labels(struct pg_arena *scratch, const struct pg_alignment *alignment, struct pg_view *view)
 {
     size_t count = view->labels.count;
@@ -26,7 +34,9 @@ static bool order_labels(struct pg_arena *scratch, const struct pg_alignment *al
         order[l] = l;
         old[l] = view->labels.items[l];
     }
-    pg_sort_with(order + 1, count - 1, sizeof *order, by_name, &(struct ranking){alignment->functions, old});
+    struct ranking ranking = {alignment->functions, old};
+    if (!pg_sort_ids(order + 1, count - 1, &(struct pg_order){name_key, by_name, &ranking}))
+        return false;
     for (uint32_t l = 0; l < count; l++) {
         view->labels.items[l] = old[order[l]];
         number[order[l]] = l;

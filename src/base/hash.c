@@ -34,9 +34,13 @@ uint32_t pg_idmap_get(const struct pg_idmap *map, uint64_t key)
     return map->capacity > 0 ? idmap_slot(map, key)->id : PG_NONE;
 }
 
-static bool idmap_grow(struct pg_arena *arena, struct pg_idmap *map)
+bool pg_idmap_reserve(struct pg_arena *arena, struct pg_idmap *map, size_t count)
 {
-    struct pg_idmap grown = {.count = map->count, .capacity = map->capacity ? map->capacity * 2 : FIRST_CAPACITY};
+    if (count * 2 <= map->capacity)
+        return true;
+    struct pg_idmap grown = {.count = map->count, .capacity = FIRST_CAPACITY};
+    while (grown.capacity < count * 2)
+        grown.capacity *= 2;
     grown.slots = new_slots(arena, grown.capacity, sizeof *grown.slots);
     if (!grown.slots)
         return false;
@@ -50,7 +54,7 @@ static bool idmap_grow(struct pg_arena *arena, struct pg_idmap *map)
 
 bool pg_idmap_put(struct pg_arena *arena, struct pg_idmap *map, uint64_t key, uint32_t id)
 {
-    if (map->count * 2 >= map->capacity && !idmap_grow(arena, map))
+    if (!pg_idmap_reserve(arena, map, map->count + 1))
         return false;
     struct pg_idmap_slot *slot = idmap_slot(map, key);
     map->count += slot->id == PG_NONE;

@@ -45,6 +45,8 @@ static inline void pg_idmap_fetch(const struct pg_idmap *map, uint64_t key)
 
 /* PG_NONE if the key is absent. */
 uint32_t pg_idmap_get(const struct pg_idmap *map, uint64_t key);
+/* Makes room for this many keys in all. False when memory runs out. */
+bool pg_idmap_reserve(struct pg_arena *arena, struct pg_idmap *map, size_t count);
 /* Adds or replaces. `id` is not PG_NONE. False when memory runs out. */
 bool pg_idmap_put(struct pg_arena *arena, struct pg_idmap *map, uint64_t key, uint32_t id);
 

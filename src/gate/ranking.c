@@ -1,5 +1,7 @@
 #include "gate/ranking.h"
 
+#include "base/sort.h"
+
 #include <math.h>
 
 /* Lower tiers come first, and within a tier the larger amounts. */
@@ -11,9 +13,10 @@ struct place {
     int tier;
 };
 
-static int compare_places(const void *left, const void *right)
+static int compare_places(const void *left, const void *right, void *places)
 {
-    const struct place *a = left, *b = right;
+    const struct place *a = (struct place *)places + *(const uint32_t *)left;
+    const struct place *b = (struct place *)places + *(const uint32_t *)right;
     if (a->tier != b->tier)
         return a->tier < b->tier ? -1 : 1;
     if (a->amount != b->amount)
@@ -21,6 +24,16 @@ static int compare_places(const void *left, const void *right)
     if (a->second != b->second)
         return a->second > b->second ? -1 : 1;
     return pg_function_order(a->function, b->function);
+}
+
+static bool key_of_place(const void *places, uint32_t id, size_t level, uint64_t *key)
+{
+    enum { TIER, AMOUNT, SECOND, NAME };
+    const struct place *place = (const struct place *)places + id;
+    if (level >= NAME)
+        return pg_text_key(place->function->name, level - NAME, key);
+    *key = level == TIER ? (uint64_t)place->tier : pg_falling_key(level == AMOUNT ? place->amount : place->second);
+    return true;
 }
 
 static double known(double value)
@@ -76,6 +89,7 @@ const uint32_t *pg_rank_functions(struct pg_arena *arena, const struct pg_metric
     if (!ranking || !places)
         return NULL;
     for (uint32_t f = 0; f < count; f++) {
+        ranking[f] = f;
         places[f] = (struct place){.function = &functions[f], .tier = TIER_OF_THE_REST};
         if (side_count == 1) {
             places[f].amount = known(figures->sides[0].function_self[f]);
@@ -86,9 +100,7 @@ const uint32_t *pg_rank_functions(struct pg_arena *arena, const struct pg_metric
     }
     for (size_t s = 1; s < side_count; s++)
         place_changes(&metric->comparisons[s - 1], places);
-    pg_sort(places, count, sizeof *places, compare_places);
-    for (size_t i = 0; i < count; i++)
-        ranking[i] = (uint32_t)(places[i].function - functions);
+    bool ok = pg_sort_ids(ranking, count, &(struct pg_order){key_of_place, compare_places, places});
     pg_arena_free(arena, places);
-    return ranking;
+    return ok ? ranking : NULL;
 }

@@ -46,6 +46,11 @@ static bool parse_with(struct pg_str text, char decimal, double *value)
     return (groups == 0 || digits == 3) && pg_parse_double((struct pg_str){plain, length}, value);
 }
 
+static bool is_unit(struct pg_str unit)
+{
+    return unit.len == 0 || pg_str_is(unit, "%") || pg_units_per_second(unit) > 0 || pg_bytes_per_unit(unit) > 0;
+}
+
 bool pg_csv_number_parse(struct pg_str cell, struct pg_csv_number *number)
 {
     size_t end = cell.len;
@@ -53,20 +58,23 @@ bool pg_csv_number_parse(struct pg_str cell, struct pg_csv_number *number)
         end--;
     *number = (struct pg_csv_number){.unit = pg_str_trim(pg_str_from(cell, end))};
     pg_str_cut_prefix(&number->unit, "\xE2\x80\xAF");
-    if (number->unit.len > 0 && !pg_str_is(number->unit, "%") && pg_units_per_second(number->unit) == 0 &&
-        pg_bytes_per_unit(number->unit) == 0)
-        return false;
     cell = pg_str_trim_left(pg_str_slice(cell, 0, end));
     pg_str_cut_prefix(&cell, "'"); /* how spreadsheets mark a number as text */
+    if (pg_str_all_digits(cell) && parse_with(cell, '.', &number->with_point)) {
+        number->with_comma = number->with_point;
+        number->marks = PG_CSV_POINT | PG_CSV_COMMA;
+        return is_unit(number->unit);
+    }
     if (parse_with(cell, '.', &number->with_point))
         number->marks |= PG_CSV_POINT;
     if (parse_with(cell, ',', &number->with_comma))
         number->marks |= PG_CSV_COMMA;
-    return number->marks != 0;
+    return number->marks != 0 && is_unit(number->unit);
 }
 
 bool pg_csv_is_blank(struct pg_str cell)
 {
-    return cell.len == 0 || (!pg_is_digit(cell.ptr[0]) &&
+    enum { LONGEST_MARK = 4 };
+    return cell.len == 0 || (cell.len <= LONGEST_MARK && !pg_is_digit(cell.ptr[0]) &&
                              pg_is_one_of(cell, "- -- \xE2\x80\x93 \xE2\x80\x94 n/a #n/a na nan null none \\n"));
 }

@@ -15,6 +15,11 @@ struct span {
     uint32_t first, count; /* `count` is 0 until the location is decoded */
 };
 
+/* What a function became in the first mapping that it was seen in, which for nearly all is the only one. */
+struct made {
+    uint32_t mapping, symbol; /* `symbol` is plus 1, and 0 until then */
+};
+
 struct pprof {
     struct pg_reading *r;
     struct pg_pprof_tables tables;
@@ -23,10 +28,11 @@ struct pprof {
     struct span *spans;  /* per location */
     uint32_t *symbol_of; /* per location id below `small_ids`: 1 + its symbol if it is known to have just one */
     size_t small_ids;
-    struct pg_idmap symbols_made; /* from a function's index and its mapping's */
-    PG_VEC(uint32_t) frames;      /* what the spans cover */
-    PG_VEC(bool) dropped;         /* per symbol */
-    PG_VEC(uint32_t) stack;       /* of the current sample, leaf first */
+    struct made *made;         /* per function */
+    struct pg_idmap also_made; /* any other symbol, from a function's index and its mapping's */
+    PG_VEC(uint32_t) frames;   /* what the spans cover */
+    PG_VEC(bool) dropped;      /* per symbol */
+    PG_VEC(uint32_t) stack;    /* of the current sample, leaf first */
     uint64_t frames_allowed, paths_allowed;
 };
 
@@ -114,8 +120,23 @@ static uint32_t make_symbol(struct pprof *p, uint32_t function, uint32_t mapping
     bool dropped = false;
     if (symbol == p->dropped.count && name.len > 0 && !pg_pprof_filter_test(&p->filter, p->r, name, &dropped))
         return PG_NONE;
-    if ((symbol < p->dropped.count || PG_PUSH(p->r->scratch, &p->dropped, dropped)) &&
-        pg_idmap_put(p->r->scratch, &p->symbols_made, pg_pair_key(function, mapping), symbol))
+    if (symbol < p->dropped.count || PG_PUSH(p->r->scratch, &p->dropped, dropped))
+        return symbol;
+    (void)pg_fail_memory(p->r->err);
+    return PG_NONE;
+}
+
+/* Finds or makes. Either index may be PG_NONE. */
+static uint32_t find_symbol(struct pprof *p, uint32_t function, uint32_t mapping)
+{
+    struct made *made = function == PG_NONE ? NULL : &p->made[function];
+    if (made && made->symbol == 0)
+        *made = (struct made){mapping, make_symbol(p, function, mapping) + 1};
+    if (made && made->mapping == mapping)
+        return made->symbol - 1;
+    uint32_t symbol = pg_idmap_get(&p->also_made, pg_pair_key(function, mapping));
+    if (symbol != PG_NONE || (symbol = make_symbol(p, function, mapping)) == PG_NONE ||
+        pg_idmap_put(p->r->scratch, &p->also_made, pg_pair_key(function, mapping), symbol))
         return symbol;
     (void)pg_fail_memory(p->r->err);
     return PG_NONE;
@@ -131,8 +152,8 @@ static bool add_frame(struct pprof *p, struct pg_str line, uint32_t mapping)
     uint32_t function = id ? pg_pprof_find(&p->tables, &p->tables.functions, "function", id) : PG_NONE;
     if (id && function == PG_NONE)
         return false;
-    uint32_t symbol = pg_idmap_get(&p->symbols_made, pg_pair_key(function, mapping));
-    if (symbol == PG_NONE && (symbol = make_symbol(p, function, mapping)) == PG_NONE)
+    uint32_t symbol = find_symbol(p, function, mapping);
+    if (symbol == PG_NONE)
         return false;
     const struct pg_symbol *made = &p->r->out->symbols.items[symbol];
     if (made->file && made->line == 0 &&
@@ -267,7 +288,8 @@ static bool read_samples(struct pprof *p, struct pg_str content)
     p->paths_allowed = PG_MAX_STACK_DEPTH + (uint64_t)content.len * MOST_PATHS_PER_BYTE;
     p->spans = PG_NEW(p->r->scratch, struct span, locations);
     p->symbol_of = PG_NEW(p->r->scratch, uint32_t, p->small_ids);
-    if (!p->spans || !p->symbol_of)
+    p->made = PG_NEW(p->r->scratch, struct made, p->tables.functions.messages.count);
+    if (!p->spans || !p->symbol_of || !p->made)
         return pg_fail_memory(p->r->err);
     struct pg_wire wire = pg_wire_of(content);
     for (struct pg_wire_field field; pg_wire_next(&wire, &field);)

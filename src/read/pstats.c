@@ -30,8 +30,8 @@ struct pstats {
     PG_VEC(struct entry) entries;
     PG_VEC(struct call) edges;
     struct pg_idmap entry_ids;
-    struct pg_idmap known_keys; /* by the address of a key's items */
-    size_t edges_left;          /* dictionaries can be shared too */
+    PG_VEC(uint32_t) known_keys; /* the entry of each shared object, or PG_NONE */
+    size_t edges_left;           /* dictionaries can be shared too */
     size_t negative;
 };
 
@@ -87,12 +87,14 @@ static bool decode_key(struct pstats *p, const struct pg_marshal *key, uint32_t 
 /* cProfile writes a function's key once, and refers to it for each call that the function makes. */
 static bool find_entry(struct pstats *p, const struct pg_marshal *key, uint32_t *id)
 {
-    bool triple = key->kind == PG_MARSHAL_TUPLE && key->count == 3;
-    *id = triple ? pg_idmap_get(&p->known_keys, (uintptr_t)key->items) : PG_NONE;
-    if (*id < p->entries.count)
-        return true;
-    return decode_key(p, key, id) &&
-           (pg_idmap_put(p->r->scratch, &p->known_keys, (uintptr_t)key->items, *id) || pg_fail_memory(p->r->err));
+    while (p->known_keys.count <= key->shared)
+        if (!PG_PUSH(p->r->scratch, &p->known_keys, PG_NONE))
+            return pg_fail_memory(p->r->err);
+    uint32_t *known = &p->known_keys.items[key->shared];
+    if ((key->shared == 0 || *known == PG_NONE) && !decode_key(p, key, known))
+        return false;
+    *id = *known;
+    return true;
 }
 
 static bool add_call(struct pstats *p, uint32_t id, double all_calls, const struct pg_marshal *key,

@@ -18,6 +18,7 @@ struct decoder {
     PG_VEC(struct pg_marshal) pending, shared, interned;
     struct container open[MOST_DEPTH];
     size_t depth;
+    uint32_t shared_containers;
 };
 
 static bool damaged(struct decoder *d, const char *what)
@@ -115,9 +116,11 @@ static bool take_reference(struct decoder *d, const struct pg_marshal *table, si
     return true;
 }
 
-static bool is_among(char type, const char *types)
+static inline bool is_among(char type, const char *types)
 {
-    return type != '\0' && strchr(types, type);
+    while (*types && *types != type)
+        types++;
+    return *types != '\0';
 }
 
 static bool take_scalar(struct decoder *d, char type, struct pg_marshal *object)
@@ -162,8 +165,10 @@ static bool close_container(struct decoder *d)
     for (size_t i = 0; i < count; i++)
         items[i] = d->pending.items[top.first + i];
     struct pg_marshal object = {.kind = top.kind, .count = count, .items = items};
-    if (top.slot != PG_NOT_FOUND)
+    if (top.slot != PG_NOT_FOUND) {
+        object.shared = ++d->shared_containers;
         d->shared.items[top.slot] = object;
+    }
     d->pending.count = top.first;
     return PG_PUSH(d->arena, &d->pending, object) || pg_fail_memory(d->err);
 }

@@ -9,7 +9,8 @@ enum pg_marshal_kind { PG_MARSHAL_NONE, PG_MARSHAL_NUMBER, PG_MARSHAL_TEXT, PG_M
 
 struct pg_marshal {
     enum pg_marshal_kind kind;
-    size_t count; /* bytes of a text, or items; a dictionary's keys and values take turns */
+    uint32_t shared; /* of a container that can be referred to: a small number of its own, from 1; else 0 */
+    size_t count;    /* bytes of a text, or items; a dictionary's keys and values take turns */
     union {
         double number;
         const char *text;

@@ -23,9 +23,10 @@ static const struct unit size_units[] = {
 
 bool pg_is_one_of(struct pg_str word, const char *words)
 {
-    for (struct pg_str rest = pg_str_of(words); rest.len > 0;) {
-        struct pg_str candidate = pg_str_take_until(&rest, ' ');
-        if (candidate.len == word.len && strncasecmp(candidate.ptr, word.ptr, word.len) == 0)
+    for (size_t length; *words; words += length + (words[length] == ' ')) {
+        for (length = 0; words[length] && words[length] != ' ';)
+            length++;
+        if (length == word.len && strncasecmp(words, word.ptr, length) == 0)
             return true;
     }
     return false;

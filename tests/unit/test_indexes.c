@@ -1,8 +1,9 @@
-/* Sets, groups and tournaments, each against a plain search through an array. */
+/* Sets, groups, tournaments and the sort by keys, each against a plainer way to the same answer. */
 #include "support.h"
 
 #include "base/groups.h"
 #include "base/set.h"
+#include "base/sort.h"
 #include "base/tournament.h"
 #include "stats/random.h"
 
@@ -82,12 +83,52 @@ static void a_tournament_follows_its_scores(void **state)
     }
 }
 
+struct item {
+    double amount;
+    char name[24];
+};
+
+static int compare_items(const void *left, const void *right, void *items)
+{
+    const struct item *a = (struct item *)items + *(const uint32_t *)left;
+    const struct item *b = (struct item *)items + *(const uint32_t *)right;
+    int order = a->amount != b->amount ? (a->amount > b->amount ? -1 : 1) : strcmp(a->name, b->name);
+    return order ? order : (a > b) - (a < b);
+}
+
+static bool key_of_item(const void *items, uint32_t id, size_t level, uint64_t *key)
+{
+    const struct item *item = (const struct item *)items + id;
+    *key = pg_falling_key(item->amount);
+    return level == 0 || pg_text_key(item->name, level - 1, key);
+}
+
+static void sorting_by_keys_agrees_with_comparing(void **state)
+{
+    (void)state;
+    enum { COUNT = 20000 };
+    static const double amounts[] = {0, -0.0, 1e-300, 1, 1.5, INFINITY};
+    struct pg_random random = {3};
+    struct item *items = PG_NEW(&test_arena, struct item, COUNT);
+    uint32_t *ids = PG_NEW(&test_arena, uint32_t, COUNT), *wanted = PG_NEW(&test_arena, uint32_t, COUNT);
+    for (uint32_t id = 0; id < COUNT; id++) {
+        ids[id] = wanted[id] = id;
+        items[id].amount = amounts[pg_random_below(&random, PG_COUNT(amounts))];
+        for (size_t i = pg_random_below(&random, sizeof items[id].name); i-- > 0;)
+            items[id].name[i] = pg_random_below(&random, 12) ? 'a' : '\xC3';
+    }
+    pg_sort_with(wanted, COUNT, sizeof *wanted, compare_items, items);
+    assert_true(pg_sort_ids(ids, COUNT, &(struct pg_order){key_of_item, compare_items, items}));
+    assert_memory_equal(ids, wanted, COUNT * sizeof *ids);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(a_set_lists_its_members_in_order),
         ARENA_TEST(groups_keep_their_ids_in_order),
         ARENA_TEST(a_tournament_follows_its_scores),
+        ARENA_TEST(sorting_by_keys_agrees_with_comparing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
