@@ -30,6 +30,7 @@ static const double ONE_RISER_ODDS = 4;
 
 struct suspect {
     uint32_t column;
+    bool rose;
     double deviance;
     double speed_left; /* the log of head over base in what would remain */
 };
@@ -52,21 +53,33 @@ static struct suspect suspect_of(const struct pg_trial *t, uint32_t column)
     for (size_t side = 0; side < 2; side++)
         deviance += deviance_term(in[side], (in[side] + out[side]) * share) +
                     deviance_term(out[side], (in[side] + out[side]) * (1 - share));
-    return (struct suspect){column, deviance, log(out[1] / out[0])};
+    return (struct suspect){column, t->tests[column].t > 0, deviance, log(out[1] / out[0])};
+}
+
+struct suspects {
+    struct suspect *items;
+    size_t count, capacity;
+};
+
+static bool list_suspects(const struct pg_trial *t, struct suspects *suspects)
+{
+    suspects->count = 0;
+    for (uint32_t c = 0; c < t->view.columns.count; c++)
+        if (t->view.columns.items[c].testable && !t->broad[c] && fabs(t->tests[c].t) >= 2 &&
+            !PG_PUSH(t->scratch, suspects, suspect_of(t, c)))
+            return false;
+    return true;
 }
 
 /* "This half is slower" and "that half and the machine are faster" can fit equally well; then the one that leaves
  * the machine's speed nearer to what it was wins. */
-static uint32_t main_suspect(const struct pg_trial *t)
+static uint32_t main_suspect(const struct pg_trial *t, const struct suspects *suspects)
 {
-    struct suspect best[2] = {{PG_NONE, 0, 0}, {PG_NONE, 0, 0}};
-    for (uint32_t c = 0; c < t->view.columns.count; c++) {
-        const struct pg_test *test = &t->tests[c];
-        if (!t->view.columns.items[c].testable || t->moved[c] || t->broad[c] || fabs(test->t) < 2)
-            continue;
-        struct suspect suspect = suspect_of(t, c);
-        if (suspect.deviance > best[test->t > 0].deviance && pg_test_p(test) < SUSPECT_P)
-            best[test->t > 0] = suspect;
+    struct suspect best[2] = {{.column = PG_NONE}, {.column = PG_NONE}};
+    for (size_t i = 0; i < suspects->count; i++) {
+        const struct suspect *s = &suspects->items[i];
+        if (s->deviance > best[s->rose].deviance && !t->moved[s->column] && pg_test_p(&t->tests[s->column]) < SUSPECT_P)
+            best[s->rose] = *s;
     }
     if (fmin(best[0].deviance, best[1].deviance) > RIVAL * fmax(best[0].deviance, best[1].deviance))
         return best[fabs(best[1].speed_left) < fabs(best[0].speed_left)].column;
@@ -105,15 +118,16 @@ static bool fit_to_shares(struct pg_trial *t)
 /* Leaves t->corrected set if a steady part remains. */
 static bool set_movers_aside(struct pg_trial *t, struct movers *fallers, struct movers *risers)
 {
+    struct suspects suspects = {0};
     size_t examined = 0;
     for (size_t taken = 0; (t->corrected = can_measure(t)) && taken < MOST_SET_ASIDE; taken++) {
-        if (!fit_to_shares(t))
+        if (!fit_to_shares(t) || !list_suspects(t, &suspects))
             return false;
         if (taken == 0)
             pg_look_for_reshaping(t);
         uint32_t column;
         do
-            column = examined++ < MOST_EXAMINED ? main_suspect(t) : PG_NONE;
+            column = examined++ < MOST_EXAMINED ? main_suspect(t, &suspects) : PG_NONE;
         while (column != PG_NONE && pg_only_moved(t, column));
         if (column == PG_NONE)
             break;

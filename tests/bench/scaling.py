@@ -37,12 +37,16 @@ def _measure(bench: Bench, case: Case) -> bool:
     folder, count = bench.folder / case.name, bench.sized(case.count, least=2 if case.unit == "runs" else 20)
     inputs = [_write_sides(bench, case, n, folder / str(n)) for n in (count, count * GROWTH)]
     _check_format(bench, case, inputs[0][0])
-    small, large = bench.race([Job([[bench.profgate, *case.command, *sides]], VERDICTS) for sides in inputs])
-    time, memory = large.cpu / small.cpu, large.peak_bytes / small.peak_bytes
+    # The shortest of a few brief runs falls in a fast spell of the machine more often than that of long ones does.
+    # So the small input is timed over as much work as the large one.
+    commands = [[bench.profgate, *case.command, *sides] for sides in inputs]
+    small, large = bench.race([Job([commands[0]] * GROWTH, VERDICTS), Job([commands[1]], VERDICTS)])
+    small_cpu = small.cpu / GROWTH
+    time, memory = large.cpu / small_cpu, large.peak_bytes / small.peak_bytes
     print_row(
         case.name,
         f"{count * GROWTH:,} {case.unit}, {megabytes(bytes_in(inputs[1][0]))}",
-        f"{seconds(small.cpu)} to {seconds(large.cpu)}",
+        f"{seconds(small_cpu)} to {seconds(large.cpu)}",
         marked(f"{time:.1f}x", time <= LIMIT),
         f"{mebibytes(small.peak_bytes)} to {mebibytes(large.peak_bytes)}",
         marked(f"{memory:.1f}x", memory <= LIMIT),
