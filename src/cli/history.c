@@ -36,7 +36,7 @@ static bool request_for(struct pg_context *context, const struct pg_side *sides,
         .threads = context->read.threads};
     for (size_t i = 0; i < policy->rules.count; i++) {
         const struct pg_rule *rule = &policy->rules.items[i];
-        if (!rule->metric || strcmp(rule->metric, metric) == 0)
+        if (!rule->metric || pg_str_is_nocase(pg_str_of(rule->metric), metric))
             rules[request->rule_count++] = limit_of(rule);
     }
     return pg_align_options_of(context->arena, policy, metric, &request->align, context->err);

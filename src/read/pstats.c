@@ -49,11 +49,6 @@ static bool misshapen(struct pstats *p, const char *cause)
     return pg_reading_fail(p->r, "the file is damaged or not a pstats dump; record it again", "%s", cause);
 }
 
-static bool is_name(const struct pg_marshal *object)
-{
-    return object->kind == PG_MARSHAL_TEXT && object->count <= MOST_NAME_BYTES;
-}
-
 /* A tuple of `count` items that starts with four numbers. */
 static bool has_figures(const struct pg_marshal *object, size_t count)
 {
@@ -65,10 +60,12 @@ static bool has_figures(const struct pg_marshal *object, size_t count)
 
 static bool decode_key(struct pstats *p, const struct pg_marshal *key, uint32_t *id)
 {
-    if (key->kind != PG_MARSHAL_TUPLE || key->count != 3 || !is_name(&key->items[0]) ||
-        key->items[1].kind != PG_MARSHAL_NUMBER || !is_name(&key->items[2]))
+    if (key->kind != PG_MARSHAL_TUPLE || key->count != 3 || key->items[0].kind != PG_MARSHAL_TEXT ||
+        key->items[1].kind != PG_MARSHAL_NUMBER || key->items[2].kind != PG_MARSHAL_TEXT)
         return misshapen(p, "a key is not a file, a line and a name");
     struct pg_str file = {key->items[0].text, key->items[0].count}, name = {key->items[2].text, key->items[2].count};
+    if (file.len > MOST_NAME_BYTES || name.len > MOST_NAME_BYTES)
+        return pg_reading_fail(p->r, "shorten it and record again", "a name is longer than %d bytes", MOST_NAME_BYTES);
     uint32_t line = (uint32_t)fmin(fmax(key->items[1].number, 0), UINT32_MAX);
     if (pg_str_is(file, "~")) /* built in */
         file.len = 0;

@@ -91,6 +91,7 @@ class Limits(Case):
     def test_long_lines(self):
         self.assertEqual(self.total_of(";".join(["n" * 100_000] * 30) + " 7\n"), 7)
         self.assert_refused("main;" + "n" * (MIB + 1) + " 7\n", "a name is longer than")
+        self.assert_refused(marshal.dumps({("f.py", 1, "n" * 5000): (1, 1, 0.5, 0.5, {})}), "longer than 4096 bytes")
         self.assert_refused(zstd_bomb(b"a;b 1\na;c 1\n", b"x", 65), "the line is longer than 64 MiB")
 
     def test_json_has_no_line_limit(self):

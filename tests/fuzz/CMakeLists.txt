@@ -1,4 +1,4 @@
-add_library(pg_fuzz_targets STATIC targets.c)
+add_library(pg_fuzz_targets STATIC made_up.c promises.c targets.c)
 target_link_libraries(pg_fuzz_targets PUBLIC ${libraries})
 
 add_executable(fuzz_replay replay.c)

@@ -1,59 +1,18 @@
 #include "tests/fuzz/targets.h"
 
-#include "gate/gate.h"
+#include "diff/names.h"
 #include "read/read.h"
-#include "report/report.h"
+#include "report/escape.h"
 #include "stats/test.h"
+#include "store/pin.h"
 #include "store/record.h"
+#include "tests/fuzz/made_up.h"
+#include "tests/fuzz/promises.h"
 #include "write/write.h"
 
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <unistd.h>
-
-#define REQUIRE(condition) ((condition) ? (void)0 : broken(#condition, __LINE__))
-
-static _Noreturn void broken(const char *condition, int line)
-{
-    fprintf(stderr, "%s:%d: broken promise: %s\n", __FILE__, line, condition);
-    abort();
-}
-
-/* Passes `ok` on. A failure must have a cause, and no small input may claim more memory than there is. */
-static bool explained(bool ok, const struct pg_error *err)
-{
-    REQUIRE(ok || (err->cause[0] && strcmp(err->cause, "out of memory") != 0));
-    return ok;
-}
-
-static void check_column(const double *column, size_t count, bool may_be_unknown)
-{
-    for (size_t i = 0; column && i < count; i++)
-        REQUIRE(isnan(column[i]) ? may_be_unknown : isfinite(column[i]) && column[i] >= 0);
-}
-
-/* What model/profile.h promises. */
-static void check_profile(const struct pg_profile *p)
-{
-    REQUIRE(p->default_metric < p->metric_count && p->node_count > 0);
-    for (size_t i = 0; i < p->symbol_count; i++)
-        REQUIRE(strlen(p->symbols[i].name) > 0 && p->symbols[i].module);
-    for (size_t i = 1; i < p->node_count; i++)
-        REQUIRE(p->nodes[i].parent < i && p->nodes[i].symbol < p->symbol_count);
-    for (size_t i = 0; i < p->edge_count; i++)
-        REQUIRE(p->edges[i].caller < p->symbol_count && p->edges[i].callee < p->symbol_count);
-    for (size_t m = 0; m < p->metric_count; m++) {
-        const struct pg_values *values = &p->values[m];
-        check_column(&p->metrics[m].quantum, 1, false);
-        check_column(&values->total, 1, !p->has_stacks);
-        check_column(values->self, p->node_count, false);
-        check_column(values->function_self, p->symbol_count, false);
-        check_column(values->function_inclusive, p->symbol_count, true);
-        check_column(values->edge_cost, p->edge_count, false);
-    }
-}
 
 static bool read_side(struct pg_arena *arena, const char *format, struct pg_str input, struct pg_side *side)
 {
@@ -67,31 +26,13 @@ static bool read_side(struct pg_arena *arena, const char *format, struct pg_str 
     return true;
 }
 
-static void render(struct pg_arena *arena, const struct pg_format *format, const struct pg_result *result)
-{
-    struct pg_report_options options = {.top = 5, .tree = true, .width = 60, .colour = true, .source_root = "/srv"};
-    struct pg_output out;
-    struct pg_str text;
-    pg_output_to_memory(&out, arena);
-    format->result(arena, result, &options, &out);
-    REQUIRE(pg_output_text(&out, &text) && strlen(text.ptr) == text.len);
-}
-
 static bool report(struct pg_arena *arena, const struct pg_policy *policy, const struct pg_side *sides, size_t count)
 {
-    struct pg_error err = {0};
     struct pg_result result;
-    struct pg_request request = {.task = count == 1 ? PG_TASK_SHOW : PG_TASK_GATE,
-                                 .policy = policy,
-                                 .sides = sides,
-                                 .side_count = count,
-                                 .all_metrics = true};
-    if (!explained(pg_evaluate(arena, &request, &result, &err), &err))
+    if (!evaluate(arena, (struct pg_request){.policy = policy, .sides = sides, .side_count = count}, &result))
         return false;
-    REQUIRE(count == 1 || (result.verdict == PG_VERDICT_FAIL) == (result.findings.count > 0));
     for (size_t i = 0; pg_format_at(i); i++)
-        if (count > 1 || !pg_format_at(i)->needs_comparison)
-            render(arena, pg_format_at(i), &result);
+        render(arena, pg_format_at(i), &result, NULL);
     return true;
 }
 
@@ -103,17 +44,6 @@ static void convert(struct pg_arena *arena, const struct pg_side *side)
         pg_output_to_memory(&out, arena);
         explained(pg_writer_at(i)->write(arena, side, NULL, &out, &err), &err);
     }
-}
-
-static bool load_policy(struct pg_arena *arena, struct pg_str text, struct pg_policy *policy)
-{
-    struct pg_error err = {0};
-    int fd = memfd_create("policy", MFD_CLOEXEC);
-    REQUIRE(fd >= 0 && write(fd, text.ptr, text.len) == (ssize_t)text.len);
-    struct pg_policy_source source = {.path = pg_arena_printf(arena, "/proc/self/fd/%d", fd), .today = "2026-01-31"};
-    bool ok = pg_policy_load(arena, &source, policy, &err);
-    close(fd);
-    return explained(ok, &err);
 }
 
 static struct pg_str take_profile(struct pg_str *input)
@@ -192,10 +122,75 @@ static bool run_record(struct pg_arena *arena, struct pg_str input)
     return true;
 }
 
+static bool run_pin(struct pg_arena *arena, struct pg_str input)
+{
+    struct pg_error err = {0};
+    struct pg_output out;
+    struct pg_str text;
+    struct pg_pin pin;
+    struct pg_store_file file = {.path = file_with(input), .subject = "release"};
+    explained(pg_pin_read(arena, &file, &pin, &err), &err); /* the checks that come before the checksum */
+    pg_output_to_memory(&out, arena);
+    pg_sheet_begin(&out, PG_PIN_KIND);
+    pg_put(&out, input);
+    REQUIRE(pg_sheet_end(&out, &text, &file.checksum, &err));
+    file.path = file_with(text);
+    return explained(pg_pin_read(arena, &file, &pin, &err), &err);
+}
+
+static void write_file(const char *path, struct pg_str content)
+{
+    FILE *file = fopen(path, "wb");
+    REQUIRE(file && fwrite(content.ptr, 1, content.len, file) == content.len && fclose(file) == 0);
+}
+
+static bool run_samply(struct pg_arena *arena, struct pg_str input)
+{
+    char folder[] = "/tmp/profgate-fuzz-XXXXXX";
+    REQUIRE(mkdtemp(folder));
+    const char *profile = pg_arena_printf(arena, "%s/a.json", folder);
+    const char *symbols = pg_arena_printf(arena, "%s/a.syms.json", folder);
+    write_file(profile, take_profile(&input));
+    write_file(symbols, input);
+    struct pg_error err = {0};
+    struct pg_side side;
+    struct pg_read_options options = {.format = "firefox", .threads = 1};
+    bool ok = explained(pg_read_sides(arena, &profile, 1, &options, &side, &err), &err);
+    if (ok)
+        check_profile(side.runs[0]);
+    REQUIRE(unlink(profile) == 0 && unlink(symbols) == 0 && rmdir(folder) == 0);
+    return ok;
+}
+
+static const char *take_text(struct pg_arena *arena, struct pg_str *input)
+{
+    struct pg_str line = pg_str_take_until(input, '\n');
+    return pg_arena_strndup(arena, line.ptr, line.len);
+}
+
+static bool run_names(struct pg_arena *arena, struct pg_str input)
+{
+    const char *format = take_text(arena, &input);
+    struct pg_symbol symbol = {.name = take_text(arena, &input)};
+    symbol.module = take_text(arena, &input);
+    if (!symbol.name[0])
+        return false;
+    struct pg_stable_name stable;
+    REQUIRE(pg_stable_name(arena, &symbol, format, &stable) && stable.name[0] && stable.module);
+    double likeness = pg_name_likeness(symbol.name, stable.name);
+    REQUIRE(likeness >= 0 && likeness <= 1);
+    for (const char *c = pg_plain_within(arena, symbol.name, 20); *c; c++)
+        REQUIRE((unsigned char)*c >= ' ' && *c != '\x7F');
+    return true;
+}
+
 static const struct {
     const char *name;
     bool (*run)(struct pg_arena *arena, struct pg_str input);
-} targets[] = {{"gate", run_gate}, {"detect", run_detect}, {"policy", run_policy}, {"record", run_record}};
+} targets[] = {
+    {"gate", run_gate},     {"detect", run_detect}, {"policy", run_policy}, {"record", run_record},   {"pin", run_pin},
+    {"samply", run_samply}, {"names", run_names},   {"search", run_search}, {"history", run_history},
+};
 
 const char *fuzz_target_name(size_t index)
 {

@@ -5,7 +5,11 @@
  *   gate             profiles, separated by a line that holds a form feed, and dealt in turn to base and head:
  *                    through show, gate, every report and every writer
  *   policy           an INI file, which then gates two fixed sides
- *   record           a record of the store, less its first three rows and its checksum */
+ *   record           a record of the store, less its first three rows and its checksum
+ *   pin              a pin of the store, less its first row and its checksum
+ *   samply           a Firefox profile, the separator, and the file of symbols that lies beside it
+ *   names            three lines: a format, a function and its module
+ *   search, history  a recipe for a program and its changes; see made_up.h */
 #ifndef PG_TESTS_FUZZ_TARGETS_H
 #define PG_TESTS_FUZZ_TARGETS_H
 
