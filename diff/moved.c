@@ -24,8 +24,20 @@ static double clear_loss(const struct pg_trial *t, const double *row, double sig
     return -sign * test.t >= CLEAR_T && loss >= least_part * fmax(test.base, test.head) ? loss : 0;
 }
 
-/* What the callers' own code lost, each alone or all together. That they no longer call some function is no sign
- * that cost moved here. */
+static double plain_loss(const struct pg_trial *t, const double *row, double sign)
+{
+    return fmax(sign * (pg_trial_mean(t, row, 0, true) - pg_trial_mean(t, row, 1, true)), 0);
+}
+
+/* A neighbour's own code must have lost the cost both with the functions on one side only that are charged to it and
+ * without them. That it no longer calls some function is no sign that cost moved here, and nor is a part of it that
+ * was split off. */
+static double own_loss(const struct pg_trial *t, const double *own, const double *charged, double sign)
+{
+    return fmin(clear_loss(t, own, sign, 0), plain_loss(t, charged, sign));
+}
+
+/* What the callers' own code lost, each alone or all together. */
 static double add_up_callers(struct pg_trial *t, uint32_t label, double sign)
 {
     const struct pg_view *view = &t->view;
@@ -35,15 +47,17 @@ static double add_up_callers(struct pg_trial *t, uint32_t label, double sign)
         t->steps++;
     }
     pg_set_remove(&t->labels, label);
-    memset(t->row, 0, view->width * sizeof *t->row);
+    double *all_own = memset(t->row, 0, 2 * view->width * sizeof *t->row), *all_charged = all_own + view->width;
     double lost = 0;
     PG_FOR_SET (caller, &t->labels) {
-        const double *own = pg_row(t, t->own, caller);
-        lost += clear_loss(t, own, sign, 0);
-        for (size_t j = 0; j < view->width; j++)
-            t->row[j] += own[j];
+        const double *own = pg_row(t, t->own, caller), *charged = pg_row(t, t->rest, pg_self_column(caller));
+        lost += own_loss(t, own, charged, sign);
+        for (size_t j = 0; j < view->width; j++) {
+            all_own[j] += own[j];
+            all_charged[j] += charged[j];
+        }
     }
-    return fmax(lost, clear_loss(t, t->row, sign, 0));
+    return fmax(lost, own_loss(t, all_own, all_charged, sign));
 }
 
 /* A function with thousands of callers has as many paths, each of which asks this. */
@@ -56,20 +70,25 @@ static double lost_by_callers(struct pg_trial *t, uint32_t column, double sign)
     return loss->amount;
 }
 
-/* What the direct callees' own code lost below the function, the small ones taken together. */
+/* What the direct callees' own code lost below the function, by the same rule. The function's own label stands for
+ * the small ones taken together. */
 static double lost_by_callees(struct pg_trial *t, uint32_t column, double sign)
 {
     const struct pg_view *view = &t->view;
     uint32_t label = view->columns.items[column].label;
-    double least = t->setup.exact ? 0 : LEAST_INLINED;
     pg_set_clear(&t->labels);
+    pg_set_add(&t->labels, label);
     PG_FOR_GROUP (frame, &view->frames_called_by, label)
         pg_set_add(&t->labels, view->tree.nodes.items[*frame].symbol);
-    pg_set_remove(&t->labels, label);
-    pg_trial_choose_without_loners(t, pg_inclusive_column(view, label));
-    double lost = clear_loss(t, pg_row(t, t->overlap, column + 1), sign, least);
+    pg_trial_choose(t, pg_inclusive_column(view, label));
     PG_FOR_SET (callee, &t->labels)
-        lost += clear_loss(t, pg_row(t, t->overlap, pg_self_column(callee)), sign, least);
+        t->work[callee] = plain_loss(t, pg_row(t, t->overlap, pg_self_column(callee) + (callee == label)), sign);
+    pg_trial_drop_loners(t);
+    double lost = 0;
+    PG_FOR_SET (callee, &t->labels) {
+        const double *own = pg_row(t, t->overlap, pg_self_column(callee) + (callee == label));
+        lost += fmin(clear_loss(t, own, sign, t->setup.exact ? 0 : LEAST_INLINED), t->work[callee]);
+    }
     return lost;
 }
 

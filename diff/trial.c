@@ -154,13 +154,17 @@ void pg_trial_choose(struct pg_trial *t, uint32_t column)
     t->steps += pg_view_sum(&t->view, &t->chosen, t->overlap, &t->overlapping);
 }
 
-void pg_trial_choose_without_loners(struct pg_trial *t, uint32_t column)
+void pg_trial_drop_loners(struct pg_trial *t)
 {
-    t->steps += pg_view_choose(&t->view, column, t->gone, &t->chosen);
-    PG_FOR_SET (e, &t->chosen)
-        if (t->view.frames[t->view.entries.items[e].frame].crown != PG_NONE)
+    bool any = false;
+    PG_FOR_SET (e, &t->chosen) {
+        if (t->view.frames[t->view.entries.items[e].frame].crown != PG_NONE) {
             pg_set_remove(&t->chosen, e);
-    t->steps += pg_view_sum(&t->view, &t->chosen, t->overlap, &t->overlapping);
+            any = true;
+        }
+    }
+    if (any)
+        t->steps += pg_view_sum(&t->view, &t->chosen, t->overlap, &t->overlapping);
 }
 
 static void take_entry(struct pg_trial *t, uint32_t e)

@@ -104,8 +104,8 @@ bool pg_trial_start(struct pg_trial *t);
 void pg_trial_reset(struct pg_trial *t);
 /* Chooses the column's remaining entries and sums them into t->overlap. */
 void pg_trial_choose(struct pg_trial *t, uint32_t column);
-/* Likewise, less the entries in functions on one side only. */
-void pg_trial_choose_without_loners(struct pg_trial *t, uint32_t column);
+/* Takes the entries in functions on one side only out of the choice and its sums. */
+void pg_trial_drop_loners(struct pg_trial *t);
 /* Makes t->own hold all entries again. */
 void pg_trial_reset_own(struct pg_trial *t);
 /* Sets the chosen entries aside, and tests the overlapping columns again. */

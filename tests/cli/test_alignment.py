@@ -157,6 +157,14 @@ class Structure(GateCase):
         self.assertEqual(blamed(self.gate(head, kind=kind, verdict="fail")), ["parse_expr"])
 
     @for_each_kind
+    def test_outlining_hides_no_regression_in_a_neighbour(self, kind):
+        """`fold` loses most of its own cost, but to the new function, and not to its callee or its caller."""
+        head = PROGRAM | {"main;optimise;fold": 3000, "main;optimise;fold;fold_one": 8000}
+        for neighbour in "alloc", "optimise":
+            report = self.gate(slower(neighbour, 1.8, head), kind=kind, verdict="fail")
+            self.assertEqual(blamed(report), [neighbour])
+
+    @for_each_kind
     def test_a_new_wrapper(self, kind):
         for callee in ("parse", "alloc", "main"):
             report = self.gate(respelt(callee, f"traced;{callee}"), kind=kind, verdict="pass")
