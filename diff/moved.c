@@ -116,6 +116,18 @@ static void mark_paths_within(struct pg_trial *t, uint32_t column)
     }
 }
 
+static bool is_made_up(struct pg_testimony testimony)
+{
+    return testimony.made_up > (testimony.clear ? PARTLY_MOVED : MOSTLY_MOVED);
+}
+
+/* A leaf that grew everywhere lost nothing on balance, so the paths that now run through the function are asked too. */
+static bool loner_only_moved(struct pg_trial *t, uint32_t column)
+{
+    struct pg_testimony leaves = pg_ask(t, PG_BY_LEAF, column);
+    return is_made_up(leaves) || (t->reshaped && !leaves.vouched) || is_made_up(pg_ask(t, PG_BY_PLACE, column));
+}
+
 bool pg_only_moved(struct pg_trial *t, uint32_t column)
 {
     const struct pg_test *test = &t->tests[column];
@@ -131,13 +143,11 @@ bool pg_only_moved(struct pg_trial *t, uint32_t column)
         moved = fmax(-sign * t->partner_changes[partner], 0);
     } else if (pg_is_part(&t->view, column)) {
         moved = lost_by_callees(t, column, sign);
+    } else if (label->alone) {
+        t->moved[column] = loner_only_moved(t, column);
+        return t->moved[column];
     } else {
-        struct pg_testimony leaves = pg_ask_leaves(t, column);
-        if (label->alone) {
-            t->moved[column] =
-                leaves.made_up > (leaves.clear ? PARTLY_MOVED : MOSTLY_MOVED) || (t->reshaped && !leaves.vouched);
-            return t->moved[column];
-        }
+        struct pg_testimony leaves = pg_ask(t, PG_BY_LEAF, column);
         moved = t->reshaped && !leaves.vouched ? change : leaves.made_up * change;
         if (pg_is_path(&t->view, column))
             moved = fmax(moved, fmin(lost_on_other_paths(t, column, sign), change));
@@ -176,7 +186,7 @@ void pg_look_for_reshaping(struct pg_trial *t)
         }
         if (next == PG_NONE)
             return;
-        struct pg_testimony leaves = pg_ask_leaves(t, next);
+        struct pg_testimony leaves = pg_ask(t, PG_BY_LEAF, next);
         t->reshaped = leaves.made_up > MOSTLY_MOVED && leaves.clear && !leaves.vouched;
         ceiling = most;
     }

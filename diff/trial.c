@@ -74,6 +74,15 @@ static void find_broad_columns(struct pg_trial *t)
                       pg_trial_mean(t, pg_row(t, t->full, c), 1, false) >= least[1];
 }
 
+/* They are asked only about functions on one side only, and estimated paths have none. */
+static bool needs_places(const struct pg_trial *t)
+{
+    bool any_alone = false;
+    for (size_t l = 1; l < t->view.labels.count; l++)
+        any_alone |= t->view.labels.items[l].alone;
+    return any_alone && !t->figures->alignment->estimated_paths;
+}
+
 static bool allocate(struct pg_trial *t)
 {
     struct pg_arena *arena = t->scratch;
@@ -95,7 +104,8 @@ static bool allocate(struct pg_trial *t)
     t->forgiven = PG_NEW(arena, double, columns);
     return !arena->failed && pg_set_init(arena, &t->chosen, t->view.entries.count) &&
            pg_set_init(arena, &t->overlapping, columns) && pg_set_init(arena, &t->labels, labels) &&
-           pg_leaves_of(arena, &t->view, t->figures->alignment->function_count, &t->leaves);
+           pg_ledger_of(arena, &t->view, PG_BY_LEAF, &t->ledgers[PG_BY_LEAF]) &&
+           (!needs_places(t) || pg_ledger_of(arena, &t->view, PG_BY_PLACE, &t->ledgers[PG_BY_PLACE]));
 }
 
 bool pg_trial_start(struct pg_trial *t)
@@ -142,8 +152,8 @@ void pg_trial_reset(struct pg_trial *t)
     memcpy(t->rest, t->full, t->view.columns.count * t->view.width * sizeof *t->rest);
     memset(t->gone, 0, t->view.entries.count * sizeof *t->gone);
     memset(t->moved, 0, t->view.columns.count * sizeof *t->moved);
-    for (size_t i = 0; i < t->leaves.cells.count; i++)
-        t->leaves.cells.items[i].rest = t->leaves.cells.items[i].full;
+    for (size_t by = 0; by < PG_LEDGER_KEYS; by++)
+        pg_ledger_reset(&t->ledgers[by]);
     pg_trial_reset_own(t);
     t->round++;
 }
@@ -170,10 +180,10 @@ void pg_trial_drop_loners(struct pg_trial *t)
 static void take_entry(struct pg_trial *t, uint32_t e)
 {
     const struct pg_entry *entry = &t->view.entries.items[e];
-    struct pg_cell *cell = &t->leaves.cells.items[t->leaves.cell_of[e]];
     double *own = own_place(t, entry);
     t->gone[e] = true;
-    cell->rest = pg_less(cell->rest, entry->value, cell->full);
+    for (size_t by = 0; by < PG_LEDGER_KEYS; by++)
+        pg_ledger_take(&t->ledgers[by], e, entry->value);
     if (own)
         *own = pg_less(*own, entry->value, pg_row(t, t->full, entry->part)[entry->run]);
 }

@@ -9,7 +9,7 @@
 #ifndef PG_DIFF_TRIAL_H
 #define PG_DIFF_TRIAL_H
 
-#include "diff/leaves.h"
+#include "diff/testimony.h"
 #include "stats/frames.h"
 
 /* A change, with the column that it stands for. */
@@ -47,7 +47,7 @@ struct pg_trial {
     struct pg_set overlapping;     /* the columns with anything in `overlap` */
     bool *gone;                    /* per entry: it is set aside */
     double *own; /* a row for each label: its self column in `rest`, less functions on one side only */
-    struct pg_leaves leaves;
+    struct pg_ledger ledgers[PG_LEDGER_KEYS];
     struct pg_test *tests;   /* per testable column, on `rest` */
     bool *moved;             /* per column: its change is cost that only moved */
     bool *broad;             /* per column: it is nearly the total on both sides */

@@ -248,6 +248,7 @@ static bool add_path_columns(struct maker *m, const uint32_t *depths)
                              : pg_tree_child(m->arena, &paths, path_of[nodes[f].parent], nodes[f].symbol);
         if (path_of[f] == PG_NONE)
             return false;
+        view->frames[f].place = path_of[f];
         sizes[path_of[f]] += skipped ? 0 : view->frames[f].size;
     }
     for (size_t f = 1; f < count; f++) {

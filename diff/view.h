@@ -28,6 +28,7 @@ struct pg_label {
 struct pg_frame {
     uint32_t host;                     /* the nearest label on both sides, itself included */
     uint32_t crown;                    /* the topmost of the `alone` labels between the host and here, or PG_NONE */
+    uint32_t place;                    /* the same for frames whose paths differ only by functions on one side only */
     uint32_t path;                     /* its path's column, or PG_NONE */
     double size;                       /* inclusive; the mean of the two sides */
     uint32_t first_entry, entry_count; /* in `depth_first`: the entries at and below it */

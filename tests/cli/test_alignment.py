@@ -176,6 +176,13 @@ class Structure(GateCase):
         self.assertEqual([f["path"] for f in report["findings"]], [["main", "traced", "optimise", "fold"]])
 
     @for_each_kind
+    def test_a_new_wrapper_is_not_blamed_for_a_callee_that_grew_everywhere(self, kind):
+        base = PROGRAM | {"main;load;alloc": 20000, "main;emit;alloc": 30000}
+        head = respelt("load", "traced;load", slower("alloc", 2, base))
+        report = self.gate(head, base=base, kind=kind, verdict="fail")
+        self.assertEqual((blamed(report), refactorings(report)), (["alloc"], {("wrapper", "traced", "load")}))
+
+    @for_each_kind
     def test_a_wrapper_with_a_cost_of_its_own(self, kind):
         report = self.gate(respelt("parse", "traced;parse") | {"main;traced": 4000}, kind=kind, verdict="fail")
         self.assertEqual(blamed(report), ["traced"])
