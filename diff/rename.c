@@ -11,6 +11,7 @@
 /* A function with fewer samples is missing from a side by chance too often. */
 static const double LEAST_SAMPLES = 10;
 static const double LEAST_SHARE = 0.0005;
+static const double TELLING_SHARE = 0.005; /* of the total, in a function's own code */
 
 /* How far costs may differ, as a factor, given what else speaks for a pair. A rename may bring a regression. */
 static const double ALIKE_COSTS = 1.3, ONLY_CANDIDATE_COSTS = 2.3, WELL_MARKED_COSTS = 6;
@@ -153,11 +154,24 @@ static double cost_in_callees(const struct pg_footprint *print)
     return cost;
 }
 
+/* A wrapper has the callers, the callees and the cost of what it wraps or replaces, but no code of its own. */
+static bool only_one_has_code(const struct search *s, const struct candidate *old, const struct candidate *new)
+{
+    double before = s->prints[0].self[old->function], after = s->prints[1].self[new->function];
+    size_t larger = after > before;
+    const struct pg_footprint *print = &s->prints[larger].prints[(larger ? new : old)->function];
+    double most = fmax(before, after);
+    return fmin(before, after) * WELL_MARKED_COSTS < most && most >= TELLING_SHARE * s->prints[larger].total &&
+           print->samples * most / print->inclusive >= LEAST_SAMPLES;
+}
+
 static bool consider(struct search *s, struct candidate *old, struct candidate *new)
 {
     const struct pg_footprint *a = &s->prints[0].prints[old->function], *b = &s->prints[1].prints[new->function];
     double callers = pg_footprint_overlap(a, b, false), callees = pg_footprint_overlap(a, b, true);
     double name = pg_name_likeness(old->name, new->name);
+    if (name < 0.5 && !old->watched && only_one_has_code(s, old, new))
+        return true;
     bool same_callees = fmin(cost_in_callees(a), cost_in_callees(b)) > 0 && callees >= 0.25;
     bool well_marked = name >= 0.5 || (same_callees && cost_in_callees(a) > a->inclusive / 4);
     double own = fabs(s->prints[0].self[old->function] / old->cost - s->prints[1].self[new->function] / new->cost);

@@ -82,6 +82,13 @@ class Renames(GateCase):
         self.assert_warns(self.gate(PROGRAM, "--rename", "hoits -> lift", verdict="pass"), "hoits")
 
     @for_each_kind
+    def test_a_wrapper_is_no_new_name(self, kind):
+        """`traced` has the caller, the callees and nearly the cost of `optimise`, which was inlined."""
+        head = respelt("hoist", "traced;hoist", respelt("fold", "traced;fold", respelt("optimise", "")))
+        report = self.gate(head, kind=kind, verdict="pass")
+        self.assertEqual(statuses(report), {"optimise": "removed", "traced": "added"})
+
+    @for_each_kind
     def test_unrelated_functions_are_not_paired(self, kind):
         report = self.gate(without("checksum") | {"main;emit;sign": 8000}, kind=kind, verdict="fail")
         self.assertEqual((blamed(report), statuses(report)), (["sign"], {"checksum": "removed", "sign": "added"}))
