@@ -37,27 +37,36 @@ static double own_loss(const struct pg_trial *t, const double *own, const double
     return fmin(clear_loss(t, own, sign, 0), plain_loss(t, charged, sign));
 }
 
-/* What the callers' own code lost, each alone or all together. */
-static double add_up_callers(struct pg_trial *t, uint32_t label, double sign)
+/* Lists the label's callers in t->labels, with what it gained under each in t->work. */
+static void list_callers(struct pg_trial *t, uint32_t label, double sign)
 {
-    const struct pg_view *view = &t->view;
+    const double *growth = pg_trial_frame_growth(t);
     pg_set_clear(&t->labels);
-    PG_FOR_GROUP (frame, &view->frames_of_label, label) {
-        pg_set_add(&t->labels, pg_caller_of(view, *frame));
+    PG_FOR_GROUP (frame, &t->view.frames_of_label, label) {
+        pg_trial_tally(t, pg_caller_of(&t->view, *frame), sign * growth[*frame]);
         t->steps++;
     }
     pg_set_remove(&t->labels, label);
-    double *all_own = memset(t->row, 0, 2 * view->width * sizeof *t->row), *all_charged = all_own + view->width;
-    double lost = 0;
+}
+
+/* What the callers' own code lost, each alone or all together. A caller's loss explains growth only under itself. */
+static double add_up_callers(struct pg_trial *t, uint32_t label, double sign)
+{
+    size_t width = t->view.width;
+    list_callers(t, label, sign);
+    double *all_own = memset(t->row, 0, 2 * width * sizeof *t->row), *all_charged = all_own + width;
+    double lost = 0, in_vain = 0;
     PG_FOR_SET (caller, &t->labels) {
         const double *own = pg_row(t, t->own, caller), *charged = pg_row(t, t->rest, pg_self_column(caller));
-        lost += own_loss(t, own, charged, sign);
-        for (size_t j = 0; j < view->width; j++) {
+        double loss = own_loss(t, own, charged, sign), explained = fmin(loss, fmax(t->work[caller], 0));
+        lost += explained;
+        in_vain += loss - explained;
+        for (size_t j = 0; j < width; j++) {
             all_own[j] += own[j];
             all_charged[j] += charged[j];
         }
     }
-    return fmax(lost, own_loss(t, all_own, all_charged, sign));
+    return fmax(lost, own_loss(t, all_own, all_charged, sign) - in_vain);
 }
 
 /* A function with thousands of callers has as many paths, each of which asks this. */

@@ -181,7 +181,7 @@ uint32_t pg_find_newcomer(struct pg_trial *t, uint32_t column, double growth)
     struct pg_design d = t->setup.design;
     if (pg_label_of(t, column)->alone)
         return view->columns.items[column].label;
-    double *held = t->work, runs = (double)(growth > 0 ? d.head : d.base);
+    const double *held = t->work;
     pg_set_clear(&t->labels);
     PG_FOR_SET (e, &t->chosen) {
         const struct pg_entry *entry = &view->entries.items[e];
@@ -189,10 +189,7 @@ uint32_t pg_find_newcomer(struct pg_trial *t, uint32_t column, double growth)
         if (entry->run >= d.base + d.head || (entry->run >= d.base) != (growth > 0) || frame->crown == PG_NONE ||
             frame->host != view->columns.items[column].label)
             continue;
-        if (!pg_set_has(&t->labels, frame->crown))
-            held[frame->crown] = 0;
-        pg_set_add(&t->labels, frame->crown);
-        held[frame->crown] += entry->value / t->factors[entry->run] / runs;
+        pg_trial_tally(t, frame->crown, entry->value * fabs(pg_trial_weight(t, entry->run)));
     }
     uint32_t best = PG_NONE;
     PG_FOR_SET (l, &t->labels)

@@ -63,7 +63,7 @@ static void cost_frames(struct explainer *x)
     struct pg_design d = x->t->setup.design;
     for (size_t e = 0; e < view->entries.count && view->entries.items[e].run < d.base + d.head; e++) {
         const struct pg_entry *entry = &view->entries.items[e];
-        double weight = 1 / x->t->factors[entry->run] / (double)(entry->run < d.base ? d.base : d.head);
+        double weight = fabs(pg_trial_weight(x->t, entry->run));
         x->frame_costs[entry->run >= d.base][entry->frame] += entry->value * weight;
     }
     for (size_t f = view->tree.nodes.count; f-- > 1;)

@@ -76,8 +76,7 @@ static struct sums tally(const struct pg_trial *t, const struct pg_ledger *ledge
         const struct pg_cell *cell = &ledger->cells.items[i];
         if (cell->run >= d.base + d.head)
             break;
-        double weight =
-            change ? 1 / t->factors[cell->run] / (cell->run < d.base ? -(double)d.base : (double)d.head) : 1;
+        double weight = change ? pg_trial_weight(t, cell->run) : 1;
         sums.inside += sums_of(cell).inside * weight;
         sums.outside += sums_of(cell).outside * weight;
     }

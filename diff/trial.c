@@ -98,6 +98,7 @@ static bool allocate(struct pg_trial *t)
     t->broad = PG_NEW(arena, bool, columns);
     t->partners = PG_NEW(arena, uint32_t, labels);
     t->partner_changes = PG_NEW(arena, double, labels);
+    t->frame_growth = PG_NEW(arena, double, t->view.tree.nodes.count);
     t->row = PG_NEW(arena, double, 2 * width);
     t->work = PG_NEW(arena, double, labels);
     t->caller_losses = PG_NEW(arena, struct pg_caller_loss, 2 * labels);
@@ -217,11 +218,34 @@ bool pg_trial_fit(struct pg_trial *t)
     t->model.spread = t->corrected ? t->setup.frame_spread : t->setup.total_spread;
     bool ok = pg_frame_model_fit(&t->model, rows, count);
     pg_arena_free(t->scratch, (void *)rows);
+    t->frame_growth_holds = false;
     t->round++;
     for (uint32_t c = 0; ok && c < t->view.columns.count; c++)
         if (t->view.columns.items[c].testable)
             t->tests[c] = pg_trial_test(t, c, pg_row(t, t->rest, c));
     return ok;
+}
+
+const double *pg_trial_frame_growth(struct pg_trial *t)
+{
+    const struct pg_view *view = &t->view;
+    struct pg_design d = t->setup.design;
+    if (t->frame_growth_holds)
+        return t->frame_growth;
+    double *growth = memset(t->frame_growth, 0, view->tree.nodes.count * sizeof *growth);
+    for (size_t e = 0; e < view->entries.count && view->entries.items[e].run < d.base + d.head; e++)
+        growth[view->entries.items[e].frame] +=
+            view->entries.items[e].value * pg_trial_weight(t, view->entries.items[e].run);
+    for (size_t f = view->tree.nodes.count; f-- > 1;)
+        growth[view->tree.nodes.items[f].parent] += growth[f];
+    t->frame_growth_holds = true;
+    return growth;
+}
+
+void pg_trial_tally(struct pg_trial *t, uint32_t label, double amount)
+{
+    t->work[label] = amount + (pg_set_has(&t->labels, label) ? t->work[label] : 0);
+    pg_set_add(&t->labels, label);
 }
 
 struct pg_test pg_trial_test(const struct pg_trial *t, uint32_t column, const double *row)

@@ -53,9 +53,11 @@ struct pg_trial {
     bool *broad;             /* per column: it is nearly the total on both sides */
     uint32_t *partners;      /* per label: see partners.c; 0 if it has none */
     double *partner_changes; /* per label on one side only that has a partner: its own change */
-    double *row;             /* room for two rows */
-    double *work;            /* room for a value for each label */
-    struct pg_set labels;    /* room for a set of them */
+    double *frame_growth;    /* see pg_trial_frame_growth */
+    bool frame_growth_holds;
+    double *row;          /* room for two rows */
+    double *work;         /* room for a value for each label */
+    struct pg_set labels; /* room for a set of them */
 
     size_t round;                         /* goes up whenever `rest` or the model changes */
     struct pg_caller_loss *caller_losses; /* per label: for growth, then for a fall */
@@ -81,6 +83,13 @@ static inline const struct pg_label *pg_label_of(const struct pg_trial *t, uint3
 static inline double pg_growth(const struct pg_test *test)
 {
     return test->head - test->base;
+}
+
+/* What a value in this run of the base or the head adds to the change between them. */
+static inline double pg_trial_weight(const struct pg_trial *t, uint32_t run)
+{
+    struct pg_design d = t->setup.design;
+    return 1 / t->factors[run] / (run < d.base ? -(double)d.base : (double)d.head);
 }
 
 /* What is left of `rest` without `taken`, where both are parts of `full`: 0 if it is only an error of rounding. */
@@ -112,6 +121,11 @@ void pg_trial_reset_own(struct pg_trial *t);
 void pg_trial_take(struct pg_trial *t);
 /* Learns the noise from `rest` under the current factors, and tests. False when memory runs out. */
 bool pg_trial_fit(struct pg_trial *t);
+
+/* Per frame, the change in its inclusive value under the current factors, with nothing set aside. */
+const double *pg_trial_frame_growth(struct pg_trial *t);
+/* Adds the label to t->labels, and the amount to its place in t->work, which starts from 0 if the label is new. */
+void pg_trial_tally(struct pg_trial *t, uint32_t label, double amount);
 
 /* A broad column cannot change against a correction that it defines, and is tested raw. */
 struct pg_test pg_trial_test(const struct pg_trial *t, uint32_t column, const double *row);

@@ -172,6 +172,12 @@ class Structure(GateCase):
             self.assertEqual(blamed(report), [neighbour])
 
     @for_each_kind
+    def test_one_faster_caller_hides_no_regression_under_the_others(self, kind):
+        base = PROGRAM | {"main;optimise;hoist;next_token": 200}
+        report = self.gate(slower("next_token", 1.5, slower("hoist", 0.25, base)), base=base, kind=kind, verdict="fail")
+        self.assertEqual(blamed(report), ["next_token"])
+
+    @for_each_kind
     def test_a_new_wrapper(self, kind):
         for callee in ("parse", "alloc", "main"):
             report = self.gate(respelt(callee, f"traced;{callee}"), kind=kind, verdict="pass")
