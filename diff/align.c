@@ -55,7 +55,8 @@ static bool align(struct aligner *a, const struct pg_side *sides, size_t side_co
 {
     struct pg_catalog *catalog = &a->catalog;
     if (!pg_catalog_build(a->arena, sides, side_count, options, catalog) ||
-        !pg_merge_renames(a->arena, catalog, options, &a->warnings) ||
+        !pg_merge_given_renames(a->arena, catalog, options, &a->warnings) ||
+        !pg_merge_found_renames(a->arena, catalog, options, &a->warnings) ||
         !pg_filter_stacks(a->arena, a->scratch, catalog, options, &a->fates, &a->warnings) ||
         (a->fates && !pg_catalog_compact(catalog)))
         return pg_fail_memory(a->err);

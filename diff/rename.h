@@ -4,8 +4,10 @@
 
 #include "diff/filter.h"
 
-/* Merges the pairs that the user gave, then those that the profiles show. False when memory runs out. */
-bool pg_merge_renames(struct pg_arena *arena, struct pg_catalog *catalog, const struct pg_align_options *options,
-                      struct pg_warnings *warnings);
+/* Merge the pairs that the user gave, and those that the profiles show. False when memory runs out. */
+bool pg_merge_given_renames(struct pg_arena *arena, struct pg_catalog *catalog, const struct pg_align_options *options,
+                            struct pg_warnings *warnings);
+bool pg_merge_found_renames(struct pg_arena *arena, struct pg_catalog *catalog, const struct pg_align_options *options,
+                            struct pg_warnings *warnings);
 
 #endif

@@ -42,27 +42,32 @@ struct pg_trial {
     /* Exact values: a column that mostly moved but also grew waits, since another may show that growth alone. */
     bool movers_wait, movers_waiting;
 
-    double *full, *rest, *overlap; /* matrices: all entries, those not set aside, and those last chosen */
-    struct pg_set chosen;          /* entries */
-    struct pg_set overlapping;     /* the columns with anything in `overlap` */
-    bool *gone;                    /* per entry: it is set aside */
-    double *own; /* a row for each label: its self column in `rest`, less functions on one side only */
+    double *full, *rest; /* matrices: all entries, and those not set aside */
+    bool *gone;          /* per entry: it is set aside */
+    double *own;         /* a row for each label: its self column in `rest`, less functions on one side only */
     struct pg_ledger ledgers[PG_LEDGER_KEYS];
+
+    struct pg_set chosen;      /* entries */
+    double *overlap;           /* a matrix of those */
+    struct pg_set overlapping; /* the columns with anything in it */
+
     struct pg_test *tests;   /* per testable column, on `rest` */
     bool *moved;             /* per column: its change is cost that only moved */
     bool *broad;             /* per column: it is nearly the total on both sides */
     uint32_t *partners;      /* per label: see partners.c; 0 if it has none */
     double *partner_changes; /* per label on one side only that has a partner: its own change */
-    double *frame_growth;    /* see pg_trial_frame_growth */
-    bool frame_growth_holds;
+
     double *row;          /* room for two rows */
     double *work;         /* room for a value for each label */
     struct pg_set labels; /* room for a set of them */
 
     size_t round;                         /* goes up whenever `rest` or the model changes */
     struct pg_caller_loss *caller_losses; /* per label: for growth, then for a fall */
-    size_t steps, steps_allowed;          /* see pg_trial_is_spent */
-    bool cut_short;                       /* a change that might fail the gate was left unexamined */
+    double *frame_growth;                 /* see pg_trial_frame_growth */
+    bool frame_growth_holds;              /* the factors have not changed since */
+
+    size_t steps, steps_allowed; /* see pg_trial_is_spent */
+    bool cut_short;              /* a change that might fail the gate was left unexamined */
 
     double total_share;  /* of alpha, for the test of the total */
     double frames_share; /* of alpha, for a column of weight 1 */

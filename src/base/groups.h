@@ -16,7 +16,7 @@ bool pg_groups_of(struct pg_arena *arena, const uint32_t *keys, size_t count, si
 
 /* Declares the pointer `id` and runs it over one group. */
 #define PG_FOR_GROUP(id, groups, key) \
-    for (const uint32_t *id = (groups)->ids + (groups)->starts[key]; \
+    for (const uint32_t *(id) = (groups)->ids + (groups)->starts[key]; \
          (id) < (groups)->ids + (groups)->starts[(key) + 1]; (id)++)
 
 #endif

@@ -7,7 +7,19 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from formats import WRITERS, save
-from measure import Bench, BenchError, Job, bytes_in, marked, mebibytes, megabytes, print_heading, print_row, seconds
+from measure import (
+    Bench,
+    BenchError,
+    Job,
+    Word,
+    bytes_in,
+    marked,
+    mebibytes,
+    megabytes,
+    print_heading,
+    print_row,
+    seconds,
+)
 from scaling_cases import CASES, Case
 
 REPEATS = 3
@@ -39,7 +51,7 @@ def _measure(bench: Bench, case: Case) -> bool:
     _check_format(bench, case, inputs[0][0])
     # The shortest of a few brief runs falls in a fast spell of the machine more often than that of long ones does.
     # So the small input is timed over as much work as the large one.
-    commands = [[bench.profgate, *case.command, *sides] for sides in inputs]
+    commands: list[list[Word]] = [[bench.profgate, *case.command, *sides] for sides in inputs]
     small, large = bench.race([Job([commands[0]] * GROWTH, VERDICTS), Job([commands[1]], VERDICTS)])
     small_cpu = small.cpu / GROWTH
     time, memory = large.cpu / small_cpu, large.peak_bytes / small.peak_bytes
