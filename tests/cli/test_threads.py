@@ -43,7 +43,10 @@ class Threads(Case):
         self.same_on_any_threads("diff", "@latest", DEMO / "head", "--format", "json")
 
     def test_progress_shows_on_a_terminal_and_is_wiped(self):
-        screen, terminal = pty.openpty()
+        try:
+            screen, terminal = pty.openpty()
+        except OSError:
+            self.skipTest("needs a pseudo-terminal, which a bare chroot lacks")
         self.addCleanup(os.close, screen)
         self.addCleanup(os.close, terminal)
 
