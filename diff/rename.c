@@ -173,7 +173,8 @@ static bool consider(struct search *s, struct candidate *old, struct candidate *
     if (name < 0.5 && !old->watched && only_one_has_code(s, old, new))
         return true;
     bool same_callees = fmin(cost_in_callees(a), cost_in_callees(b)) > 0 && callees >= 0.25;
-    bool well_marked = name >= 0.5 || (same_callees && cost_in_callees(a) > a->inclusive / 4);
+    bool well_marked = name >= 0.5 || (same_callees && fmax(cost_in_callees(a) / a->inclusive,
+                                                            cost_in_callees(b) / b->inclusive) > 0.25);
     double own = fabs(s->prints[0].self[old->function] / old->cost - s->prints[1].self[new->function] / new->cost);
     bool same_place = callers >= 0.5 &&
                       (well_marked || (own < 0.5 && fabs(a->nested / a->inclusive - b->nested / b->inclusive) < 0.5));

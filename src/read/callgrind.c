@@ -330,6 +330,8 @@ static bool read_header(struct callgrind *c, struct pg_str line, struct pg_str k
 static bool read_line(struct callgrind *c, struct pg_str line)
 {
     char first = line.ptr[0];
+    if (c->closed && c->writer == CALLGRIND) /* the first lines of a further part */
+        c->costs_due |= pg_str_is(line, "# callgrind format") || pg_str_starts(line, "version:");
     if (first == '#')
         return true;
     if (pg_is_digit(first) || first == '+' || first == '-' || first == '*') {

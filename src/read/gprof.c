@@ -290,6 +290,7 @@ static bool read_line(struct gprof *g, struct pg_str line)
         return false;
     if (pg_str_starts(line, "granularity:"))
         read_granularity(g, line);
+    g->heading_due |= !g->seen[FLAT] && pg_str_is_nocase(line, "flat profile:"); /* BSD puts prose in between */
     read_period(g, line);
     g->no_time |= pg_table_cut_words(&rest, "no time accumulated");
     switch (g->section) {

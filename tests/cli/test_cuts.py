@@ -73,6 +73,18 @@ class Cuts(Case):
                         self.assertTrue(cannot_show(whole, part, data, data[:point]), data[:point][-200:])
         self.assertGreater(refused, 0)
 
+    def test_a_cut_just_after_more_was_announced(self):
+        part = b"# callgrind format\nversion: 1\ncreator: callgrind-3.19\nevents: Ir\nfn=main\n1 5\ntotals: 5\n"
+        graph = b"index % time self children called name\n[1] 100.0 0.50 0.00 1 main [1]\n-------------\n"
+        for whole, more in (
+            (part, b"# callgrind format\n"),
+            (part, b"version: 1\ncreator: callg"),
+            (graph, b"\nflat profile:\n\n % the percentage of\n"),
+        ):
+            self.assertTrue(self.show(whole))
+            self.assertIn("cut off", self.refusal("show", "-", stdin=whole + more))
+        self.assertEqual(self.show(part + part)["total"], 10)
+
     def test_packed_files_show_every_cut(self):
         packed = sorted(FOLDER.rglob("*.gz"))
         self.assertTrue(packed)
