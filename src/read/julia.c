@@ -15,6 +15,7 @@ struct julia {
     size_t broken_row;     /* the first of them, if it starts like a row */
     size_t ignored, first_ignored, second_heading;
     bool buffer_full;
+    bool bare_count; /* the last line is only a number, as a row is that was cut before its place */
 };
 
 static bool has_words(struct pg_str line, const char *words)
@@ -235,6 +236,7 @@ static bool read_line(struct julia *j, struct pg_str line)
     j->buffer_full |= !is_inside(j) && pg_str_contains(line, "profile data buffer is full");
     if (kind == BLANK || kind == RULE)
         return true;
+    j->bare_count = pg_str_all_digits(pg_str_trim(line));
     if (j->ended)
         return read_after_end(j, kind, line);
     if (is_heading(kind))
@@ -261,7 +263,7 @@ static bool check_whole(struct julia *j)
         return pg_reading_fail(r, "copy or record it again", "the file is cut off before \"Total snapshots\"");
     if (j->broken_row > 0 && !refuse_stray(j, j->broken_row))
         return false;
-    if (!j->ended && j->strays.count == 0 && !pg_reading_warn_if_unended(r))
+    if (!j->ended && (j->strays.count == 0 || j->bare_count) && !pg_reading_warn_if_unended(r))
         return false;
     if (j->printout.has_overhead && !j->headed &&
         !pg_builder_warn(r->out, "the heading is missing, and the first rows may be too; copy all that Julia printed"))

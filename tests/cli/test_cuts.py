@@ -85,6 +85,11 @@ class Cuts(Case):
             self.assertIn("cut off", self.refusal("show", "-", stdin=whole + more))
         self.assertEqual(self.show(part + part)["total"], 10)
 
+    def test_a_julia_row_cut_after_its_count(self):
+        rows = b"".join(b"9 ./app.jl:%d; f%d()\n" % (n, n) for n in range(30))
+        self.assertNotIn("may be cut off", " ".join(self.show(rows)["warnings"]))
+        self.assertIn("may be cut off", " ".join(self.show(rows + b"1  ")["warnings"]))
+
     def test_packed_files_show_every_cut(self):
         packed = sorted(FOLDER.rglob("*.gz"))
         self.assertTrue(packed)
