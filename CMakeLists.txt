@@ -57,9 +57,9 @@ function(profgate_require name package header)
   target_link_libraries(dep::${name} INTERFACE ${${library}})
 endfunction()
 
-# One static library for each folder, from the C files in it.
+# One static library for each folder, from the C files in and below it.
 function(profgate_library name)
-  file(GLOB sources CONFIGURE_DEPENDS *.c)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
   add_library(${name} STATIC ${sources} ${ARGN})
   set_property(GLOBAL APPEND PROPERTY PROFGATE_LIBRARIES ${name})
 endfunction()

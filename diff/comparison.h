@@ -2,7 +2,7 @@
 #ifndef PG_DIFF_COMPARISON_H
 #define PG_DIFF_COMPARISON_H
 
-#include "diff/figures.h"
+#include "diff/measure/figures.h"
 
 /* One quantity on two sides. Values are means per run in the metric's unit; NAN is unknown. */
 struct pg_delta {

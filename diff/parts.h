@@ -4,7 +4,7 @@
 #ifndef PG_DIFF_PARTS_H
 #define PG_DIFF_PARTS_H
 
-#include "diff/figures.h"
+#include "diff/measure/figures.h"
 
 struct pg_parts {
     const double *rows; /* for each part, its unscaled value in each run */

@@ -1,6 +1,6 @@
 #include "diff/view.h"
 
-#include "diff/outermost.h"
+#include "diff/align/outermost.h"
 
 #include <math.h>
 

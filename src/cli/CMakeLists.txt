@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c commands/*.c)
 list(FILTER sources EXCLUDE REGEX "/main\\.c$")
 add_library(pg_cli STATIC ${sources})
 target_link_libraries(pg_cli PUBLIC pg_read pg_write pg_store pg_gate pg_report)

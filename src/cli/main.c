@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "report/escape.h"
+#include "report/common/escape.h"
 #include "stats/test.h"
 
 #include <signal.h>

@@ -1,6 +1,6 @@
 /* Which reports to write, and writing them. */
 #include "cli/command.h"
-#include "report/escape.h"
+#include "report/common/escape.h"
 
 #include <limits.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "cli/run_record.h"
 
 #include "cli/run_shell.h"
-#include "report/escape.h"
+#include "report/common/escape.h"
 
 #include <fcntl.h>
 #include <signal.h>

@@ -1,8 +1,8 @@
 #include "cli/stored.h"
 
-#include "cli/history.h"
-#include "report/phrase.h"
-#include "report/units.h"
+#include "cli/commands/history.h"
+#include "report/common/phrase.h"
+#include "report/common/units.h"
 #include "store/choose.h"
 #include "store/git.h"
 

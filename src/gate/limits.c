@@ -1,6 +1,6 @@
 #include "gate/limits.h"
 
-#include "diff/pattern.h"
+#include "diff/align/pattern.h"
 #include "gate/notes.h"
 
 #include <math.h>

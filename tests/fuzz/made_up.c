@@ -1,6 +1,6 @@
 #include "tests/fuzz/made_up.h"
 
-#include "diff/history.h"
+#include "diff/history/history.h"
 #include "model/builder.h"
 #include "stats/random.h"
 #include "tests/fuzz/promises.h"

@@ -1,8 +1,8 @@
 #include "tests/fuzz/targets.h"
 
-#include "diff/names.h"
+#include "diff/names/names.h"
 #include "read/read.h"
-#include "report/escape.h"
+#include "report/common/escape.h"
 #include "stats/test.h"
 #include "store/pin.h"
 #include "store/record.h"

@@ -1,0 +1,122 @@
+#include "diff/align/align.h"
+
+#include "diff/align/outermost.h"
+#include "diff/align/rename.h"
+
+struct aligner {
+    struct pg_arena *arena, *scratch;
+    struct pg_catalog catalog;
+    struct pg_tree tree;
+    uint8_t **fates;
+    struct pg_warnings warnings;
+    struct pg_error *err;
+};
+
+static bool map_run(struct aligner *a, const struct pg_catalog_run *run, const uint8_t *fates, uint32_t *nodes)
+{
+    const struct pg_profile *p = run->profile;
+    for (size_t n = 1; n < p->node_count; n++)
+        nodes[n] = fates && !(fates[n] & PG_FATE_FRAME) ? PG_NONE : run->functions[p->nodes[n].symbol];
+    if (!pg_tree_merge(a->arena, &a->tree, p->nodes, p->node_count, nodes))
+        return pg_tree_fail(&a->tree, a->err);
+    for (size_t n = 0; fates && n < p->node_count; n++)
+        if (!(fates[n] & PG_FATE_COUNTS))
+            nodes[n] = PG_NONE;
+    return true;
+}
+
+static bool map_runs(struct aligner *a, const struct pg_side *sides, struct pg_alignment *alignment)
+{
+    const struct pg_catalog *catalog = &a->catalog;
+    struct pg_aligned_run *runs = PG_NEW(a->arena, struct pg_aligned_run, catalog->run_count);
+    struct pg_aligned_side *aligned = PG_NEW(a->arena, struct pg_aligned_side, catalog->side_count);
+    if (!runs || !aligned || !pg_tree_init(a->arena, &a->tree))
+        return pg_fail_memory(a->err);
+    for (size_t r = 0; r < catalog->run_count; r++) {
+        const struct pg_catalog_run *run = &catalog->runs[r];
+        uint32_t *nodes = PG_NEW(a->arena, uint32_t, run->profile->node_count);
+        if (!nodes)
+            return pg_fail_memory(a->err);
+        if (!map_run(a, run, a->fates ? a->fates[r] : NULL, nodes))
+            return false;
+        runs[r] = (struct pg_aligned_run){run->profile, run->functions, nodes};
+        alignment->estimated_paths |= !run->profile->has_stacks;
+    }
+    pg_tree_seal(a->arena, &a->tree);
+    for (size_t s = 0; s < catalog->side_count; s++)
+        aligned[s] = (struct pg_aligned_side){sides[s].label, runs + catalog->side_starts[s], sides[s].run_count};
+    alignment->sides = aligned;
+    alignment->side_count = catalog->side_count;
+    return true;
+}
+
+static bool align(struct aligner *a, const struct pg_side *sides, size_t side_count,
+                  const struct pg_align_options *options, struct pg_alignment *alignment)
+{
+    struct pg_catalog *catalog = &a->catalog;
+    if (!pg_catalog_build(a->arena, sides, side_count, options, catalog) ||
+        !pg_merge_given_renames(a->arena, catalog, options, &a->warnings) ||
+        !pg_merge_found_renames(a->arena, catalog, options, &a->warnings) ||
+        !pg_filter_stacks(a->arena, a->scratch, catalog, options, &a->fates, &a->warnings) ||
+        (a->fates && !pg_catalog_compact(catalog)))
+        return pg_fail_memory(a->err);
+    *alignment = (struct pg_alignment){.functions = catalog->functions.items,
+                                       .function_count = catalog->functions.count,
+                                       .day_count = options->day_count,
+                                       .filtered = options->drop.count + options->focus.count + options->root.count > 0,
+                                       .warnings = a->warnings.items,
+                                       .warning_count = a->warnings.count};
+    if (!map_runs(a, sides, alignment))
+        return false;
+    alignment->nodes = a->tree.nodes.items;
+    alignment->node_count = a->tree.nodes.count;
+    alignment->outermost =
+        pg_find_outermost(a->arena, alignment->nodes, alignment->node_count, alignment->function_count);
+    return alignment->outermost || pg_fail_memory(a->err);
+}
+
+bool pg_align(struct pg_arena *arena, const struct pg_side *sides, size_t side_count,
+              const struct pg_align_options *options, struct pg_alignment *alignment, struct pg_error *err)
+{
+    struct pg_arena scratch = {0};
+    struct aligner a = {.arena = arena, .scratch = &scratch, .err = err};
+    bool ok = align(&a, sides, side_count, options, alignment);
+    pg_arena_release(&scratch);
+    return ok;
+}
+
+int pg_function_order(const struct pg_function *a, const struct pg_function *b)
+{
+    int order = a == b ? 0 : strcmp(a->name, b->name);
+    return order || a == b ? order : strcmp(a->module, b->module);
+}
+
+/* From the leaves up, and only so far that comparing the levels of a deep recursion stays cheap. Two nodes that are
+ * alike that far are nearly always on one stack, where the lower number is the nearer to the root. */
+int pg_node_order(const struct pg_alignment *alignment, uint32_t a, uint32_t b)
+{
+    enum { MOST_LEVELS = 256 };
+    const struct pg_node *nodes = alignment->nodes;
+    for (size_t level = 0; a != b && a != PG_ROOT && b != PG_ROOT && level < MOST_LEVELS; level++) {
+        int order = pg_function_order(&alignment->functions[nodes[a].symbol], &alignment->functions[nodes[b].symbol]);
+        if (order != 0)
+            return order;
+        a = nodes[a].parent;
+        b = nodes[b].parent;
+    }
+    return (a > b) - (a < b);
+}
+
+bool pg_path_to(struct pg_arena *arena, const struct pg_alignment *alignment, uint32_t node, struct pg_path *path)
+{
+    size_t length = 0;
+    for (uint32_t n = node; n != PG_ROOT; n = alignment->nodes[n].parent)
+        length++;
+    uint32_t *functions = PG_NEW(arena, uint32_t, length);
+    if (!functions)
+        return false;
+    *path = (struct pg_path){functions, length};
+    for (uint32_t n = node; n != PG_ROOT; n = alignment->nodes[n].parent)
+        functions[--length] = alignment->nodes[n].symbol;
+    return true;
+}

@@ -1,0 +1,290 @@
+/* Two builds rarely lie in one folder, so a module's path cannot be compared whole; yet its last part alone would
+ * merge `init` of net/util.c with `init` of disk/util.c. A function therefore keeps just as much of the end of its
+ * path as it takes to tell it from namesakes in the same run. A tree of names, and below each the parts of its
+ * paths from last to first, finds that length. */
+#include "diff/align/catalog.h"
+
+#include "diff/names/names.h"
+
+enum { FETCH_AHEAD = 8 };
+
+/* One distinct symbol, as some run spells it. */
+struct spelling {
+    struct pg_stable_name stable;
+    uint32_t name, leaf; /* in the tree: its name, and the first part of its module */
+    uint32_t function;
+};
+
+/* A name, or one part of a module's path. Most have one child at most, which then needs no table. */
+struct word {
+    uint64_t hash; /* of it and all above it; 64 bits spare a copy and a comparison of every name */
+    uint32_t parent, first_child, length;
+
+    uint32_t run, leaf; /* the last to pass; run counts from 1 */
+    uint32_t function;  /* plus 1, once a function ends here */
+    bool ambiguous;     /* two modules of one run passed */
+};
+
+struct builder {
+    struct pg_arena *arena, *scratch;
+    bool raw_names, with_modules;
+    struct pg_idmap spelling_ids; /* by key_of */
+    struct pg_idmap word_ids;     /* by hash, for all but first children */
+    PG_VEC(uint64_t) keys;
+    PG_VEC(struct spelling) spellings;
+    PG_VEC(struct word) words; /* the tree, from PG_ROOT */
+};
+
+static bool has_modules(const struct pg_profile *profile)
+{
+    for (size_t s = 0; s < profile->symbol_count; s++)
+        if (profile->symbols[s].module[0])
+            return true;
+    return false;
+}
+
+/* One profiler's module is a binary, another's a source file, and a third has none. */
+static bool modules_compare(const struct pg_catalog *catalog)
+{
+    const struct pg_profile *first = catalog->runs[0].profile;
+    bool first_has = has_modules(first);
+    for (size_t r = 1; r < catalog->run_count; r++) {
+        const struct pg_profile *profile = catalog->runs[r].profile;
+        if (strcmp(profile->format, first->format) != 0 || has_modules(profile) != first_has)
+            return false;
+    }
+    return true;
+}
+
+/* Finds or adds. PG_NONE when memory runs out. */
+static uint32_t descend(struct builder *b, uint32_t parent, struct pg_str text)
+{
+    uint64_t hash = pg_hash(text.ptr, text.len, b->words.items[parent].hash);
+    uint32_t first = b->words.items[parent].first_child, id = (uint32_t)b->words.count;
+    if (first == PG_ROOT) {
+        b->words.items[parent].first_child = id;
+    } else {
+        uint32_t found = b->words.items[first].hash == hash ? first : pg_idmap_get(&b->word_ids, hash);
+        if (found != PG_NONE || !pg_idmap_put(b->scratch, &b->word_ids, hash, id))
+            return found;
+    }
+    return PG_PUSH(b->scratch, &b->words, (struct word){hash, parent, .length = (uint32_t)text.len}) ? id : PG_NONE;
+}
+
+static bool name_spelling(struct builder *b, const struct pg_symbol *symbol, const char *format)
+{
+    struct spelling s = {.stable = {symbol->name, symbol->module, false}, .function = PG_NONE};
+    return (b->raw_names || pg_stable_name(b->arena, symbol, format, &s.stable)) &&
+           PG_PUSH(b->scratch, &b->spellings, s);
+}
+
+static bool place_spelling(struct builder *b, struct spelling *s)
+{
+    s->leaf = s->name = descend(b, PG_ROOT, pg_str_of(s->stable.name));
+    for (struct pg_str rest = pg_str_of(b->with_modules ? s->stable.module : ""); s->leaf != PG_NONE;) {
+        size_t slash = b->raw_names ? PG_NOT_FOUND : pg_str_find_last(rest, '/');
+        s->leaf = descend(b, s->leaf, slash == PG_NOT_FOUND ? rest : pg_str_from(rest, slash + 1));
+        if (slash == PG_NOT_FOUND)
+            break;
+        rest.len = slash;
+    }
+    return s->leaf != PG_NONE;
+}
+
+static bool place_spellings(struct builder *b)
+{
+    size_t count = b->spellings.count;
+    if (!PG_RESERVE(b->scratch, &b->words, 2 * count + 1) || !PG_PUSH(b->scratch, &b->words, (struct word){0}) ||
+        !pg_idmap_reserve(b->scratch, &b->word_ids, count))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        const char *later = i + FETCH_AHEAD < count ? b->spellings.items[i + FETCH_AHEAD].stable.name : "";
+        pg_idmap_fetch(&b->word_ids, pg_hash(later, strlen(later), 0));
+        if (!place_spelling(b, &b->spellings.items[i]))
+            return false;
+    }
+    return true;
+}
+
+static uint64_t key_of(const struct pg_symbol *symbol)
+{
+    uint64_t key = pg_hash(symbol->name, strlen(symbol->name), 0);
+    key = pg_hash(symbol->module, strlen(symbol->module), key);
+    return symbol->alias ? pg_hash(symbol->alias, strlen(symbol->alias), key) : key;
+}
+
+/* Sets run->functions to the spelling of each symbol, for now. */
+static bool find_spellings(struct builder *b, struct pg_catalog_run *run)
+{
+    const struct pg_profile *p = run->profile;
+    run->functions = PG_NEW(b->arena, uint32_t, p->symbol_count);
+    if (!run->functions || !PG_RESERVE(b->scratch, &b->keys, p->symbol_count) ||
+        !pg_idmap_reserve(b->scratch, &b->spelling_ids, p->symbol_count))
+        return false;
+    for (size_t s = 0; s < p->symbol_count; s++)
+        b->keys.items[s] = key_of(&p->symbols[s]);
+    for (size_t s = 0; s < p->symbol_count; s++) {
+        if (s + FETCH_AHEAD < p->symbol_count)
+            pg_idmap_fetch(&b->spelling_ids, b->keys.items[s + FETCH_AHEAD]);
+        run->functions[s] = pg_idmap_get(&b->spelling_ids, b->keys.items[s]);
+        if (run->functions[s] != PG_NONE)
+            continue;
+        run->functions[s] = (uint32_t)b->spellings.count;
+        if (!name_spelling(b, &p->symbols[s], p->format) ||
+            !pg_idmap_put(b->scratch, &b->spelling_ids, b->keys.items[s], run->functions[s]))
+            return false;
+    }
+    return true;
+}
+
+static void mark_ambiguities(struct builder *b, const struct pg_catalog_run *run, uint32_t number)
+{
+    for (size_t s = 0; s < run->profile->symbol_count; s++) {
+        uint32_t leaf = b->spellings.items[run->functions[s]].leaf;
+        for (uint32_t n = leaf; n != PG_ROOT; n = b->words.items[n].parent) {
+            struct word *word = &b->words.items[n];
+            word->ambiguous |= word->run == number && word->leaf != leaf;
+            word->run = number;
+            word->leaf = leaf;
+        }
+    }
+}
+
+static bool resolve(struct builder *b, struct spelling *s, struct pg_catalog *catalog)
+{
+    struct word *end = &b->words.items[s->leaf];
+    const char *module = s->stable.module;
+    for (; end->parent != s->name && !b->words.items[end->parent].ambiguous; end = &b->words.items[end->parent])
+        module += end->length + 1;
+    if (end->function == 0) {
+        struct pg_function function = {
+            .name = s->stable.name, .module = module, .name_id = s->name, .unknown = s->stable.unknown};
+        if (!PG_PUSH(b->arena, &catalog->functions, function))
+            return false;
+        end->function = (uint32_t)catalog->functions.count;
+    }
+    s->function = end->function - 1;
+    return true;
+}
+
+/* The latest side's place wins, and within it the lowest line. `located` holds that side plus 1. */
+static void locate(struct pg_function *function, const struct pg_symbol *symbol, size_t side, size_t *located)
+{
+    if (!symbol->file ||
+        (*located == side + 1 && (symbol->line == 0 || (function->line && function->line <= symbol->line))))
+        return;
+    function->file = symbol->file;
+    function->line = symbol->line;
+    *located = side + 1;
+}
+
+static bool build(struct builder *b, struct pg_catalog *catalog)
+{
+    for (size_t r = 0; r < catalog->run_count; r++)
+        if (!find_spellings(b, &catalog->runs[r]))
+            return false;
+    pg_arena_free(b->scratch, b->spelling_ids.slots);
+    size_t *located = PG_NEW(b->scratch, size_t, b->spellings.count);
+    catalog->successor = PG_NEW(b->arena, uint32_t, b->spellings.count);
+    if (!located || !catalog->successor || !place_spellings(b) ||
+        !PG_RESERVE(b->arena, &catalog->functions, b->spellings.count))
+        return false;
+    catalog->name_count = b->words.count;
+    for (size_t r = 0; r < catalog->run_count; r++)
+        mark_ambiguities(b, &catalog->runs[r], (uint32_t)r + 1);
+    for (uint32_t i = 0; i < b->spellings.count; i++) {
+        catalog->successor[i] = i;
+        if (!resolve(b, &b->spellings.items[i], catalog))
+            return false;
+    }
+    for (struct pg_catalog_run *run = catalog->runs; run < catalog->runs + catalog->run_count; run++) {
+        for (size_t s = 0; s < run->profile->symbol_count; s++) {
+            uint32_t f = run->functions[s] = b->spellings.items[run->functions[s]].function;
+            if (run->side < catalog->first_day)
+                locate(&catalog->functions.items[f], &run->profile->symbols[s], run->side, &located[f]);
+        }
+    }
+    return true;
+}
+
+bool pg_catalog_build(struct pg_arena *arena, const struct pg_side *sides, size_t side_count,
+                      const struct pg_align_options *options, struct pg_catalog *catalog)
+{
+    *catalog = (struct pg_catalog){.side_starts = PG_NEW(arena, size_t, side_count + 1),
+                                   .side_count = side_count,
+                                   .first_day = side_count - options->day_count};
+    if (!catalog->side_starts)
+        return false;
+    for (size_t s = 0; s < side_count; s++)
+        catalog->side_starts[s + 1] = catalog->run_count += sides[s].run_count;
+    catalog->runs = PG_NEW(arena, struct pg_catalog_run, catalog->run_count);
+    if (!catalog->runs)
+        return false;
+    for (size_t s = 0; s < side_count; s++)
+        for (size_t r = 0; r < sides[s].run_count; r++)
+            catalog->runs[catalog->side_starts[s] + r] = (struct pg_catalog_run){sides[s].runs[r], s, NULL};
+
+    struct pg_arena scratch = {0};
+    struct builder b = {.arena = arena, .scratch = &scratch, .raw_names = options->raw_names};
+    b.with_modules = modules_compare(catalog);
+    bool ok = build(&b, catalog);
+    pg_arena_release(&scratch);
+    return ok;
+}
+
+static uint32_t latest(struct pg_catalog *catalog, uint32_t function)
+{
+    uint32_t *successor = catalog->successor;
+    while (successor[function] != function)
+        function = successor[function] = successor[successor[function]];
+    return function;
+}
+
+void pg_catalog_merge(struct pg_catalog *catalog, uint32_t old, uint32_t new, uint64_t sides)
+{
+    uint32_t from = latest(catalog, old), into = latest(catalog, new);
+    if (from == into) {
+        catalog->functions.items[into].renamed_on |= sides;
+        return;
+    }
+    const struct pg_function *before = &catalog->functions.items[from];
+    struct pg_function *after = &catalog->functions.items[into];
+    catalog->successor[from] = into;
+    bool same_file =
+        pg_str_same(pg_str_base_name(pg_str_of(before->module)), pg_str_base_name(pg_str_of(after->module)));
+    after->renamed_on |= before->renamed_on | sides;
+    if (sides == 0 || after->old_name || (!before->old_name && same_file && strcmp(before->name, after->name) == 0))
+        return;
+    after->old_name = before->old_name ? before->old_name : before->name;
+    after->old_module = before->old_name ? before->old_module : before->module;
+}
+
+bool pg_catalog_compact(struct pg_catalog *catalog)
+{
+    struct pg_arena scratch = {0};
+    uint32_t *number = PG_NEW(&scratch, uint32_t, catalog->functions.count), kept = 0;
+    if (!number)
+        return false;
+    for (struct pg_catalog_run *run = catalog->runs; run < catalog->runs + catalog->run_count; run++) {
+        for (size_t s = 0; s < run->profile->symbol_count; s++) {
+            if (run->functions[s] != PG_NONE) {
+                run->functions[s] = latest(catalog, run->functions[s]);
+                number[run->functions[s]] = 1;
+            }
+        }
+    }
+    for (uint32_t f = 0; f < catalog->functions.count; f++) {
+        catalog->successor[f] = f;
+        if (number[f]) {
+            catalog->functions.items[kept] = catalog->functions.items[f];
+            number[f] = kept++;
+        }
+    }
+    catalog->functions.count = kept;
+    for (struct pg_catalog_run *run = catalog->runs; run < catalog->runs + catalog->run_count; run++)
+        for (size_t s = 0; s < run->profile->symbol_count; s++)
+            if (run->functions[s] != PG_NONE)
+                run->functions[s] = number[run->functions[s]];
+    pg_arena_release(&scratch);
+    return true;
+}

@@ -1,0 +1,296 @@
+/* One change shows in the series of all its ancestors and descendants. The strongest shift is put to a comparison
+ * of its flanks, which names the cause; the cause's own series then gives the commit and the size, and the shifts
+ * that only echoed it are set aside. */
+#include "diff/history/study.h"
+
+#include <math.h>
+
+/* Two series are kin if this much of the smaller one lies in the stacks of the other. */
+static const double KIN_FROM = 0.1;
+static const double NEARLY_ALL = 0.9;
+
+struct blaming {
+    struct pg_study *study;
+    struct pg_culprits *culprits;
+    const double *node_self; /* the mean over all runs; NULL if unknown */
+    double *node_shared, *row_shared;
+    bool *inside; /* per node */
+    double *kin;  /* per series: the part of the row last looked at that it holds too; 0 unless they are kin */
+
+    size_t round;    /* counts comparisons, from 1 */
+    size_t earlier;  /* how many culprits the rounds before found */
+    size_t *settled; /* per shift: the round that explained it; else 0 */
+    bool *taken;     /* per shift: it is some culprit's own */
+};
+
+static double delta_of(const struct pg_shift *shift)
+{
+    return shift->after - shift->before;
+}
+
+static bool coincide(const struct pg_shift *a, const struct pg_shift *b)
+{
+    return a->earliest <= b->latest && b->earliest <= a->latest;
+}
+
+/* Whether two shifts go the same way at what could be the same time. */
+static bool meet(const struct pg_shift *a, const struct pg_shift *b)
+{
+    return delta_of(a) * delta_of(b) > 0 && coincide(a, b);
+}
+
+/* How much of each row lies in the stacks of this one. */
+static void share_out(struct blaming *b, const struct pg_study_row *row)
+{
+    const struct pg_study *s = b->study;
+    const struct pg_alignment *a = &s->alignment;
+    memset(b->row_shared, 0, s->rows.count * sizeof *b->row_shared);
+    for (size_t n = 1; b->node_self && n < a->node_count; n++) {
+        b->inside[n] = a->nodes[n].symbol == row->function || (!row->self_only && b->inside[a->nodes[n].parent]);
+        b->node_shared[n] = b->inside[n] ? b->node_self[n] : 0;
+        b->row_shared[s->functions[a->nodes[n].symbol].rows[1]] += b->node_shared[n];
+    }
+    for (size_t n = a->node_count; b->node_self && n-- > 1;) {
+        b->node_shared[a->nodes[n].parent] += b->node_shared[n];
+        b->row_shared[s->functions[a->nodes[n].symbol].rows[0]] += a->outermost[n] ? b->node_shared[n] : 0;
+    }
+}
+
+/* Marks the series that are kin to the row, and says whether the user selected one of them. */
+static bool find_kin(struct blaming *b, const struct pg_study_row *row)
+{
+    const struct pg_study *s = b->study;
+    bool wanted = !s->selected;
+    share_out(b, row);
+    memset(b->kin, 0, s->series.count * sizeof *b->kin);
+    for (size_t i = 1; i < s->rows.count; i++) {
+        const struct pg_study_row *other = &s->rows.items[i];
+        if (other->function != row->function && !(b->row_shared[i] > KIN_FROM * fmin(row->size, other->size)))
+            continue;
+        wanted |= s->functions[other->function].selected;
+        if (other->series != PG_NONE)
+            b->kin[other->series] =
+                fmax(b->kin[other->series], other == row || !b->node_self ? 1 : b->row_shared[i] / row->size);
+    }
+    return wanted;
+}
+
+static bool is_open(const struct blaming *b, size_t shift)
+{
+    return !b->taken[shift] && (b->settled[shift] == 0 || b->settled[shift] == b->round);
+}
+
+/* A cause whose own series is too noisy to show a shift takes the time and the evidence of one that did. */
+static struct pg_shift borrowed(const struct pg_study *s, const struct pg_shift *witness,
+                                const struct pg_study_row *row, const struct pg_change *change)
+{
+    struct pg_flanks flanks = pg_flanks_of(s, witness);
+    struct pg_shift shift = *witness;
+    shift.before = pg_flank_mean(s, &flanks, 0, row->corrected);
+    shift.after = pg_flank_mean(s, &flanks, 1, row->corrected);
+    shift.margin = witness->margin > 0 ? fmax(witness->margin, (change->amount.high - change->amount.low) / 2) : 0;
+    return shift;
+}
+
+/* The shift that speaks for a cause: its own, else the strongest among its kin. PG_NOT_FOUND if there is none. */
+static size_t find_witness(const struct blaming *b, const struct pg_shift *examined, const struct pg_study_row *row,
+                           const struct pg_change *change)
+{
+    const struct pg_shifts *shifts = &b->study->shifts;
+    size_t witness = PG_NOT_FOUND;
+    for (size_t i = 0; i < shifts->count; i++) {
+        const struct pg_shift *shift = &shifts->items[i];
+        if (b->kin[shift->series] == 0 || !meet(shift, examined))
+            continue;
+        if (shift->series == row->series)
+            return is_open(b, i) ? i : PG_NOT_FOUND;
+        bool carried = change->amount.significant && change->amount.delta >= fabs(delta_of(shift)) / 2;
+        if (witness == PG_NOT_FOUND && carried && is_open(b, i) && shift->gradual == examined->gradual)
+            witness = i;
+    }
+    return witness;
+}
+
+/* Whether the shift is the cause's, as a series of its kin saw it. A noisier series may have put it at another
+ * commit, or taken it for a drift; but then it has no other cut at that commit, and the size fits. */
+static bool is_echo(const struct blaming *b, const struct pg_shift *shift, const struct pg_shift *cause)
+{
+    double share = b->kin[shift->series];
+    if (share > 0 && shift->gradual == cause->gradual && meet(shift, cause))
+        return true;
+    return !cause->gradual && shift->first < cause->to && cause->to < shift->end &&
+           share * delta_of(cause) / delta_of(shift) >= 0.5;
+}
+
+static bool is_known(const struct blaming *b, const struct pg_culprit *culprit)
+{
+    for (size_t i = 0; i < b->culprits->count; i++) {
+        const struct pg_culprit *known = &b->culprits->items[i];
+        if (known->row == culprit->row && is_echo(b, &culprit->shift, &known->shift))
+            return true;
+    }
+    return false;
+}
+
+/* A lesser culprit from an earlier round may turn out to have been an echo too. */
+static void settle_echoes(struct blaming *b, const struct pg_culprit *culprit)
+{
+    const struct pg_shifts *shifts = &b->study->shifts;
+    for (size_t i = 0; i < shifts->count; i++)
+        if (!b->settled[i] && is_echo(b, &shifts->items[i], &culprit->shift))
+            b->settled[i] = b->round;
+    for (size_t i = 0; i < b->earlier; i++) {
+        struct pg_culprit *known = &b->culprits->items[i];
+        double part = delta_of(&known->shift) / delta_of(&culprit->shift);
+        known->unwanted |=
+            part < 1 && part <= 2 * b->kin[known->shift.series] && is_echo(b, &known->shift, &culprit->shift);
+    }
+}
+
+static bool charge(struct blaming *b, const struct pg_shift *examined, const struct pg_change *change)
+{
+    const struct pg_study *s = b->study;
+    uint32_t index = s->functions[change->function].rows[change->self_only];
+    const struct pg_study_row *row = &s->rows.items[index];
+    if (index == 0)
+        return true;
+    bool wanted = find_kin(b, row);
+    size_t witness = find_witness(b, examined, row, change);
+    if (witness == PG_NOT_FOUND)
+        return true;
+    const struct pg_shift *shift = &s->shifts.items[witness];
+    struct pg_culprit culprit = {shift->series == row->series ? *shift : borrowed(s, shift, row, change), index,
+                                 change->node, change->deepest, .unwanted = !wanted};
+    if (!meet(&culprit.shift, shift) || is_known(b, &culprit))
+        return true;
+    b->taken[witness] = shift->series == row->series;
+    settle_echoes(b, &culprit);
+    return PG_PUSH(s->arena, b->culprits, culprit) || pg_fail_memory(s->err);
+}
+
+/* Blaming `main` says no more than the total does. */
+static bool is_cause(const struct pg_study *s, const struct pg_change *change, const struct pg_comparison *c)
+{
+    bool broad = !change->self_only && !change->is_new && change->amount.base >= NEARLY_ALL * c->total.base &&
+                 s->rows.items[0].series != PG_NONE;
+    return change->function != PG_NONE && change->kind != PG_CHANGE_CARRIER && change->amount.delta > 0 &&
+           !(broad && s->functions[change->function].limit == &s->request->frames);
+}
+
+/* Shifts of other series that would lead to the very same comparison are not examined again. */
+static void pass_over_likes(const struct blaming *b, const struct pg_shift *examined, bool *passed)
+{
+    const struct pg_study *s = b->study;
+    struct pg_flanks flanks = pg_flanks_of(s, examined);
+    const struct pg_series *series = &s->series.items[examined->series];
+    for (size_t i = 0; i < s->shifts.count; i++) {
+        const struct pg_shift *shift = &s->shifts.items[i];
+        const struct pg_series *other = &s->series.items[shift->series];
+        if (shift->to != examined->to || !meet(shift, examined) || other->least_ratio != series->least_ratio ||
+            other->least_share != series->least_share)
+            continue;
+        struct pg_flanks its = pg_flanks_of(s, shift);
+        passed[i] |= memcmp(&its, &flanks, sizeof its) == 0;
+    }
+}
+
+static bool examine(struct blaming *b, const struct pg_shift *shift)
+{
+    struct pg_arena scratch = {0};
+    struct pg_comparison comparison;
+    bool ok = pg_compare_flanks(&scratch, b->study, shift, &comparison);
+    b->round++;
+    b->earlier = b->culprits->count;
+    for (size_t i = 0; ok && i < comparison.change_count; i++)
+        ok = !is_cause(b->study, &comparison.changes[i], &comparison) || charge(b, shift, &comparison.changes[i]);
+    pg_arena_release(&scratch);
+    return ok;
+}
+
+/* The total is a change of its own only where the functions that were blamed leave much of it unexplained. */
+static bool blame_total(struct blaming *b, const struct pg_shift *shift)
+{
+    const struct pg_study *s = b->study;
+    double size = fabs(delta_of(shift)), explained = 0;
+    for (size_t i = 0; i < b->culprits->count; i++) {
+        const struct pg_culprit *culprit = &b->culprits->items[i];
+        if (culprit->row != 0 && coincide(&culprit->shift, shift))
+            explained += delta_of(&culprit->shift) * copysign(1, delta_of(shift));
+    }
+    double rest = size - explained, limit = s->request->total.ratio * fmin(shift->before, shift->after);
+    if (explained > 0 && rest <= fmax(fmax(size / 4, 2 * shift->margin), limit))
+        return true;
+    struct pg_culprit culprit = {*shift, .moved_together = explained < size / 4};
+    return PG_PUSH(s->arena, b->culprits, culprit) || pg_fail_memory(s->err);
+}
+
+static bool is_collector(const struct pg_study *s, const struct pg_culprit *culprit)
+{
+    static const char *const names[] = {"(garbage collector)", "runtime.gcBgMarkWorker", "runtime.gcAssistAlloc",
+                                        "runtime.bgsweep",     "runtime.bgscavenge",     "GC"};
+    for (uint32_t n = culprit->node; n != PG_ROOT; n = s->alignment.nodes[n].parent)
+        for (size_t i = 0; i < PG_COUNT(names); i++)
+            if (strcmp(s->alignment.functions[s->alignment.nodes[n].symbol].name, names[i]) == 0)
+                return true;
+    return false;
+}
+
+/* A collector has stacks of its own but works for the rest, so its shift beside a larger one is a side effect. */
+static void fold_collectors(const struct pg_study *s, struct pg_culprits *culprits)
+{
+    struct pg_culprit *end = culprits->items + culprits->count;
+    for (struct pg_culprit *collector = culprits->items; collector < end; collector++) {
+        if (!is_collector(s, collector))
+            continue;
+        struct pg_culprit *cause = collector;
+        for (struct pg_culprit *other = culprits->items; other < end; other++)
+            if (other->row != 0 && !other->unwanted && other->shift.gradual == collector->shift.gradual &&
+                coincide(&other->shift, &collector->shift) && !is_collector(s, other) &&
+                fabs(delta_of(&other->shift)) > fabs(delta_of(&cause->shift)))
+                cause = other;
+        if (cause != collector) {
+            cause->collector += delta_of(&collector->shift);
+            collector->unwanted = true;
+        }
+    }
+}
+
+static void drop_unwanted(struct pg_culprits *culprits)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < culprits->count; i++)
+        if (!culprits->items[i].unwanted)
+            culprits->items[kept++] = culprits->items[i];
+    culprits->count = kept;
+}
+
+bool pg_study_blame(struct pg_study *study, struct pg_culprits *culprits)
+{
+    struct pg_arena *arena = study->arena;
+    const struct pg_shifts *shifts = &study->shifts;
+    if (shifts->count == 0)
+        return true;
+    struct blaming b = {.study = study,
+                        .culprits = culprits,
+                        .node_self = pg_figures_node_self(arena, &study->figures, 0),
+                        .node_shared = PG_NEW(arena, double, study->alignment.node_count),
+                        .row_shared = PG_NEW(arena, double, study->rows.count),
+                        .inside = PG_NEW(arena, bool, study->alignment.node_count),
+                        .kin = PG_NEW(arena, double, study->series.count),
+                        .settled = PG_NEW(arena, size_t, shifts->count),
+                        .taken = PG_NEW(arena, bool, shifts->count)};
+    bool *passed = PG_NEW(arena, bool, shifts->count), ok = !arena->failed || pg_fail_memory(study->err);
+    size_t total = study->rows.items[0].series;
+    for (size_t i = 0; ok && i < shifts->count; i++) {
+        if (shifts->items[i].series == total || b.settled[i] || passed[i])
+            continue;
+        ok = examine(&b, &shifts->items[i]);
+        pass_over_likes(&b, &shifts->items[i], passed);
+    }
+    for (size_t i = 0; ok && i < shifts->count; i++)
+        ok = shifts->items[i].series != total || blame_total(&b, &shifts->items[i]);
+    if (culprits->count > 0)
+        fold_collectors(study, culprits);
+    drop_unwanted(culprits);
+    return ok;
+}

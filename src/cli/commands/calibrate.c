@@ -1,0 +1,68 @@
+/* `calibrate`: how noisy is this set-up, and what can it catch? */
+#include "cli/sides.h"
+#include "report/calibration/calibration.h"
+
+enum { USUAL_SEED = 1 };
+
+static pg_calibration_renderer *renderer_for(struct pg_destination to)
+{
+    return strcmp(to.format->name, "text") == 0   ? pg_render_calibration_text
+           : strcmp(to.format->name, "json") == 0 ? pg_render_calibration_json
+                                                  : NULL;
+}
+
+static bool plan_reports(struct pg_context *context, struct pg_destinations *destinations)
+{
+    if (!pg_plan_reports(context, PG_SUBJECT_COMPARISON, destinations))
+        return false;
+    for (const struct pg_destination *to = destinations->items; to < destinations->items + destinations->count; to++)
+        if (!renderer_for(*to))
+            return pg_fail(context->err, to->path, 0, "use text or json", "this command has no %s report",
+                           to->format->name);
+    return true;
+}
+
+static bool write_report(struct pg_context *context, struct pg_destination to, const struct pg_calibration *calibration)
+{
+    struct pg_report_options style = pg_style_for(context, to);
+    struct pg_output out;
+    if (!pg_open_output(context, to.path, &out))
+        return false;
+    renderer_for(to)(context->arena, calibration, &style, &out);
+    return pg_output_finish(&out, context->err);
+}
+
+static bool calibrate(struct pg_context *context)
+{
+    const struct pg_options *options = &context->options;
+    struct pg_destinations destinations;
+    struct pg_sides sides;
+    struct pg_calibration calibration;
+    if (!plan_reports(context, &destinations) || !pg_load_sides(context, options->operands.items, 1, &sides))
+        return false;
+    pg_progress_stage(context->progress, "setting the runs against each other");
+    if (!pg_calibrate(context->arena, &context->policy, &sides.items[0],
+                      options->seed == PG_UNSET ? USUAL_SEED : options->seed, context->read.threads, &calibration,
+                      context->err) ||
+        !pg_add_texts(context, &calibration.warnings, &sides.warnings))
+        return false;
+    for (size_t i = 1; i < destinations.count; i++)
+        if (!write_report(context, destinations.items[i], &calibration))
+            return false;
+    return write_report(context, destinations.items[0], &calibration);
+}
+
+const struct pg_command pg_command_calibrate = {
+    PG_CALIBRATE,
+    "calibrate",
+    "RUNS",
+    1,
+    1,
+    "how noisy is this set-up, and what can it catch?",
+    "Sets runs of unchanged code against each other. Reports their noise, how often\n"
+    "the policy fails them, what 1 to 20 runs a side could catch, and lines for\n"
+    "profgate.ini. It needs four runs; ten or more are better. Text or JSON.\n\n"
+    "Examples:\n"
+    "  profgate calibrate runs/main\n"
+    "  profgate calibrate 'main-*.pprof' --metric alloc_bytes -o noise.json\n",
+    calibrate};

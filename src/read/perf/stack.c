@@ -1,0 +1,119 @@
+#include "read/perf/stack.h"
+
+#include "base/bounds.h"
+#include "read/common/frame_text.h"
+#include "read/common/native_stack.h"
+
+/* Beyond this, new lines are taken apart each time they come. */
+enum { MOST_REMEMBERED_LINES = 250000 };
+
+static bool push_symbol(struct pg_perf_stack *s, uint32_t symbol)
+{
+    if (s->symbols.count >= PG_MAX_STACK_DEPTH)
+        return pg_reading_fail(s->r, "use `perf script --max-stack`", "a stack is deeper than %zu frames",
+                               PG_MAX_STACK_DEPTH);
+    return symbol != PG_NONE && (PG_PUSH(s->r->scratch, &s->symbols, symbol) || pg_fail_memory(s->r->err));
+}
+
+/* Inlined frames share the address of the frame that holds them. perf also marks an alias as inlined, with no such
+ * frame after it; the module of that is unknown. */
+static bool place_waiting(struct pg_perf_stack *s, const struct pg_perf_known *holder)
+{
+    const struct pg_str *words = s->words.list.items;
+    for (size_t i = 0; i < s->waiting.count; i++) {
+        const struct pg_perf_known *frame = &s->waiting.items[i];
+        struct pg_str module = holder && holder->address == frame->address ? words[holder->module] : PG_STR("");
+        if (!push_symbol(s, pg_builder_symbol(s->r->out, words[frame->name], module)))
+            return false;
+    }
+    s->waiting.count = 0;
+    return true;
+}
+
+static bool push_known(struct pg_perf_stack *s, const struct pg_perf_known *frame)
+{
+    if (frame->symbol == PG_NONE)
+        return PG_PUSH(s->r->scratch, &s->waiting, *frame) || pg_fail_memory(s->r->err);
+    return (s->waiting.count == 0 || place_waiting(s, frame)) && push_symbol(s, frame->symbol);
+}
+
+bool pg_perf_stack_recall(struct pg_perf_stack *stack, struct pg_str line, bool *recalled)
+{
+    uint32_t id = pg_idmap_get(&stack->lines, pg_hash(line.ptr, line.len, 0));
+    *recalled = id != PG_NONE;
+    return !*recalled || push_known(stack, &stack->known.items[id]);
+}
+
+/* "perf-PID.map", or "jitted-PID-N.so" from `perf inject --jit`: neither name holds from run to run. */
+static bool is_jit(struct pg_str module)
+{
+    if (!pg_str_ends(module, ".map") && !pg_str_ends(module, ".so"))
+        return pg_str_starts(module, "[JIT] tid ");
+    struct pg_str base = pg_str_base_name(module);
+    return (pg_str_cut_prefix(&base, "perf-") || pg_str_cut_prefix(&base, "jitted-")) && pg_is_digit(base.ptr[0]);
+}
+
+static uint32_t jit_symbol(struct pg_perf_stack *s, struct pg_str name)
+{
+    struct pg_frame_text text = pg_frame_text_split(name);
+    if (text.file.len > 0)
+        return pg_frame_text_symbol(s->r->out, name);
+    return text.name.len > 0 ? pg_builder_symbol(s->r->out, text.name, PG_STR("[jit]"))
+                             : pg_unnamed_symbol(s->r, PG_STR("[jit]"));
+}
+
+/* A Java agent writes a chain of inlined methods as "outer->inner". Adds all but the outermost, and leaves that. */
+static bool push_inlined_methods(struct pg_perf_stack *s, struct pg_str *name)
+{
+    for (size_t at = name->len; at-- > 2;) {
+        if (name->ptr[at - 1] != '>' || name->ptr[at - 2] != '-')
+            continue;
+        if (!place_waiting(s, NULL) || !push_symbol(s, jit_symbol(s, pg_str_from(*name, at))))
+            return false;
+        at = name->len = at - 2;
+    }
+    return true;
+}
+
+static bool remember(struct pg_perf_stack *s, struct pg_str line, struct pg_perf_known frame)
+{
+    if (s->known.count == MOST_REMEMBERED_LINES)
+        return true;
+    return (pg_idmap_put(s->r->scratch, &s->lines, pg_hash(line.ptr, line.len, 0), (uint32_t)s->known.count) &&
+            PG_PUSH(s->r->scratch, &s->known, frame)) ||
+           pg_fail_memory(s->r->err);
+}
+
+bool pg_perf_stack_push(struct pg_perf_stack *stack, struct pg_str line, const struct pg_perf_frame *frame)
+{
+    struct pg_reading *r = stack->r;
+    bool is_leaf = pg_perf_stack_depth(stack) == 0; /* its address seldom comes again */
+    struct pg_str name = frame->name;
+    uint32_t word = pg_strings_intern(r->scratch, &stack->words, frame->placed ? frame->module : name);
+    if (word == PG_NONE)
+        return pg_fail_memory(r->err);
+    struct pg_perf_known known = {PG_NONE, word, word, (uint32_t)pg_hash(frame->address.ptr, frame->address.len, 0)};
+    if (frame->placed) {
+        if (!is_jit(frame->module))
+            known.symbol =
+                name.len > 0 ? pg_builder_symbol(r->out, name, frame->module) : pg_unnamed_symbol(r, frame->module);
+        else if (!pg_str_contains(name, "::") || pg_str_contains(name, "operator") ||
+                 push_inlined_methods(stack, &name))
+            known.symbol = jit_symbol(stack, name);
+        if (known.symbol == PG_NONE)
+            return false;
+    }
+    bool is_chain = name.len < frame->name.len;
+    return (is_leaf || is_chain || remember(stack, line, known)) && push_known(stack, &known);
+}
+
+bool pg_perf_stack_locate(struct pg_perf_stack *stack, struct pg_str file, uint64_t line)
+{
+    return stack->waiting.count > 0 || stack->symbols.count == 0 ||
+           pg_builder_locate(stack->r->out, stack->symbols.items[stack->symbols.count - 1], file, line);
+}
+
+bool pg_perf_stack_close(struct pg_perf_stack *stack)
+{
+    return place_waiting(stack, NULL);
+}

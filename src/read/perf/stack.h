@@ -1,0 +1,51 @@
+/* The frames of one sample, as its lines arrive. Private to the perf reader.
+ *
+ * Nearly every line of a large file has been seen before, so a line is taken apart once and then known by its
+ * 64-bit hash. Comparing the text as well would double the time, to guard against odds of one in 10^8 at worst. */
+#ifndef PG_READ_PERF_STACK_H
+#define PG_READ_PERF_STACK_H
+
+#include "read/perf/line.h"
+#include "read/reader.h"
+
+/* What a line stands for: a symbol, or else a name that waits for its module. */
+struct pg_perf_known {
+    uint32_t symbol, name, module;
+    uint32_t address; /* a hash of it */
+};
+
+/* Start it zeroed but for `r`. */
+struct pg_perf_stack {
+    struct pg_reading *r;
+    PG_VEC(uint32_t) symbols; /* leaf first */
+
+    /* Private. */
+    PG_VEC(struct pg_perf_known) waiting; /* inlined frames, until the frame that holds them */
+    struct pg_strings words;
+    struct pg_idmap lines; /* from a hash to its place in `known` */
+    PG_VEC(struct pg_perf_known) known;
+};
+
+/* Adds the frame if the line is a remembered one. False on failure. */
+bool pg_perf_stack_recall(struct pg_perf_stack *stack, struct pg_str line, bool *recalled);
+
+/* Adds `frame`, which was parsed from `line`. */
+bool pg_perf_stack_push(struct pg_perf_stack *stack, struct pg_str line, const struct pg_perf_frame *frame);
+
+/* Notes where the frame that was added last is in the source. */
+bool pg_perf_stack_locate(struct pg_perf_stack *stack, struct pg_str file, uint64_t line);
+
+/* Completes `symbols`. */
+bool pg_perf_stack_close(struct pg_perf_stack *stack);
+
+static inline size_t pg_perf_stack_depth(const struct pg_perf_stack *stack)
+{
+    return stack->symbols.count + stack->waiting.count;
+}
+
+static inline void pg_perf_stack_clear(struct pg_perf_stack *stack)
+{
+    stack->symbols.count = stack->waiting.count = 0;
+}
+
+#endif

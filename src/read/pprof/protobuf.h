@@ -1,0 +1,54 @@
+/* The protocol buffer wire format. Every length is checked against the bytes that are there. */
+#ifndef PG_READ_PPROF_PROTOBUF_H
+#define PG_READ_PPROF_PROTOBUF_H
+
+#include "base/str.h"
+
+enum pg_wire_type { PG_WIRE_VARINT = 0, PG_WIRE_FIXED64 = 1, PG_WIRE_BYTES = 2, PG_WIRE_FIXED32 = 5 };
+
+enum pg_wire_fault { PG_WIRE_SOUND, PG_WIRE_CUT, PG_WIRE_INVALID };
+
+/* What is left of a message, or of a run of packed integers. */
+struct pg_wire {
+    struct pg_str rest;
+    enum pg_wire_fault fault;
+};
+
+struct pg_wire_field {
+    uint64_t number;
+    enum pg_wire_type type;
+    uint64_t value; /* of a varint; otherwise 0 */
+    /* The payload. A varint's is a packed run of one, so both ways to repeat an integer read alike. */
+    struct pg_str bytes;
+};
+
+static inline struct pg_wire pg_wire_of(struct pg_str bytes)
+{
+    return (struct pg_wire){bytes, PG_WIRE_SOUND};
+}
+
+static inline bool pg_wire_varint(struct pg_wire *wire, uint64_t *value)
+{
+    enum { LONGEST = 10 };
+    uint64_t sum = 0;
+    for (size_t i = 0; i < wire->rest.len && i < LONGEST; i++) {
+        uint8_t byte = (uint8_t)wire->rest.ptr[i];
+        sum |= (uint64_t)(byte & 0x7F) << (7 * i);
+        if (byte < 0x80) {
+            wire->rest = pg_str_from(wire->rest, i + 1);
+            *value = sum;
+            return true;
+        }
+    }
+    wire->fault = wire->rest.len < LONGEST ? PG_WIRE_CUT : PG_WIRE_INVALID;
+    return false;
+}
+
+/* Takes the next field. False at the end, and where `fault` says that there is no sound one. */
+bool pg_wire_next(struct pg_wire *wire, struct pg_wire_field *field);
+
+/* Reads the integer fields of a message into `values`, by field number. Absent ones are 0, and numbers from `count`
+ * up are skipped. False if the message is not sound. */
+bool pg_wire_integers(struct pg_str message, uint64_t *values, size_t count);
+
+#endif

@@ -1,0 +1,125 @@
+/* The HTML report. It is written to memory, and again with tighter limits for as long as it is too large. */
+#include "report/html/data.h"
+#include "report/html/page.h"
+#include "report/html/summary.h"
+#include "report/report.h"
+
+/* What the first attempt aims to spend. A column is one metric on one side. */
+enum {
+    NODE_BUDGET = 1900000,
+    FUNCTION_BUDGET = 2200000,
+    RUN_BUDGET = 600000,
+    BYTES_PER_NODE = 12,
+    BYTES_PER_FUNCTION = 50,
+    BYTES_PER_VALUE = 5,
+    MOST_COLUMNS = 64,
+    MOST_RUNS = 200,
+    LONGEST_NAME = 1000,
+    READABLE_NAME = 125,
+    SHORTEST_NAME = 30,
+};
+
+static size_t least(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+static struct pg_html_limits first_limits(const struct pg_result *result, const struct pg_html_ranking *ranking)
+{
+    size_t metrics = least(result->metric_count, MOST_COLUMNS / result->side_count);
+    if (metrics < result->judged_count)
+        metrics = result->judged_count;
+    size_t runs = 1;
+    for (size_t side = 0; side < result->side_count; side++)
+        if (result->alignment.sides[side].run_count > runs)
+            runs = least(result->alignment.sides[side].run_count, MOST_RUNS);
+
+    size_t value_bytes = metrics * result->side_count * BYTES_PER_VALUE;
+    return (struct pg_html_limits){
+        .metrics = metrics,
+        .nodes = least(ranking->count, NODE_BUDGET / (BYTES_PER_NODE + 2 * value_bytes)),
+        .functions = least(result->alignment.function_count, FUNCTION_BUDGET / (BYTES_PER_FUNCTION + 2 * value_bytes)),
+        .name_columns = LONGEST_NAME,
+        .runs = runs,
+        .with_runs = RUN_BUDGET / (3 * runs * value_bytes) + 1,
+    };
+}
+
+static size_t part_of(size_t count, double part)
+{
+    return (size_t)((double)count * part);
+}
+
+/* False if there is nothing left to give up. */
+static bool tighten(struct pg_html_limits *limits, size_t bytes, size_t name_bytes)
+{
+    bool little_left = limits->nodes + limits->functions + limits->with_runs == 0;
+    if (little_left ? limits->name_columns > SHORTEST_NAME
+                    : limits->name_columns > READABLE_NAME && name_bytes > bytes / 2) {
+        limits->name_columns /= 2;
+        return true;
+    }
+    if (little_left) {
+        bool had_runs = limits->runs > 1;
+        limits->runs = (limits->runs + 1) / 2;
+        return had_runs;
+    }
+    double part = 0.9 * PG_HTML_MAX_BYTES / (double)bytes;
+    limits->nodes = part_of(limits->nodes, part);
+    limits->functions = part_of(limits->functions, part);
+    limits->with_runs = part_of(limits->with_runs, part);
+    return true;
+}
+
+/* False when memory runs out. */
+static bool write_page(const struct pg_wording *w, const struct pg_html_fold *fold, struct pg_str *text,
+                       size_t *name_bytes)
+{
+    const struct pg_html_page *page = &pg_html_report_page;
+    const char *verdict = pg_say_verdict(w);
+    struct pg_output out;
+    pg_output_to_memory(&out, w->arena);
+    pg_html_start(w->arena, page, pg_phrase(w->arena, "%s: %s", verdict ? verdict : "profgate", pg_say_headline(w)),
+                  &out);
+    pg_html_put_summary(w, fold, &out);
+    pg_puts(&out, page->before_data);
+    *name_bytes = pg_html_put_data(w, fold, &out);
+    pg_puts(&out, page->after_data);
+    return pg_output_text(&out, text) && !w->arena->failed;
+}
+
+/* What the flame graph and the table show. With no base that is the head alone, not the head against its copy. */
+static struct pg_result explored_part(const struct pg_result *result)
+{
+    struct pg_result part = *result;
+    part.side_count = result->stand_in ? 1 : result->side_count;
+    return part;
+}
+
+void pg_render_html(struct pg_arena *scratch, const struct pg_result *result, const struct pg_report_options *options,
+                    struct pg_output *out)
+{
+    struct pg_result part = explored_part(result);
+    result = &part;
+    struct pg_html_ranking ranking;
+    if (!pg_html_rank(scratch, result, &ranking)) {
+        pg_output_fail_memory(out);
+        return;
+    }
+    struct pg_html_limits limits = first_limits(result, &ranking);
+    for (bool again = true; again;) {
+        struct pg_arena attempt = {0};
+        struct pg_wording wording = {&attempt, result, PG_HTML_NAME_COLUMNS, options->source_root};
+        struct pg_html_fold fold;
+        struct pg_str text;
+        size_t name_bytes;
+        bool ok =
+            pg_html_fold(&attempt, result, &ranking, limits, &fold) && write_page(&wording, &fold, &text, &name_bytes);
+        again = ok && text.len > PG_HTML_MAX_BYTES && tighten(&limits, text.len, name_bytes);
+        if (!ok)
+            pg_output_fail_memory(out);
+        else if (!again)
+            pg_put(out, text);
+        pg_arena_release(&attempt);
+    }
+}

@@ -1,0 +1,87 @@
+/* The sentences that all reports for people share. Each is a phrase; see phrase.h.
+ *
+ * Nothing here reports failure: when memory runs out, phrases and lists come back empty and the arena's `failed`
+ * is set, for the renderer to check once at its end. */
+#ifndef PG_REPORT_WORDING_H
+#define PG_REPORT_WORDING_H
+
+#include "gate/result.h"
+#include "report/common/phrase.h"
+
+struct pg_wording {
+    struct pg_arena *arena;
+    const struct pg_result *result;
+    size_t name_columns;     /* longer names lose their middle; 0 sets no limit */
+    const char *source_root; /* may be NULL */
+};
+
+static inline const char *pg_say_name(const struct pg_wording *w, const char *name)
+{
+    return pg_phrase_name(w->arena, name, w->name_columns);
+}
+
+/* "PASS", "FAIL" or "INCONCLUSIVE"; NULL unless the task is a gate. */
+const char *pg_say_verdict(const struct pg_wording *w);
+
+/* What follows the verdict, or stands alone: "parse is 48% slower". No full stop. */
+const char *pg_say_headline(const struct pg_wording *w);
+
+/* Sentences on the whole: the totals and the runs, what could have been caught, the machine's speed, estimated
+ * paths. For `show`, the metrics on offer. */
+struct pg_texts pg_say_overview(const struct pg_wording *w);
+
+/* "base" and "head"; with more sides "head 1", "head 2". */
+const char *pg_say_side(const struct pg_wording *w, size_t side);
+
+/* "parse is 48% slower". */
+const char *pg_say_claim(const struct pg_wording *w, const struct pg_finding *finding);
+
+/* "parse +48%: 310 ms -> 459 ms (+149 ms, 12% of the total)". */
+const char *pg_say_summary(const struct pg_wording *w, const struct pg_finding *finding);
+
+/* The summary, and the one thing more that matters for its kind, such as the runs that would settle it. */
+const char *pg_say_brief(const struct pg_wording *w, const struct pg_finding *finding);
+
+/* How sure, the rule, the source, the path and so on, as far as they are known. */
+struct pg_details {
+    struct pg_detail {
+        const char *label, *phrase;
+    } items[10];
+    size_t count;
+};
+struct pg_details pg_say_details(const struct pg_wording *w, const struct pg_finding *finding);
+
+/* Not a phrase: the brief and the details as plain lines, each with its line end. */
+const char *pg_finding_text(const struct pg_wording *w, const struct pg_finding *finding);
+
+/* NULL for a drift finding, whose comparison is not in the result. */
+const struct pg_comparison *pg_comparison_of(const struct pg_result *result, const struct pg_finding *finding);
+
+const char *pg_say_refactoring(const struct pg_wording *w, const struct pg_metric *metric,
+                               const struct pg_refactoring *refactoring);
+
+/* What does not fail a gate, under headings: doubtful, accepted, faster, refactored and so on. None is empty. */
+struct pg_groups {
+    struct pg_group {
+        const char *title;
+        struct pg_texts lines;            /* the last says how many were left out, if any were */
+        const struct pg_finding *changes; /* the first `change_count` lines tell of these, in order */
+        size_t change_count;
+        bool urgent; /* bears on the verdict, so it should not be folded away */
+    } items[7];
+    size_t count;
+};
+/* `limit` is the most changes to list in a group; 0 for all. */
+struct pg_groups pg_say_groups(const struct pg_wording *w, size_t limit);
+
+/* What to do about a gate that failed. NULL for any other result. It introduces the accept block, if there is one. */
+const char *pg_say_next_step(const struct pg_wording *w, bool with_block);
+
+/* INI text, not a phrase: [accept] sections that cover the first `limit` findings (0 for all), ready to paste.
+ * NULL unless a gate failed on something that can be accepted. */
+const char *pg_accept_block(const struct pg_wording *w, size_t limit);
+
+/* The function's source file, relative to the source root if it lies there. Not a phrase. NULL if unknown. */
+const char *pg_source_file(const struct pg_wording *w, const struct pg_function *function);
+
+#endif
