@@ -1,10 +1,10 @@
 #include "cli/stored.h"
 
 #include "cli/commands/history.h"
+#include "git/git.h"
 #include "report/common/phrase.h"
 #include "report/common/units.h"
 #include "store/choose.h"
-#include "store/git.h"
 
 /* Profilers that report a mean interval vary by less than this at one setting. */
 static const double RATE_TOLERANCE = 1.3;

@@ -2,7 +2,7 @@
 #ifndef PG_STORE_ANCESTRY_H
 #define PG_STORE_ANCESTRY_H
 
-#include "store/git.h"
+#include "git/git.h"
 #include "store/store.h"
 
 struct pg_ancestor {

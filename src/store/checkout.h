@@ -2,7 +2,7 @@
 #ifndef PG_STORE_CHECKOUT_H
 #define PG_STORE_CHECKOUT_H
 
-#include "store/git.h"
+#include "git/git.h"
 #include "store/store.h"
 
 /* What the user said; NULL for each default. */

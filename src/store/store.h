@@ -10,8 +10,8 @@
 #define PG_STORE_STORE_H
 
 #include "base/folder.h"
+#include "base/instant.h"
 #include "model/profile.h"
-#include "store/instant.h"
 #include "store/machine.h"
 
 #define PG_DEFAULT_STORE "baselines"

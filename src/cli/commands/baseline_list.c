@@ -1,10 +1,10 @@
 #include "cli/commands/baseline_list.h"
 
 #include "cli/stored.h"
+#include "git/git.h"
 #include "report/common/escape.h"
 #include "report/common/json_writer.h"
 #include "report/common/phrase.h"
-#include "store/git.h"
 #include "store/pin.h"
 #include "write/csv_cell.h"
 

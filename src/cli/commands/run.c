@@ -1,12 +1,12 @@
 /* `run`: records both sides in turns until the verdict is clear, and then is a gate. */
+#include "base/instant.h"
 #include "cli/drift.h"
-#include "cli/run_record.h"
-#include "cli/run_shell.h"
 #include "cli/sides.h"
 #include "gate/series.h"
+#include "record/recorder.h"
+#include "record/shell.h"
 #include "report/common/phrase.h"
 #include "stats/random.h"
-#include "store/instant.h"
 
 #include <math.h>
 

@@ -2,8 +2,8 @@
  *
  * No git, no repository and no answer are all ordinary: the question returns NULL or false, and `complaint` says why.
  * Only trouble with the system sets `failed` and the error. That sticks, so one check after the last question does. */
-#ifndef PG_STORE_GIT_H
-#define PG_STORE_GIT_H
+#ifndef PG_GIT_GIT_H
+#define PG_GIT_GIT_H
 
 #include "base/arena.h"
 #include "base/str.h"

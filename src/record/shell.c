@@ -1,4 +1,4 @@
-#include "cli/run_shell.h"
+#include "record/shell.h"
 
 #include <fcntl.h>
 #include <math.h>

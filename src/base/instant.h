@@ -1,6 +1,6 @@
 /* Points in time, and their ISO 8601 spelling. */
-#ifndef PG_STORE_INSTANT_H
-#define PG_STORE_INSTANT_H
+#ifndef PG_BASE_INSTANT_H
+#define PG_BASE_INSTANT_H
 
 #include "base/str.h"
 

@@ -1,4 +1,4 @@
-#include "store/instant.h"
+#include "base/instant.h"
 
 #include <stdio.h>
 #include <time.h>

@@ -1,6 +1,6 @@
-#include "cli/run_record.h"
+#include "record/recorder.h"
 
-#include "cli/run_shell.h"
+#include "record/shell.h"
 #include "report/common/escape.h"
 
 #include <fcntl.h>

@@ -1,9 +1,9 @@
 /* One run: a command goes in, and a profile that a gate can use comes out. */
-#ifndef PG_CLI_RUN_RECORD_H
-#define PG_CLI_RUN_RECORD_H
+#ifndef PG_RECORD_RECORDER_H
+#define PG_RECORD_RECORDER_H
 
 #include "cli/command.h"
-#include "cli/run_folder.h"
+#include "record/folder.h"
 
 struct pg_recorder {
     struct pg_context *context;

@@ -1,6 +1,6 @@
 /* One of the user's commands, run by the shell in a process group of its own so that all of it can be stopped. */
-#ifndef PG_CLI_RUN_SHELL_H
-#define PG_CLI_RUN_SHELL_H
+#ifndef PG_RECORD_SHELL_H
+#define PG_RECORD_SHELL_H
 
 #include "cli/command.h"
 

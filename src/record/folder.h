@@ -2,8 +2,8 @@
  *
  * A command writes into a folder of its own under work/, and only a sound profile moves on to base/ or head/. So
  * those hold nothing but whole runs, whatever else a command leaves and whenever it is stopped. */
-#ifndef PG_CLI_RUN_FOLDER_H
-#define PG_CLI_RUN_FOLDER_H
+#ifndef PG_RECORD_FOLDER_H
+#define PG_RECORD_FOLDER_H
 
 #include "base/arena.h"
 

@@ -1,8 +1,8 @@
-#include "cli/run_folder.h"
+#include "record/folder.h"
 
 #include "base/folder.h"
-#include "cli/run_shell.h"
-#include "store/instant.h"
+#include "base/instant.h"
+#include "record/shell.h"
 
 #include <errno.h>
 #include <limits.h>

@@ -1,4 +1,4 @@
-#include "store/git.h"
+#include "git/git.h"
 
 #include "base/process.h"
 
