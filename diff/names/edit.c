@@ -3,20 +3,15 @@
 unsigned pg_marks_of(struct pg_str s)
 {
     static const uint16_t marks[256] = {
-        ['0'] = PG_HAS_DIGIT,  ['1'] = PG_HAS_DIGIT,      ['2'] = PG_HAS_DIGIT,  ['3'] = PG_HAS_DIGIT,
-        ['4'] = PG_HAS_DIGIT,  ['5'] = PG_HAS_DIGIT,      ['6'] = PG_HAS_DIGIT,  ['7'] = PG_HAS_DIGIT,
-        ['8'] = PG_HAS_DIGIT,  ['9'] = PG_HAS_DIGIT,      ['.'] = PG_HAS_DOT,    [':'] = PG_HAS_COLON,
-        ['$'] = PG_HAS_DOLLAR, [' '] = PG_HAS_BLANK,      ['['] = PG_HAS_SQUARE, ['-'] = PG_HAS_DASH,
-        ['/'] = PG_HAS_SLASH,  ['\\'] = PG_HAS_BACKSLASH, ['@'] = PG_HAS_AT,     ['#'] = PG_HAS_HASH,
-        ['+'] = PG_HAS_PLUS,   ['<'] = PG_HAS_ANGLE,
+        ['0'] = PG_HAS_DIGIT,      ['1'] = PG_HAS_DIGIT, ['2'] = PG_HAS_DIGIT,  ['3'] = PG_HAS_DIGIT,
+        ['4'] = PG_HAS_DIGIT,      ['5'] = PG_HAS_DIGIT, ['6'] = PG_HAS_DIGIT,  ['7'] = PG_HAS_DIGIT,
+        ['8'] = PG_HAS_DIGIT,      ['9'] = PG_HAS_DIGIT, ['.'] = PG_HAS_DOT,    [':'] = PG_HAS_COLON,
+        ['$'] = PG_HAS_DOLLAR,     [' '] = PG_HAS_BLANK, ['['] = PG_HAS_SQUARE, ['-'] = PG_HAS_DASH,
+        ['\\'] = PG_HAS_BACKSLASH, ['@'] = PG_HAS_AT,    ['+'] = PG_HAS_PLUS,   ['<'] = PG_HAS_ANGLE,
     };
-    const unsigned char *bytes = (const unsigned char *)s.ptr;
     unsigned found = 0;
-    size_t i = 0;
-    for (; i + 4 <= s.len; i += 4)
-        found |= (unsigned)(marks[bytes[i]] | marks[bytes[i + 1]] | marks[bytes[i + 2]] | marks[bytes[i + 3]]);
-    for (; i < s.len; i++)
-        found |= marks[bytes[i]];
+    for (size_t i = 0; i < s.len; i++)
+        found |= marks[(unsigned char)s.ptr[i]];
     return found;
 }
 
@@ -34,6 +29,12 @@ bool pg_is_listed(struct pg_str word, const char *words)
         if (pg_str_same(word, (struct pg_str){words, (size_t)(end - words)}))
             return true;
     return false;
+}
+
+bool pg_has_extension(struct pg_str file, const char *words)
+{
+    size_t dot = pg_str_find_last(file, '.');
+    return dot != PG_NOT_FOUND && pg_is_listed(pg_str_from(file, dot + 1), words);
 }
 
 void pg_edit_replace(struct pg_edit *e, size_t from, size_t to, struct pg_str with)

@@ -37,12 +37,10 @@ enum {
     PG_HAS_BLANK = 1 << 4,
     PG_HAS_SQUARE = 1 << 5,
     PG_HAS_DASH = 1 << 6,
-    PG_HAS_SLASH = 1 << 7,
-    PG_HAS_BACKSLASH = 1 << 8,
-    PG_HAS_AT = 1 << 9,
-    PG_HAS_HASH = 1 << 10,
-    PG_HAS_PLUS = 1 << 11,
-    PG_HAS_ANGLE = 1 << 12,
+    PG_HAS_BACKSLASH = 1 << 7,
+    PG_HAS_AT = 1 << 8,
+    PG_HAS_PLUS = 1 << 9,
+    PG_HAS_ANGLE = 1 << 10,
 };
 
 struct pg_naming {
@@ -74,6 +72,11 @@ static inline bool pg_is_lower(char c)
 static inline bool pg_is_alnum(char c)
 {
     return pg_is_letter(c) || pg_is_digit(c);
+}
+
+static inline bool pg_is_word_character(char c)
+{
+    return pg_is_alnum(c) || c == '_';
 }
 
 /* The character at `at`, or 0 beyond either end. */
@@ -109,6 +112,7 @@ size_t pg_count_of(struct pg_str s, bool (*is)(char));
 
 /* `words` has a blank after each word. */
 bool pg_is_listed(struct pg_str word, const char *words);
+bool pg_has_extension(struct pg_str file, const char *words);
 
 /* Puts `with`, which lies outside the text, in place of bytes `from` up to `to`. Does nothing if there is no room. */
 void pg_edit_replace(struct pg_edit *e, size_t from, size_t to, struct pg_str with);
@@ -134,7 +138,7 @@ void pg_edit_at(struct pg_edit *e, const char *marker, pg_decide *decide);
 
 void pg_names_native(struct pg_naming *n);
 void pg_names_demangle(struct pg_edit *name);
-void pg_names_jvm(struct pg_naming *n);
+void pg_names_managed(struct pg_naming *n);
 void pg_names_scripts(struct pg_naming *n);
 void pg_names_threads(struct pg_naming *n);
 void pg_names_ghc(struct pg_naming *n);
@@ -142,7 +146,7 @@ void pg_names_julia(struct pg_naming *n);
 void pg_names_julia_path(struct pg_edit *module);
 void pg_names_module(struct pg_edit *module);
 
-/* The module is a JIT's symbol map, which says nothing about where a function's source is. */
-bool pg_names_is_jit_map(struct pg_str module);
+/* The module is unknown or a JIT's symbol map, and so says nothing about where a function's source is. */
+bool pg_names_may_be_jit(struct pg_str module);
 
 #endif

@@ -1,13 +1,14 @@
 /* Julia's generated names, and the several ways in which its releases spell one file. */
 #include "diff/names/edit.h"
 
-/* jfptr_sum_4329, and julia_sum_4328 where that cannot be a C function. */
+/* julia_sum_4328 and jfptr_sum_4329. A C function may look so too, but only in a source file or a program. */
 static void drop_native_counter(struct pg_naming *n)
 {
-    struct pg_str s = pg_edit_view(&n->name);
-    if (!pg_str_starts(s, "jfptr_") && !pg_str_starts(s, "japi1_") && !pg_str_starts(s, "japi3_") &&
-        !(pg_str_starts(s, "julia_") &&
-          (n->dialect == PG_DIALECT_JULIA || pg_names_is_jit_map(pg_edit_view(&n->module)))))
+    struct pg_str s = pg_edit_view(&n->name), module = pg_edit_view(&n->module);
+    if (!pg_str_starts(s, "j") ||
+        !pg_is_listed(pg_str_take_until(&(struct pg_str){s.ptr, s.len}, '_'), "julia jfptr japi1 japi3 ") ||
+        (pg_str_starts(s, "julia_") && !pg_names_may_be_jit(module) && !pg_has_extension(module, "jl so dylib dll ") &&
+         n->dialect != PG_DIALECT_JULIA))
         return;
     /* The underscore stays, so that the next round does not take the 64 of jfptr_hash_64_4329 too. */
     size_t digits = pg_skip_back(s, s.len, pg_is_digit);
@@ -67,8 +68,9 @@ void pg_names_julia(struct pg_naming *n)
 {
     drop_native_counter(n);
     struct pg_str s = pg_edit_view(&n->name);
-    /* Julia's profiles also arrive as folded stacks or pprof. JavaScript's #private has only one #. */
-    bool gensym = pg_str_starts(s, "#") && pg_is_digit(s.ptr[s.len - 1]) && pg_str_contains(pg_str_from(s, 1), "#");
+    /* Julia's profiles also arrive as folded stacks or pprof. JavaScript has #private, Ruby #<Class>#sha256. */
+    bool gensym = pg_str_starts(s, "#") && pg_str_all_digits(pg_str_from(s, pg_str_find_last(s, '#') + 1)) &&
+                  pg_str_contains(pg_str_from(s, 1), "#");
     if (n->dialect != PG_DIALECT_JULIA && !gensym && !pg_str_ends(pg_edit_view(&n->module), ".jl"))
         return;
     struct pg_str called = pg_str_starts(s, "kwcall(") ? between(s, "::typeof(", ')') : PG_STR("");

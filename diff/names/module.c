@@ -118,17 +118,6 @@ static void tidy_file_name(struct pg_edit *module)
     }
 }
 
-static void tidy_url(struct pg_edit *module)
-{
-    struct pg_str s = pg_edit_view(module);
-    if (!pg_str_starts(s, "file://") && !pg_str_starts(s, "http://") && !pg_str_starts(s, "https://"))
-        return;
-    struct pg_str path = pg_str_take_until(&s, '?');
-    if (pg_str_cut_prefix(&path, "file://") && pg_char_at(path, 0) == '/' && pg_char_at(path, 2) == ':')
-        path = pg_str_from(path, 1); /* a Windows drive */
-    pg_edit_keep(module, "", path, "");
-}
-
 static struct pg_change turn_slash(struct pg_str rest)
 {
     (void)rest;
@@ -139,12 +128,13 @@ void pg_names_module(struct pg_edit *module)
 {
     struct pg_str s = pg_edit_view(module);
     unsigned marks = pg_marks_of(s);
-    if (pg_str_cut_suffix(&s, " (deleted)"))
+    pg_str_cut_suffix(&s, " (deleted)");
+    if (pg_str_cut_prefix(&s, "file://") && pg_char_at(s, 0) == '/' && pg_char_at(s, 2) == ':')
+        s = pg_str_from(s, 1); /* a Windows drive */
+    if (s.len < module->len)
         pg_edit_keep(module, "", s, "");
     if (marks & PG_HAS_BACKSLASH)
         pg_edit_at(module, "\\", turn_slash);
-    if (marks & PG_HAS_COLON)
-        tidy_url(module);
     if (marks & (PG_HAS_DIGIT | PG_HAS_DASH))
         tidy_file_name(module);
     if (marks & PG_HAS_DASH)
@@ -164,7 +154,7 @@ void pg_names_module(struct pg_edit *module)
         pg_edit_after(module, "-build", drop_number); /* the folder of `go run` and `go test` */
 }
 
-bool pg_names_is_jit_map(struct pg_str module)
+bool pg_names_may_be_jit(struct pg_str module)
 {
-    return pg_is_listed(pg_str_base_name(module), "perf.map jitted.so ");
+    return module.len == 0 || pg_is_listed(pg_str_base_name(module), "[jit] perf.map jitted.so ");
 }

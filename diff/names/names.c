@@ -47,12 +47,9 @@ static bool says_unknown(struct pg_str s)
 
 static bool is_binary(struct pg_str file)
 {
-    size_t dot = pg_str_find_last(file, '.');
-    if (pg_is_listed(file, "vdso vsyscall vmlinux "))
-        return true;
-    return dot != PG_NOT_FOUND && !pg_str_contains(file, " ") &&
-           (pg_is_listed(pg_str_from(file, dot + 1), "so dll exe dylib map ko kallsyms ") ||
-            pg_str_contains(file, ".so."));
+    return pg_is_listed(file, "vdso vsyscall vmlinux ") ||
+           (!pg_str_contains(file, " ") &&
+            (pg_has_extension(file, "so dll exe dylib map ko kallsyms ") || pg_str_contains(file, ".so.")));
 }
 
 static struct pg_str without_brackets(struct pg_str s)
@@ -130,8 +127,8 @@ static void apply_name_rules(struct pg_naming *n)
     pg_names_julia(n);
     if (n->dialect == PG_DIALECT_JULIA)
         return;
-    pg_names_jvm(n);
     pg_names_scripts(n);
+    pg_names_managed(n);
     pg_names_threads(n);
 }
 

@@ -42,15 +42,10 @@ static bool cut_clone_note(struct pg_str *s)
     return true;
 }
 
-static bool is_suffix_character(char c)
-{
-    return pg_is_alnum(c) || c == '_';
-}
-
 /* Removes and returns what follows the last dot, if that is one word. */
 static struct pg_str take_suffix(struct pg_str *s)
 {
-    size_t start = pg_skip_back(*s, s->len, is_suffix_character);
+    size_t start = pg_skip_back(*s, s->len, pg_is_word_character);
     if (start < 2 || start == s->len || s->ptr[start - 1] != '.')
         return PG_STR("");
     struct pg_str word = pg_str_from(*s, start);
@@ -75,12 +70,6 @@ static bool cut_numbered_clone(struct pg_str *s)
     return cut;
 }
 
-static bool has_extension(struct pg_str file, const char *extensions)
-{
-    size_t dot = pg_str_find_last(file, '.');
-    return dot != PG_NOT_FOUND && pg_is_listed(pg_str_from(file, dot + 1), extensions);
-}
-
 /* Whether ".cold" after `stem` is a compiler's: Go's main.cold and Java's Cache.cold are functions. */
 static bool is_linker_name(const struct pg_naming *n, struct pg_str stem)
 {
@@ -89,9 +78,10 @@ static bool is_linker_name(const struct pg_naming *n, struct pg_str stem)
         pg_str_contains(stem, "::"))
         return true;
     if (pg_str_contains(stem, ".") || pg_str_contains(stem, "/") ||
-        has_extension(module, "go py js mjs cjs ts java kt scala rb php lua cs "))
+        pg_has_extension(module, "go py js mjs cjs ts java kt scala rb php lua cs "))
         return false;
-    if (n->dialect == PG_DIALECT_GPROF || n->dialect == PG_DIALECT_CALLGRIND || has_extension(module, "c cc cpp so "))
+    if (n->dialect == PG_DIALECT_GPROF || n->dialect == PG_DIALECT_CALLGRIND ||
+        pg_has_extension(module, "c cc cpp so "))
         return true;
     return !pg_str_is(stem, "main") && (n->dialect == PG_DIALECT_PERF || !pg_is_upper(stem.ptr[0]));
 }
@@ -105,20 +95,9 @@ static bool cut_plain_clone(struct pg_str *s, bool numbers)
     return true;
 }
 
-/* A quick test, since most names with a dot in them are Java's or Go's. */
-static bool may_be_clone(struct pg_str s)
-{
-    char last = pg_char_at(s, s.len - 1);
-    return pg_is_digit(last) || last == ']' || last == ')' || pg_str_ends(s, ".cold") ||
-           pg_str_ends(s, ".localalias") || pg_str_ends(s, ".cfi") || pg_str_ends(s, ".cfi_jt") ||
-           s.len - pg_skip_back(s, s.len, pg_is_hex) >= 8;
-}
-
 static void cut_clones(struct pg_naming *n)
 {
     struct pg_str s = pg_edit_view(&n->name);
-    if (!may_be_clone(s))
-        return;
     while (cut_clone_note(&s) || cut_numbered_clone(&s))
         continue;
     /* A bare number is a clone only where every name is a linker's: elsewhere step.1 and step.2 differ. */

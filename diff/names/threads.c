@@ -22,14 +22,20 @@ static void name_austin_frame(struct pg_edit *name)
         pg_edit_replace(name, 0, s.len, s.ptr[0] == 'P' ? PG_STR("process") : PG_STR("thread"));
 }
 
-/* py-spy's `process 12:"python app.py"` and `thread (34): MainThread`; async-profiler's "[main tid=56]", "[CPU-3]". */
+/* py-spy's `process 12:"python app.py"` and `thread (34): MainThread`; async-profiler's "[main tid=56]", "[CPU-3]";
+ * Python's "tid:34"; .NET's "Process64 app (12) Args: -v" and "Thread (34)". Commands hold folders and arguments. */
 static void drop_labelled_id(struct pg_edit *name)
 {
-    struct pg_str s = pg_edit_view(name), process = s, thread = s;
+    struct pg_str s = pg_edit_view(name), process = s, thread = s, tid = s;
     if (pg_str_cut_prefix(&process, "process ") && cut_id(&process) && (process.len == 0 || process.ptr[0] == ':')) {
-        pg_edit_cut(name, strlen("process"), name->len); /* the command holds folders and arguments */
-    } else if (pg_str_cut_prefix(&thread, "thread (") && cut_id(&thread) && pg_str_cut_prefix(&thread, ")")) {
-        pg_edit_keep(name, "thread", thread, "");
+        pg_edit_cut(name, strlen("process"), name->len);
+    } else if ((pg_str_starts(s, "Process64 ") || pg_str_starts(s, "Process32 ")) && pg_str_contains(s, " (")) {
+        pg_edit_cut(name, pg_str_find(s, " ("), name->len);
+    } else if ((pg_str_cut_prefix(&thread, "thread (") || pg_str_cut_prefix(&thread, "Thread (")) && cut_id(&thread) &&
+               pg_str_cut_prefix(&thread, ")")) {
+        pg_edit_keep(name, "thread", pg_str_starts(thread, " CPU=") ? pg_str_slice(thread, 0, 0) : thread, "");
+    } else if (pg_str_cut_prefix(&tid, "tid:") && cut_id(&tid) && tid.len == 0) {
+        pg_edit_replace(name, 0, name->len, PG_STR("thread"));
     } else if (pg_str_starts(s, "[") && pg_str_cut_suffix(&s, "]")) {
         s.len = pg_skip_back(s, s.len, pg_is_digit);
         if (pg_str_is(s, "[tid="))
@@ -123,8 +129,7 @@ void pg_names_threads(struct pg_naming *n)
         return;
     if (n->dialect == PG_DIALECT_FOLDED)
         name_austin_frame(&n->name);
-    if (!(n->marks & (PG_HAS_BLANK | PG_HAS_DASH | PG_HAS_HASH | PG_HAS_SLASH | PG_HAS_SQUARE)) ||
-        !has_loose_number(pg_edit_view(&n->name)))
+    if (!has_loose_number(pg_edit_view(&n->name)))
         return;
     drop_labelled_id(&n->name);
     if (n->dialect == PG_DIALECT_FOLDED)

@@ -1,5 +1,6 @@
 /* Which reports to write, and writing them. */
 #include "cli/command.h"
+#include "model/redact.h"
 #include "report/common/escape.h"
 
 #include <limits.h>
@@ -86,11 +87,12 @@ struct pg_report_options pg_style_for(const struct pg_context *context, struct p
                                       .colour = !to.path && wants_colour(context->options.colour)};
 }
 
-/* The nearest folder upwards that holds .git, else the working folder; NULL if that is unknown. */
+/* The nearest folder upwards that holds .git, else the working folder; NULL if that is unknown. It is spelt as
+ * profiles spell their paths. */
 static const char *find_source_root(char root[PATH_MAX])
 {
     char probe[PATH_MAX + sizeof "/.git"];
-    if (!getcwd(root, PATH_MAX))
+    if (!getcwd(root, PATH_MAX - 1))
         return NULL;
     for (size_t length = strlen(root); length > 0; length = pg_str_find_last((struct pg_str){root, length}, '/')) {
         memcpy(probe, root, length);
@@ -100,6 +102,9 @@ static const char *find_source_root(char root[PATH_MAX])
             break;
         }
     }
+    size_t length = strlen(root);
+    root[length++] = '/';
+    root[pg_redact(root, length)] = '\0';
     return root;
 }
 

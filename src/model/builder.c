@@ -2,6 +2,7 @@
 
 #include "base/bounds.h"
 #include "model/estimate.h"
+#include "model/redact.h"
 
 #include <math.h>
 
@@ -34,12 +35,32 @@ uint32_t pg_builder_metric(struct pg_builder *b, struct pg_metric metric)
     return (uint32_t)(b->metrics.count - 1);
 }
 
-static bool check_name(struct pg_builder *b, struct pg_str name)
+/* Adds `text`, fit to be shown, to the end of b->key, and leaves room for one more byte. A zero byte becomes a blank:
+ * PHP has one in the name of each anonymous class, and py-spy can read a name while the program rewrites it. */
+static bool append_clean(struct pg_builder *b, struct pg_str text)
 {
-    const char *remedy = "the file is damaged or not a profile; record it again";
-    if (name.len > PG_MAX_NAME_BYTES)
-        return pg_fail(b->err, NULL, 0, remedy, "a name is longer than %zu bytes", PG_MAX_NAME_BYTES);
-    return !memchr(name.ptr, '\0', name.len) || pg_fail(b->err, NULL, 0, remedy, "a name holds a zero byte");
+    if (text.len > PG_MAX_NAME_BYTES)
+        return pg_fail(b->err, NULL, 0, "the file is damaged or not a profile; record it again",
+                       "a name is longer than %zu bytes", PG_MAX_NAME_BYTES);
+    if (!PG_RESERVE(b->arena, &b->key, b->key.count + text.len + 1))
+        return pg_fail_memory(b->err);
+    char *copy = memcpy(b->key.items + b->key.count, text.ptr, text.len);
+    for (char *zero = copy; (zero = memchr(zero, '\0', text.len - (size_t)(zero - copy)));)
+        *zero = ' ';
+    size_t length = pg_redact(copy, text.len);
+    b->redacted |= length < text.len;
+    b->key.count += length;
+    return true;
+}
+
+/* The result lasts until the next call. */
+static bool clean(struct pg_builder *b, struct pg_str *text)
+{
+    b->key.count = 0;
+    if (!append_clean(b, *text))
+        return false;
+    *text = (struct pg_str){b->key.items, b->key.count};
+    return true;
 }
 
 /* A symbol is interned as "name", or as "name\0module", so that the one copy serves as both strings. */
@@ -47,18 +68,15 @@ uint32_t pg_builder_symbol(struct pg_builder *b, struct pg_str name, struct pg_s
 {
     if (name.len == 0)
         name = PG_STR("[unknown]");
-    if (!check_name(b, name) || !check_name(b, module))
+    if (!clean(b, &name))
         return PG_NONE;
-    struct pg_str key = name;
     if (module.len > 0) {
-        key.len = name.len + 1 + module.len;
-        if (!PG_RESERVE(b->arena, &b->key, key.len))
-            return no_memory(b);
-        memcpy(b->key.items, name.ptr, name.len);
-        b->key.items[name.len] = '\0';
-        memcpy(b->key.items + name.len + 1, module.ptr, module.len);
-        key.ptr = b->key.items;
+        b->key.items[b->key.count++] = '\0';
+        if (!append_clean(b, module))
+            return PG_NONE;
+        module.len = b->key.count - name.len - 1;
     }
+    struct pg_str key = {b->key.items, b->key.count};
     uint32_t id = pg_strings_intern(b->arena, &b->symbol_keys, key);
     if (id == PG_NONE)
         return no_memory(b);
@@ -77,7 +95,7 @@ uint32_t pg_builder_symbol(struct pg_builder *b, struct pg_str name, struct pg_s
 
 bool pg_builder_locate(struct pg_builder *b, uint32_t symbol, struct pg_str file, uint64_t line)
 {
-    if (symbol == PG_NONE || !check_name(b, file))
+    if (symbol == PG_NONE || (file.len > 0 && !clean(b, &file)))
         return false;
     struct pg_symbol *s = &b->symbols.items[symbol];
     if (file.len == 0 || (s->file && !pg_str_is(file, s->file)))
@@ -95,7 +113,7 @@ bool pg_builder_locate(struct pg_builder *b, uint32_t symbol, struct pg_str file
 
 bool pg_builder_alias(struct pg_builder *b, uint32_t symbol, struct pg_str alias)
 {
-    if (symbol == PG_NONE || !check_name(b, alias))
+    if (symbol == PG_NONE || !clean(b, &alias))
         return false;
     struct pg_symbol *s = &b->symbols.items[symbol];
     if (s->alias || alias.len == 0)
@@ -203,8 +221,10 @@ bool pg_builder_warn(struct pg_builder *b, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    const char *text = pg_arena_vprintf(b->arena, format, args);
+    char *text = pg_arena_vprintf(b->arena, format, args);
     va_end(args);
+    if (text)
+        text[pg_redact(text, strlen(text))] = '\0';
     return (text && PG_PUSH(b->arena, &b->warnings, text)) || pg_fail_memory(b->err);
 }
 

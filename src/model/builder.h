@@ -9,6 +9,8 @@
  *     for each frame: node = pg_builder_child(b, node, pg_builder_symbol(b, name, module));
  *     if (!pg_builder_add(b, node, metric, weight)) return false;
  *
+ * Names, paths and warnings lose passwords, queries and home folders on the way in; see redact.h.
+ *
  * Errors are raised without a place; whoever drives the reader supplies the file and line. */
 #ifndef PG_MODEL_BUILDER_H
 #define PG_MODEL_BUILDER_H
@@ -34,6 +36,7 @@ struct pg_builder {
     PG_VEC(struct pg_metric) metrics;
     uint32_t default_metric; /* 0 unless set */
     bool incomplete;
+    bool redacted; /* some text lost a part, so that two spellings may have become one symbol */
 
     /* Private. */
     PG_VEC(struct pg_builder_values) values;

@@ -10,6 +10,8 @@ struct reading {
     struct pg_sheet *sheet;
     struct pg_builder builder;
     bool has_stacks;
+    /* The builder's id for each row. Rows that differ only in what it redacts share one. */
+    PG_VEC(uint32_t) symbols, nodes;
 };
 
 static bool read_metric(struct reading *r)
@@ -45,6 +47,15 @@ static bool read_function_values(struct reading *r, uint32_t symbol)
     return true;
 }
 
+/* Reads a cell that holds the number of an earlier row. */
+static bool read_id(struct reading *r, size_t cell, const uint32_t *ids, size_t count, uint32_t *id)
+{
+    if (!pg_sheet_count(r->sheet, cell, count, id))
+        return false;
+    *id = ids[*id];
+    return true;
+}
+
 static bool read_symbol(struct reading *r)
 {
     struct pg_builder *b = &r->builder;
@@ -56,7 +67,8 @@ static bool read_symbol(struct reading *r)
         return false;
     uint32_t id = pg_builder_symbol(b, cells[1], cells[2]);
     return pg_builder_alias(b, id, cells[3]) && pg_builder_locate(b, id, cells[4], line) &&
-           (id == expected || pg_sheet_fail(r->sheet, "the symbol is given twice")) &&
+           (id == expected || b->redacted || pg_sheet_fail(r->sheet, "the symbol is given twice")) &&
+           (PG_PUSH(b->arena, &r->symbols, id) || pg_fail_memory(b->err)) &&
            (r->has_stacks || read_function_values(r, id));
 }
 
@@ -74,7 +86,7 @@ static bool read_self_values(struct reading *r, uint32_t node, size_t first_cell
 static bool read_root(struct reading *r)
 {
     return pg_sheet_expect(r->sheet, "root", 1 + r->builder.metrics.count) && read_self_values(r, PG_ROOT, 1) &&
-           pg_sheet_next(r->sheet);
+           (PG_PUSH(r->builder.arena, &r->nodes, PG_ROOT) || pg_fail_memory(r->builder.err)) && pg_sheet_next(r->sheet);
 }
 
 static bool read_frame(struct reading *r)
@@ -82,12 +94,14 @@ static bool read_frame(struct reading *r)
     struct pg_builder *b = &r->builder;
     size_t expected = b->tree.nodes.count;
     uint32_t parent, symbol;
-    if (!pg_sheet_expect(r->sheet, "frame", 3 + b->metrics.count) || !pg_sheet_count(r->sheet, 1, expected, &parent) ||
-        !pg_sheet_count(r->sheet, 2, b->symbols.count, &symbol))
+    if (!pg_sheet_expect(r->sheet, "frame", 3 + b->metrics.count) ||
+        !read_id(r, 1, r->nodes.items, r->nodes.count, &parent) ||
+        !read_id(r, 2, r->symbols.items, r->symbols.count, &symbol))
         return false;
     uint32_t node = pg_builder_child(b, parent, symbol);
-    return node != PG_NONE && (node == expected || pg_sheet_fail(r->sheet, "the frame is given twice")) &&
-           read_self_values(r, node, 3);
+    return node != PG_NONE &&
+           (node == expected || b->redacted || pg_sheet_fail(r->sheet, "the frame is given twice")) &&
+           (PG_PUSH(b->arena, &r->nodes, node) || pg_fail_memory(b->err)) && read_self_values(r, node, 3);
 }
 
 static bool read_edge(struct reading *r)
@@ -95,8 +109,8 @@ static bool read_edge(struct reading *r)
     struct pg_builder *b = &r->builder;
     uint32_t caller, callee;
     if (!pg_sheet_expect(r->sheet, "edge", 3 + b->metrics.count) ||
-        !pg_sheet_count(r->sheet, 1, b->symbols.count, &caller) ||
-        !pg_sheet_count(r->sheet, 2, b->symbols.count, &callee))
+        !read_id(r, 1, r->symbols.items, r->symbols.count, &caller) ||
+        !read_id(r, 2, r->symbols.items, r->symbols.count, &callee))
         return false;
     for (uint32_t m = 0; m < b->metrics.count; m++) {
         double cost;
@@ -133,6 +147,8 @@ static bool read_profile(struct pg_arena *arena, struct pg_sheet *sheet, struct 
         !(r.has_stacks ? read_root(&r) && read_rows(&r, "frame", read_frame) : read_rows(&r, "edge", read_edge)) ||
         !read_rows(&r, "warning", read_warning))
         return false;
+    pg_arena_free(arena, r.symbols.items);
+    pg_arena_free(arena, r.nodes.items);
     run->profile = pg_builder_finish(&r.builder, run->source, run->format);
     return run->profile != NULL;
 }

@@ -82,7 +82,14 @@ static void offer_home(struct family *family, struct pg_str file, enum rank rank
         *family = (struct family){file, rank};
 }
 
-/* Only the last part of a path is the module, as two builds seldom lie in one folder. */
+static bool is_system_library(struct pg_str object)
+{
+    pg_str_cut_prefix(&object, "/usr");
+    return pg_str_starts(object, "/lib") && pg_str_contains(pg_str_base_name(object), ".so");
+}
+
+/* Only the last part of a path is the module, as two builds seldom lie in one folder. The system's libraries go by
+ * their own names, as in perf, whether or not this machine has their debug information. */
 static uint32_t make_symbol(const struct pg_callgrind_graph *graph, const struct pg_callgrind_piece *piece,
                             struct name name, const struct family *family, struct pg_builder *out)
 {
@@ -92,7 +99,7 @@ static uint32_t make_symbol(const struct pg_callgrind_graph *graph, const struct
         home = file;
     struct pg_str module = name.module;
     if (module.len == 0)
-        module = pg_str_base_name(home.len == 0 && is_known(object) ? object : home);
+        module = pg_str_base_name(is_system_library(object) || (home.len == 0 && is_known(object)) ? object : home);
     uint32_t symbol = pg_builder_symbol(out, name.function, module);
     return pg_builder_locate(out, symbol, home, pg_str_same(home, file) ? piece->line : 0) ? symbol : PG_NONE;
 }

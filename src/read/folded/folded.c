@@ -4,7 +4,7 @@
  * Files of hundreds of megabytes are common, and nearly all of a line repeats an earlier one. So a line skips the
  * frames that it shares with the line before, which is enough for sorted files; otherwise it skips to the last
  * milestone that any line has passed with the same text. Only the frames after that are looked at. */
-#include "read/common/frame_text.h"
+#include "model/frame_text.h"
 #include "read/reader.h"
 
 enum { MILE = 128 }; /* bytes between milestones */
@@ -39,12 +39,6 @@ static bool split_line(struct pg_str line, struct pg_str *stack, double *count)
     return counted;
 }
 
-/* py-spy --nonblocking can read a name while the program rewrites it. */
-static bool has_zero(struct pg_str text)
-{
-    return pg_str_find_char(text, '\0') != PG_NOT_FOUND;
-}
-
 static enum pg_match folded_probe(struct pg_str head)
 {
     size_t records = 0, stacks = 0, others = 0;
@@ -54,13 +48,13 @@ static enum pg_match folded_probe(struct pg_str head)
         line = pg_str_trim(line);
         if (is_skipped(line))
             continue;
-        bool record = split_line(line, &stack, &count) && stack.len > 0 && !has_zero(line);
+        bool record = split_line(line, &stack, &count) && stack.len > 0;
         records += record;
         stacks += pg_str_find_char(line, ';') != PG_NOT_FOUND;
         others += !record;
     }
     if (!whole && records + others == 0) /* one enormous stack */
-        return pg_str_find_char(all, ';') != PG_NOT_FOUND && all.ptr[0] != '{' && !has_zero(all) ? PG_MATCH_FALLBACK
+        return pg_str_contains(all, ";") && all.ptr[0] != '{' && !memchr(all.ptr, '\0', all.len) ? PG_MATCH_FALLBACK
                                                                                                  : PG_MATCH_NO;
     return records > others || (records == others && records > 0 && stacks > 0) ? PG_MATCH_FALLBACK : PG_MATCH_NO;
 }
@@ -79,9 +73,19 @@ static size_t common_prefix(const char *a, const char *b, size_t length)
 }
 
 /* Nothing escapes the separator, so the `;` of a Rust array type `[T; N]` is known by the blank and the `]`
- * after it. A JVM signature such as `([Ljava/lang/String;)V` is known by what follows too. */
+ * after it. A JVM signature such as `([Ljava/lang/String;)V` is known by what follows too. py-spy has a
+ * command line in quotes: `process 12:"python -c a;b"`. */
 static size_t frame_length(struct pg_str rest)
 {
+    struct pg_str command = rest;
+    if (rest.ptr[0] == 'p' && pg_str_cut_prefix(&command, "process ")) {
+        while (command.len > 0 && pg_is_digit(command.ptr[0]))
+            command = pg_str_from(command, 1);
+        if (pg_str_starts(command, ":\"")) {
+            size_t quote = pg_str_find(rest, "\";");
+            return quote == PG_NOT_FOUND ? rest.len : quote + 1;
+        }
+    }
     for (size_t at = 0;; at++) {
         const char *separator = memchr(rest.ptr + at, ';', rest.len - at);
         if (!separator)
@@ -226,11 +230,46 @@ static bool ends_in_count(struct pg_str stack)
            pg_parse_double(pg_str_take_last_word(&stack), &count) && stack.len > 0;
 }
 
+/* Several words of nothing but letters and punctuation. */
+static bool is_prose(const char *text)
+{
+    size_t length = 0;
+    while (pg_is_letter(text[length]) || pg_is_digit(text[length]) || (text[length] && strchr(" ,.:'-#", text[length])))
+        length++;
+    return pg_is_letter(text[0]) && text[length] == '\0' && strchr(text, ' ');
+}
+
+/* "Profile of build 1234" reads as a stack of one frame. It is known for a title by standing first, calling nothing,
+ * and being the only prose among the names of a file that has real stacks. */
+static bool check_title(struct pg_reading *r, size_t line)
+{
+    const struct pg_builder *b = r->out;
+    bool nested = false;
+    if (b->symbols.count == 0 || b->symbols.items[0].module[0] || !is_prose(b->symbols.items[0].name))
+        return true;
+    for (size_t n = 2; n < b->tree.nodes.count; n++) {
+        struct pg_node node = b->tree.nodes.items[n];
+        nested |= node.parent != PG_ROOT;
+        if (node.parent == 1 || is_prose(b->symbols.items[node.symbol].name))
+            return true;
+    }
+    return !nested ||
+           pg_fail(r->err, r->in->name, line, "if it is, start it with \"# \"; if it is a stack, move it down",
+                   "\"%.80s\" and its number look like a title, not like samples", b->symbols.items[0].name);
+}
+
+static bool is_sum(struct pg_str stack, double count, double sum)
+{
+    pg_str_cut_suffix(&stack, ":");
+    return count == sum && pg_str_is_nocase(stack, "total");
+}
+
 static bool folded_read(struct pg_reading *r)
 {
     struct folded f = {.r = r};
     uint32_t metric = pg_builder_metric(r->out, PG_METRIC_SAMPLES(0));
-    size_t doubled = 0;
+    size_t doubled = 0, first_line = 0;
+    double sum = 0;
     struct pg_str line, stack;
     for (double count; pg_reading_line(r, &line);) {
         line = pg_str_trim(line);
@@ -243,14 +282,11 @@ static bool folded_read(struct pg_reading *r)
                 return false;
             continue;
         }
-        uint32_t node = find_stack(&f, stack);
-        if (node == PG_NONE && has_zero(stack)) { /* the builder refused it; looking earlier would slow every line */
-            f.steps.count = f.previous.count = 0;
-            if (!pg_reading_malformed(r, "remove the line, or use --lenient", "a name holds a zero byte"))
-                return false;
+        if (is_sum(stack, count, sum))
             continue;
-        }
-        if (!pg_builder_add(r->out, node, metric, count))
+        sum += count;
+        first_line = first_line ? first_line : r->in->line;
+        if (!pg_builder_add(r->out, find_stack(&f, stack), metric, count))
             return false;
         r->in->samples++;
         doubled += ends_in_count(stack);
@@ -258,7 +294,7 @@ static bool folded_read(struct pg_reading *r)
     if (doubled > 1 && doubled == r->in->samples)
         return pg_fail(r->err, r->in->name, 0, "give profgate the two profiles themselves, not their difference",
                        "every line has two counts, as in the output of difffolded.pl");
-    return metric != PG_NONE && pg_reading_warn_if_unended(r);
+    return metric != PG_NONE && check_title(r, first_line) && pg_reading_warn_if_unended(r);
 }
 
 const struct pg_reader pg_reader_folded = {.name = "folded", .probe = folded_probe, .read = folded_read};

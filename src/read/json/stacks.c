@@ -1,6 +1,6 @@
 #include "read/json/stacks.h"
 
-#include "read/common/frame_text.h"
+#include "model/frame_text.h"
 
 #include <math.h>
 

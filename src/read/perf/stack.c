@@ -1,7 +1,7 @@
 #include "read/perf/stack.h"
 
 #include "base/bounds.h"
-#include "read/common/frame_text.h"
+#include "model/frame_text.h"
 #include "read/common/native_stack.h"
 
 /* Beyond this, new lines are taken apart each time they come. */

@@ -67,6 +67,22 @@ static const struct spelling known[] = {
     {"ghc", "<*>_a12", "<*>"},
     {"ghc-json", "CAF:lvl7_rabc", "CAF:lvl"},
     {"ghc", "CAF:table12", "CAF:table"},
+    {"folded", "_app_views_carts_show_html_erb___1936483467125_3500", "_app_views_carts_show_html_erb"},
+    {"pprof", "block in _app_views_carts__row_html_erb__77_3520\ta.erb", "block in _app_views_carts__row_html_erb\ta.erb"},
+    {"folded", "#<Class:0x000055d0c81a4e28>#sha256", "#<Class>#sha256"},
+    {"folded", "#<Class:#<Cart:0x00007f01aa02bb30>>.price", "#<Class:#<Cart>>.price"},
+    {"pprof", "build - Rakefile:33", "build\tRakefile"},
+    {"folded", "total -\tlib/cart.rb", "total\tlib/cart.rb"},
+    {"folded", "julia_advect_4411", "julia_advect_"},
+    {"perf", "julia_advect_4411\t[jit]", "julia_advect_\t[jit]"},
+    {"perf", "py::Cart.sum:/ci/app.py\t[jit]", "py::Cart.sum\t/ci/app.py"},
+    {"folded", "int32 [Shop] Shop.Cart::Sum()[OptimizedTier1]", "int32 [Shop] Shop.Cart::Sum()"},
+    {"folded", "shop/Cart.sum:33_[j]", "shop/Cart.sum"},
+    {"folded", "Cart.<init>:33@7", "Cart.<init>"},
+    {"folded", "class@anonymous /srv/a.php:12$3f::match", "class@anonymous a.php::match\t/srv/a.php"},
+    {"folded", "tid:4121", "thread"},
+    {"speedscope", "Process64 shop (4120) Args: -v", "Process64 shop"},
+    {"speedscope", "Thread (4127) CPU=12ms", "thread"},
     {"folded", "nginx-41/42", "nginx"},
     {"folded", "nginx-4121", "nginx"},
     {"folded", "pool-2-thread-7", "pool-thread"},
@@ -92,7 +108,9 @@ static const struct spelling untouched[] = {
     {"folded", "main.cold", NULL}, {"folded", "Cache.cold", NULL}, {"folded", "main.worker.func1.2", NULL},
     {"folded", "x/worker-2/pool.Run", NULL}, {"folded", "Shop.lambda$pay$0", NULL}, {"folded", "A$C$B.run", NULL},
     {"folded", "JS::Call", NULL}, {"folded", "#private", NULL}, {"folded", "[Symbol.iterator]", NULL},
-    {"folded", "[]", NULL}, {"folded", "-[Shop pay:]", NULL}, {"folded", "julia_set_1024", NULL},
+    {"folded", "[]", NULL}, {"folded", "-[Shop pay:]", NULL}, {"perf", "julia_set_1024\tapp", NULL},
+    {"folded", "_mix_8_16", NULL}, {"folded", "Cart#sha256", NULL}, {"perf", "py::cast::load", NULL},
+    {"perf", "f()[abi:cxx11]", NULL}, {"chrome-trace", "parse - phase 2", NULL},
     {"pprof", "app.cold\tapp.go", NULL}, {"perf", "main.init.0\tapp", NULL}, {"perf", "main._omp_fn.1\tapp", NULL},
     {"perf", "?find@@YAHH@Z", NULL}, {"perf", "_Zap", NULL}, {"perf", "__blend_avx2", NULL}, {"perf", "strlen_avx2", NULL},
     {"gprof", "f()::{lambda(int)#2}::operator()(int) const", NULL}, {"gprof", "f() [clone ._omp_fn.0]", NULL},
@@ -200,18 +218,36 @@ static const char *const formats[] = {"folded", "perf", "callgrind", "julia", "g
 static void long_repetitive_names_are_handled(void **state)
 {
     (void)state;
-    enum { LENGTH = 1 << 19 };
-    const char *pieces[] = {
-        "[",      "-1",  "@a", ".isra.0",    ".cold", "$LT$", "$$Lambda$a", "[go.shape.",         "#1",
-        "_a1bC.", "JS:", ":1", "Generated1", "1",     "\\",   " (.a)",      "::h0123456789abcdef"};
-    char *name = PG_NEW(&test_arena, char, LENGTH + 1);
-    for (size_t i = 0; i < PG_COUNT(pieces); i++) {
-        for (size_t at = 0, length = strlen(pieces[i]); at < LENGTH - LENGTH % length; at++) {
-            name[at] = pieces[i][at % length];
-            name[at + 1] = '\0';
-        }
-        stable_of(formats[i % PG_COUNT(formats)], name, "");
-        stable_of("perf", "0x1", name);
+    enum { REPEATS = 1 << 16 };
+    /* A stable name of NULL stays as it is. */
+    const struct {
+        const char *format, *piece, *stable;
+    } cases[] = {{"folded", "[", NULL},
+                 {"perf", "-1", NULL},
+                 {"callgrind", "@a", NULL},
+                 {"gprof", ".isra.0", "f"},
+                 {"gprof", ".cold", "f"},
+                 {"perf", " (.a)", "f"},
+                 {"pstats", "[go.shape.", NULL},
+                 {"julia", "#1", NULL},
+                 {"folded", "$$Lambda$a", NULL},
+                 {"perf", "JS:", NULL},
+                 {"ghc", "_a1bC.", NULL},
+                 {"folded", ":1", NULL},
+                 {"perf", "Generated1", NULL},
+                 {"folded", "1", NULL},
+                 {"perf", "\\", NULL},
+                 {"folded", ":0x", NULL},
+                 {"perf", "::h0123456789abcdef", NULL}};
+    for (size_t i = 0; i < PG_COUNT(cases); i++) {
+        size_t length = strlen(cases[i].piece);
+        char *name = PG_NEW(&test_arena, char, 1 + REPEATS * length + 1);
+        name[0] = 'f';
+        for (size_t at = 0; at < REPEATS; at++)
+            memcpy(name + 1 + at * length, cases[i].piece, length);
+        if (strcmp(stable_of(cases[i].format, name, "").name, cases[i].stable ? cases[i].stable : name) != 0)
+            fail_msg("a run of \"%s\" got the wrong name", cases[i].piece);
+        assert_true(stable_of("perf", "0x1", name).unknown);
     }
 }
 

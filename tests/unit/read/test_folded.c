@@ -1,6 +1,6 @@
 #include "support.h"
 
-#include "read/common/frame_text.h"
+#include "model/frame_text.h"
 
 #include <math.h>
 
@@ -32,16 +32,34 @@ static void a_line_without_a_count_is_named(void **state)
     assert_contains(err.cause, "\"a;d\" has no count");
 }
 
-static void a_torn_name_is_one_malformed_line(void **state)
+static void a_zero_byte_in_a_name_becomes_a_blank(void **state)
 {
     (void)state;
     struct pg_side side;
     struct pg_error err;
-    struct pg_str text = PG_STR("main;a 1\nmain;\0\0;a 2\nmain;b 4\n");
-    assert_false(pg_read_memory(&test_arena, text, "torn", &(struct pg_read_options){0}, &side, &err));
+    struct pg_str text = PG_STR("main;class@anonymous\0a.php::f 2\nmain;b 4\n");
+    assert_true(pg_read_memory(&test_arena, text, "php", &(struct pg_read_options){0}, &side, &err));
+    assert_close(self_at(side.runs[0], "samples", "main;class@anonymous a.php::f"), 2, 0);
+}
+
+static void a_command_line_is_one_frame(void **state)
+{
+    (void)state;
+    const struct pg_profile *p = read_text("process 4:\"py -c a;b; c\";f 1\nprocess 4:\"py -c a;b; c\" 2\n");
+    assert_int_equal(p->symbol_count, 2);
+    assert_string_equal(p->symbols[0].name, "process 4:\"py -c a;b; c\"");
+}
+
+static void titles_and_sums_are_no_samples(void **state)
+{
+    (void)state;
+    struct pg_error err = read_error("\nProfile of build 1234\nmain;a 1\n");
     assert_int_equal(err.line, 2);
-    assert_true(pg_read_memory(&test_arena, text, "torn", &(struct pg_read_options){.lenient = true}, &side, &err));
-    assert_close(side.runs[0]->values[0].total, 5, 0);
+    assert_contains(err.cause, "title");
+    assert_close(read_text("main;a 1\nmain;b 2\nTotal: 3\n")->values[0].total, 3, 0);
+    assert_close(read_text("main;a 1\ntotal 5\n")->values[0].total, 6, 0);
+    assert_close(read_text("Web Content 4\nWeb Content;a 1\n")->values[0].total, 5, 0);
+    assert_close(read_text("Major GC 4\nRun task;a 1\n")->values[0].total, 5, 0);
 }
 
 /* Long lines in no order are found through milestones, and sorted ones through the line before. */
@@ -86,6 +104,10 @@ static void frames_are_taken_apart(void **state)
         {"run (lib/app (copy).py)", "run", "lib/app (copy).py", 0},
         {"<frozen os>:walk:12", "walk", "<frozen os>", 12},
         {"JS:*fib /srv/a.js:3:14", "JS:*fib", "/srv/a.js", 3},
+        {"block in build - my app/Rakefile:33", "block in build", "my app/Rakefile", 33},
+        {"each [c function] - (unknown)", "each [c function]", "(unknown)", 0},
+        {"app.py:7 - run", "run", "app.py", 7},
+        {"py::Cart.sum:/srv/app.py", "py::Cart.sum", "/srv/app.py", 0},
         {"vfs_read_[k]", "vfs_read", "", 0},
         {"memcpy+0x1f", "memcpy", "", 0},
         {"Slot<void (int)>::fire (int)", "Slot<void (int)>::fire (int)", "", 0},
@@ -105,7 +127,9 @@ int main(void)
         ARENA_TEST(repeated_stacks_add_up_in_any_order),
         ARENA_TEST(a_semicolon_inside_an_array_type_does_not_split),
         ARENA_TEST(a_line_without_a_count_is_named),
-        ARENA_TEST(a_torn_name_is_one_malformed_line),
+        ARENA_TEST(a_zero_byte_in_a_name_becomes_a_blank),
+        ARENA_TEST(a_command_line_is_one_frame),
+        ARENA_TEST(titles_and_sums_are_no_samples),
         ARENA_TEST(long_stacks_are_the_same_in_any_order),
         ARENA_TEST(differences_are_refused),
         ARENA_TEST(frames_are_taken_apart),

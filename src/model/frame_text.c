@@ -1,4 +1,4 @@
-#include "read/common/frame_text.h"
+#include "model/frame_text.h"
 
 static void cut_mark(struct pg_str *text)
 {
@@ -15,18 +15,22 @@ static void cut_offset(struct pg_str *text)
         text->len = end - 3;
 }
 
-/* Removes a final ":123". */
+/* Removes a final ":12", ":12-15" or ":-1", which is no line. */
 static bool cut_number(struct pg_str *text, uint64_t *number)
 {
     size_t colon = pg_str_find_last(*text, ':');
-    if (colon == PG_NOT_FOUND || !pg_parse_u64(pg_str_from(*text, colon + 1), number))
+    if (colon == PG_NOT_FOUND || pg_str_ends(pg_str_slice(*text, 0, colon), ":"))
+        return false;
+    struct pg_str last = pg_str_from(*text, colon + 1), first = pg_str_take_until(&last, '-');
+    if (first.len == 0 && pg_str_is(last, "1"))
+        *number = 0;
+    else if ((last.len > 0 && !pg_str_all_digits(last)) || !pg_parse_u64(first, number))
         return false;
     text->len = colon;
     return true;
 }
 
-/* Removes ":line" or ":line:column". */
-static bool cut_position(struct pg_str *text, uint64_t *line)
+bool pg_cut_position(struct pg_str *text, uint64_t *line)
 {
     if (!cut_number(text, line))
         return false;
@@ -60,7 +64,7 @@ static bool split_bracketed(struct pg_str text, struct pg_frame_text *frame)
     if (open < 2 || text.ptr[open - 1] != ' ')
         return false;
     struct pg_frame_text found = {pg_str_slice(text, 0, open - 1), pg_str_from(text, open + 1), 0};
-    if (!cut_position(&found.file, &found.line) && !is_file_name(found.file))
+    if (!pg_cut_position(&found.file, &found.line) && !is_file_name(found.file))
         return false;
     *frame = found;
     return true;
@@ -69,7 +73,7 @@ static bool split_bracketed(struct pg_str text, struct pg_frame_text *frame)
 static bool split_suffixed(struct pg_str text, struct pg_frame_text *frame)
 {
     uint64_t line;
-    if (!cut_position(&text, &line))
+    if (!pg_cut_position(&text, &line))
         return false;
     size_t colon = pg_str_find_last(text, ':');
     if (colon != PG_NOT_FOUND && colon + 1 < text.len && is_file_name(pg_str_slice(text, 0, colon))) {
@@ -84,13 +88,42 @@ static bool split_suffixed(struct pg_str text, struct pg_frame_text *frame)
     return true;
 }
 
+/* rbspy's dash tells that a file follows, be it a Rakefile, a path with blanks or `(unknown)`. */
+static bool split_dashed(struct pg_str text, struct pg_frame_text *frame)
+{
+    size_t dash = pg_str_find(text, " - ");
+    if (dash == PG_NOT_FOUND || dash == 0)
+        return false;
+    struct pg_str left = pg_str_slice(text, 0, dash), right = pg_str_from(text, dash + strlen(" - "));
+    uint64_t line = 0;
+    if (pg_cut_position(&right, &line) || pg_str_is(right, "(unknown)"))
+        *frame = (struct pg_frame_text){left, right, line};
+    else if (pg_cut_position(&left, &line) && is_file_name(left))
+        *frame = (struct pg_frame_text){right, left, line};
+    else
+        return false;
+    return true;
+}
+
+static bool split_trampoline(struct pg_str text, struct pg_frame_text *frame)
+{
+    struct pg_str file = text;
+    if (!pg_str_cut_prefix(&file, "py::"))
+        return false;
+    text.len = strlen("py::") + pg_str_take_until(&file, ':').len;
+    if (file.len == 0 || file.ptr[0] == ':') /* C++ in a namespace py */
+        return false;
+    *frame = (struct pg_frame_text){text, file, 0};
+    return true;
+}
+
 struct pg_frame_text pg_frame_text_split(struct pg_str text)
 {
     text = pg_str_trim(text);
     cut_mark(&text);
     cut_offset(&text);
     struct pg_frame_text frame = {text, PG_STR(""), 0};
-    if (!split_bracketed(text, &frame))
+    if (!split_trampoline(text, &frame) && !split_bracketed(text, &frame) && !split_dashed(text, &frame))
         split_suffixed(text, &frame);
     return frame;
 }

@@ -1,4 +1,4 @@
-/* Classes that a JVM or a framework makes at run time, and numbers afresh in each process. */
+/* The JVM and .NET: classes that are made at run time and numbered afresh in each process, tiers and lines. */
 #include "diff/names/edit.h"
 
 /* The length of ids such as "$41/0x00007f3a10c04a20" or "+0x00007f8177090218/543846639". */
@@ -13,7 +13,7 @@ static size_t ids_length(struct pg_str s)
 
 static bool is_java_character(char c)
 {
-    return pg_is_alnum(c) || c == '_' || c == '$';
+    return pg_is_word_character(c) || c == '$';
 }
 
 /* Some JVMs put the lambda's method before the ids, as in $$Lambda$lambda$sync$1$1184420911. That part stays. */
@@ -58,9 +58,32 @@ static struct pg_change drop_random_part(struct pg_str rest)
     return (struct pg_change){0, dollars > 0 ? pg_skip(rest, dollars, pg_is_alnum) : 0, NULL};
 }
 
-void pg_names_jvm(struct pg_naming *n)
+/* "Cart::Sum()[OptimizedTier1]" in .NET's map for perf. Nothing else has a word in brackets after its parameters. */
+static void cut_tier(struct pg_edit *name)
+{
+    struct pg_str s = pg_edit_view(name);
+    size_t tier = pg_str_cut_suffix(&s, "]") ? pg_skip_back(s, s.len, pg_is_alnum) : 0;
+    if (pg_str_ends(pg_str_slice(s, 0, tier), ")[") && pg_is_upper(s.ptr[tier]))
+        pg_edit_cut(name, tier - 1, name->len);
+}
+
+/* async-profiler's "shop/Cart.sum:33", or with the bytecode's index "shop/Cart.sum:33@7". */
+static void cut_line(struct pg_edit *name)
+{
+    struct pg_str s = pg_edit_view(name);
+    size_t colon = pg_str_find_char(s, ':');
+    struct pg_str index = pg_str_from(s, colon + 1), line = pg_str_take_until(&index, '@');
+    if (colon != PG_NOT_FOUND && pg_str_all_digits(line) && (index.len == 0 || pg_str_all_digits(index)))
+        pg_edit_cut(name, colon, s.len);
+}
+
+void pg_names_managed(struct pg_naming *n)
 {
     struct pg_edit *name = &n->name;
+    if (pg_naming_has(n, PG_HAS_COLON | PG_HAS_SQUARE))
+        cut_tier(name);
+    if (pg_naming_has(n, PG_HAS_COLON | PG_HAS_DOT) && !pg_naming_has(n, PG_HAS_BLANK) && n->module.len == 0)
+        cut_line(name);
     if (pg_naming_has(n, PG_HAS_DIGIT))
         pg_edit_after(name, "Generated", drop_accessor_counter);
     if (!pg_naming_has(n, PG_HAS_DOLLAR))
