@@ -1,15 +1,33 @@
 #include "base/folder.h"
 
-#include "base/str.h"
-
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 bool pg_is_folder(const char *path)
 {
     struct stat status;
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool pg_is_same_file(const char *a, const char *b)
+{
+    struct stat x, y;
+    return stat(a, &x) == 0 && stat(b, &y) == 0 && (S_ISREG(x.st_mode) || S_ISDIR(x.st_mode)) && x.st_dev == y.st_dev &&
+           x.st_ino == y.st_ino;
+}
+
+struct pg_str pg_peek_file(const char *path, char *buffer, size_t size)
+{
+    struct stat status;
+    int fd = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    if (fd < 0)
+        return PG_STR("");
+    ssize_t count = pread(fd, buffer, size, 0);
+    close(fd);
+    return (struct pg_str){buffer, count > 0 ? (size_t)count : 0};
 }
 
 static int compare_paths(const void *a, const void *b)

@@ -5,8 +5,8 @@
 #include "cli/options.h"
 #include "cli/progress.h"
 #include "gate/gate.h"
-#include "read/read.h"
 #include "report/report.h"
+#include "runs/runs.h"
 
 enum pg_exit { PG_EXIT_OK = 0, PG_EXIT_REGRESSION = 1, PG_EXIT_ERROR = 2, PG_EXIT_INCONCLUSIVE = 3 };
 
@@ -53,6 +53,9 @@ struct pg_destinations {
 enum pg_subject { PG_SUBJECT_PROFILE, PG_SUBJECT_COMPARISON, PG_SUBJECT_HISTORY };
 
 bool pg_plan_reports(struct pg_context *context, enum pg_subject subject, struct pg_destinations *destinations);
+
+/* Refuses an -o that names one of these files, where "-" is standard input. */
+bool pg_spare_inputs(struct pg_context *context, const struct pg_paths *inputs);
 
 /* The width and colour that suit a destination; the other options are left at zero. */
 struct pg_report_options pg_style_for(const struct pg_context *context, struct pg_destination to);

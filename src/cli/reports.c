@@ -49,6 +49,20 @@ static bool is_one_of(const char *word, const char *words)
     return false;
 }
 
+bool pg_spare_inputs(struct pg_context *context, const struct pg_paths *inputs)
+{
+    const struct pg_texts *outputs = &context->options.outputs;
+    for (size_t o = 0; o < outputs->count; o++) {
+        for (size_t i = 0; i < inputs->count; i++) {
+            const char *input = strcmp(inputs->items[i], "-") == 0 ? "/dev/stdin" : inputs->items[i];
+            if (pg_is_same_file(outputs->items[o], input))
+                return pg_fail(context->err, outputs->items[o], 0, "give -o another name",
+                               "this file is an input, and writing it would destroy that");
+        }
+    }
+    return true;
+}
+
 bool pg_plan_reports(struct pg_context *context, enum pg_subject subject, struct pg_destinations *destinations)
 {
     const struct pg_options *options = &context->options;

@@ -18,7 +18,9 @@ static bool read_files(struct pg_context *context, const char *const *specs, str
     for (size_t i = 0; i < sides->count; i++)
         if (specs[i][0] != '@')
             files[count++] = specs[i];
-    if (!pg_read_sides(context->arena, files, count, &context->read, read, context->err))
+    struct pg_paths inputs = {0};
+    if (!pg_read_sides(context->arena, files, count, &context->read, read, &inputs, context->err) ||
+        !pg_spare_inputs(context, &inputs))
         return false;
     for (size_t i = 0; i < sides->count; i++)
         if (specs[i][0] != '@')

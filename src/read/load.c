@@ -28,9 +28,6 @@ static bool read_stream(struct pg_reading *r, struct pg_file *file)
     const struct pg_reader *reader = pg_registry_choose(r->in, r->options->format, r->err);
     if (!reader)
         return false;
-    if (file->nested && !reader->multipart)
-        return pg_fail(r->err, file->path, 0, "name the inner folder, or use a quoted glob such as 'runs/*/*'",
-                       "this profile lies in a folder inside the folder of runs");
     r->out = pg_reading_add_run(r);
     if (!r->out)
         return false;
@@ -40,6 +37,11 @@ static bool read_stream(struct pg_reading *r, struct pg_file *file)
         pg_error_locate(r->err, r->in->name, r->in->line);
         return false;
     }
+    file->multipart = reader->multipart;
+    file->part = r->part;
+    file->companion = r->companion ? pg_arena_strdup(r->arena, r->companion) : NULL;
+    if (r->companion && !file->companion)
+        return pg_fail_memory(r->err);
     if (r->covered)
         return true;
     for (struct pg_str rest; pg_input_chunk(r->in, &rest, r->err);) /* a checksum comes last */

@@ -1,4 +1,4 @@
-/* One file into its runs. Private to src/read. */
+/* One file into its runs, for src/runs. */
 #ifndef PG_READ_LOAD_H
 #define PG_READ_LOAD_H
 
@@ -7,10 +7,12 @@
 struct pg_file {
     const char *path;
     bool listed; /* came from a folder or glob */
-    bool nested; /* lies in a folder inside a folder of runs, which only a multipart format may */
 
     const struct pg_profile **runs; /* result; none if another file covers this one */
     size_t run_count;
+    bool multipart; /* these three as in reader.h */
+    struct pg_part part;
+    const char *companion;
 };
 
 bool pg_load_file(struct pg_arena *arena, struct pg_file *file, const struct pg_read_options *options,

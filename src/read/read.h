@@ -19,10 +19,11 @@ struct pg_read_options {
     atomic_size_t *counter; /* may be NULL; bytes read from files are added to it as reading goes on */
 };
 
-/* Reads each of `specs` (a file, a folder of runs, a glob or "-") into the side of the same index, all in parallel.
- * Runs are ordered by file name. Any file that cannot be read whole fails the call, and no side is left empty. */
-bool pg_read_sides(struct pg_arena *arena, const char *const *specs, size_t count,
-                   const struct pg_read_options *options, struct pg_side *sides, struct pg_error *err);
+/* A file's place in a run that was written in several. All zero if the file does not say. */
+struct pg_part {
+    uint64_t process, number, thread;
+    bool last; /* it was written when the program ended */
+};
 
 /* Reads bytes as if they were the file `name`. */
 bool pg_read_memory(struct pg_arena *arena, struct pg_str bytes, const char *name,

@@ -36,6 +36,8 @@ struct pg_reading {
     /* For multipart formats. `listed` says that the file came with the rest of its folder or glob; a reader then
      * sets `covered` on every part but one, which reads the whole run, and gives nothing for the others. */
     bool listed, covered;
+    struct pg_part part;
+    const char *companion; /* set by a reader that took something from another file, such as symbols */
 
     /* Private. */
     struct pg_arena *arena;

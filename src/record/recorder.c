@@ -107,7 +107,7 @@ static bool read_run(struct turn *turn, struct pg_arena *arena, struct pg_side *
     if (!turn->written)
         return pg_fail(context->err, NULL, 0, "give {out} to the profiler as its output file",
                        "the %s command wrote no profile to {out}", turn->side_name);
-    if (!pg_read_sides(arena, &turn->written, 1, &context->read, run, context->err))
+    if (!pg_read_sides(arena, &turn->written, 1, &context->read, run, NULL, context->err))
         return false;
     if (run->run_count != 1)
         return pg_fail(context->err, turn->written, 0, "let it write one profile each time, or use `profgate gate`",

@@ -1,121 +1,119 @@
-/* From what the user typed for a side to the files behind it. */
-#include "base/folder.h"
+#include "runs/runs.h"
+
 #include "base/parallel.h"
-#include "read/load.h"
+#include "runs/parts.h"
+#include "runs/reports.h"
 
-#include <errno.h>
-#include <glob.h>
-#include <sys/stat.h>
-
-struct plan {
+struct reading {
     struct pg_arena *arena;
     const struct pg_read_options *options;
-    PG_VEC(struct pg_file) files;
+    struct pg_side_files *sides;
+    size_t side_count;
+    PG_VEC(struct pg_side_file *) due;
     struct pg_error *err;
 };
 
-static bool add_file(struct plan *plan, const char *path, bool listed, bool nested)
+/* Reports with nothing beside them were meant: a table from `show` is a profile too. */
+static void leave_out_reports(struct pg_side_files *files)
 {
-    struct pg_file file = {.path = pg_arena_strdup(plan->arena, path), .listed = listed, .nested = nested};
-    return (file.path && PG_PUSH(plan->arena, &plan->files, file)) || pg_fail_memory(plan->err);
-}
-
-/* Adds one entry of a folder or glob. An entry that is itself a folder must hold the parts of one run. */
-static bool add_entry(struct plan *plan, const char *path)
-{
-    if (!pg_is_folder(path))
-        return add_file(plan, path, true, false);
-    struct pg_paths parts;
-    if (!pg_list_folder(plan->arena, path, &parts, plan->err))
-        return false;
-    for (size_t i = 0; i < parts.count; i++)
-        if (!add_file(plan, parts.items[i], true, true))
-            return false;
-    return parts.count > 0 || pg_fail(plan->err, path, 0, "check that the profiler ran", "the folder is empty");
-}
-
-static bool add_entries(struct plan *plan, const char **paths, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (!add_entry(plan, paths[i]))
-            return false;
-    return true;
-}
-
-static bool add_folder(struct plan *plan, const char *path)
-{
-    struct pg_paths entries;
-    if (!pg_list_folder(plan->arena, path, &entries, plan->err))
-        return false;
-    if (entries.count == 0)
-        return pg_fail(plan->err, path, 0, "put one profile for each run in it", "the folder is empty");
-    return add_entries(plan, entries.items, entries.count);
-}
-
-static bool add_glob(struct plan *plan, const char *pattern)
-{
-    glob_t matches;
-    int status = glob(pattern, GLOB_ERR, NULL, &matches);
-    bool ok = status == 0, no_memory = status == GLOB_NOSPACE || (status != 0 && errno == ENOMEM);
-    for (size_t i = 0; ok && i < matches.gl_pathc; i++)
-        ok = add_entry(plan, matches.gl_pathv[i]);
-    globfree(&matches);
-    if (no_memory)
-        return pg_fail_memory(plan->err);
-    if (status != 0)
-        return pg_fail(plan->err, pattern, 0, "check the path",
-                       status == GLOB_NOMATCH ? "no file matches" : "a folder on this path cannot be read");
-    return ok;
-}
-
-static bool add_side(struct plan *plan, const char *spec)
-{
-    struct stat status;
-    if (strcmp(spec, "-") == 0)
-        return add_file(plan, spec, false, false);
-    if (stat(spec, &status) == 0)
-        return S_ISDIR(status.st_mode) ? add_folder(plan, spec) : add_file(plan, spec, false, false);
-    if (errno == ENOENT && strpbrk(spec, "*?["))
-        return add_glob(plan, spec);
-    return pg_fail_errno(plan->err, spec, "open");
+    size_t reports = 0;
+    for (size_t i = 0; i < files->list.count; i++) {
+        struct pg_side_file *entry = &files->list.items[i];
+        entry->left_out = entry->file.listed && pg_is_report(entry->file.path);
+        reports += entry->left_out;
+    }
+    for (size_t i = 0; reports == files->list.count && i < reports; i++)
+        files->list.items[i].left_out = false;
 }
 
 static bool load_job(void *context, size_t index, struct pg_arena *arena, struct pg_error *err)
 {
-    struct plan *plan = context;
-    return pg_load_file(arena, &plan->files.items[index], plan->options, err);
+    const struct reading *r = context;
+    struct pg_side_file *entry = r->due.items[index];
+    entry->loaded = true;
+    return pg_load_file(arena, &entry->file, r->options, err) &&
+           (!entry->stands_for || entry->file.part.thread > 0 ||
+            pg_fail(err, entry->stands_for, 0, "check that the profiler ran and wrote its output here",
+                    "the file is empty"));
 }
 
-static bool gather(struct plan *plan, const char *spec, size_t first, size_t end, struct pg_side *side)
+static bool load_new_files(struct reading *r)
 {
-    PG_VEC(const struct pg_profile *) runs = {0};
-    for (size_t i = first; i < end; i++)
-        for (size_t j = 0; j < plan->files.items[i].run_count; j++)
-            if (!PG_PUSH(plan->arena, &runs, plan->files.items[i].runs[j]))
-                return pg_fail_memory(plan->err);
-    *side = (struct pg_side){strcmp(spec, "-") == 0 ? "standard input" : spec, runs.items, runs.count};
-    return runs.count > 0 ||
-           pg_fail(plan->err, spec, 0, "include all files of the run", "the first part of the run is missing");
+    r->due.count = 0;
+    for (struct pg_side_files *files = r->sides; files < r->sides + r->side_count; files++) {
+        for (size_t i = 0; i < files->list.count; i++) {
+            struct pg_side_file *entry = &files->list.items[i];
+            if (!entry->loaded && !entry->left_out && !PG_PUSH(r->arena, &r->due, entry))
+                return pg_fail_memory(r->err);
+        }
+    }
+    return r->due.count == 0 || pg_parallel(r->arena, r->due.count, r->options->threads, load_job, r, r->err);
+}
+
+static bool list_used(const struct pg_side_files *files, struct pg_paths *used)
+{
+    for (size_t i = 0; used && i < files->list.count; i++) {
+        const struct pg_side_file *entry = &files->list.items[i];
+        const struct pg_file *file = &entry->file;
+        if ((!entry->left_out && !PG_PUSH(files->arena, used, entry->is_folder ? entry->folder : file->path)) ||
+            (file->companion && !PG_PUSH(files->arena, used, file->companion)))
+            return pg_fail_memory(files->err);
+    }
+    return true;
+}
+
+static bool make_side(struct pg_side_files *files, const char *spec, bool lenient, struct pg_side *side)
+{
+    side->label = strcmp(spec, "-") == 0 ? "standard input" : spec;
+    return pg_join_parts(files, lenient, side) &&
+           (side->run_count > 0 ||
+            pg_fail(files->err, spec, 0, "include all files of the run", "the first part of the run is missing"));
+}
+
+static bool find_files(struct reading *r, const char *const *specs, size_t count)
+{
+    size_t from_standard_input = 0;
+    for (size_t s = 0; s < r->side_count; s++)
+        r->sides[s] = (struct pg_side_files){.arena = r->arena, .err = r->err};
+    for (size_t i = 0; i < count; i++) {
+        if (strcmp(specs[i], "-") == 0 && from_standard_input++ > 0)
+            return pg_fail(r->err, NULL, 0, "save one of them to a file", "only one side can come from standard input");
+        if (!pg_find_files(&r->sides[r->side_count == count ? i : 0], specs[i], r->side_count < count))
+            return false;
+    }
+    for (size_t s = 0; s < r->side_count; s++)
+        leave_out_reports(&r->sides[s]);
+    return true;
+}
+
+static bool read_all(struct reading *r, const char *const *specs, size_t count, struct pg_side *sides,
+                     struct pg_paths *used)
+{
+    r->sides = PG_NEW(r->arena, struct pg_side_files, r->side_count);
+    if (!(r->sides || pg_fail_memory(r->err)) || !find_files(r, specs, count) || !load_new_files(r))
+        return false;
+    for (size_t s = 0; s < r->side_count; s++)
+        if (!pg_find_earlier_parts(&r->sides[s]))
+            return false;
+    if (!load_new_files(r))
+        return false;
+    for (size_t s = 0; s < r->side_count; s++)
+        if (!make_side(&r->sides[s], specs[s], r->options->lenient, &sides[s]) || !list_used(&r->sides[s], used))
+            return false;
+    return true;
 }
 
 bool pg_read_sides(struct pg_arena *arena, const char *const *specs, size_t count,
-                   const struct pg_read_options *options, struct pg_side *sides, struct pg_error *err)
+                   const struct pg_read_options *options, struct pg_side *sides, struct pg_paths *files,
+                   struct pg_error *err)
 {
-    struct plan plan = {.arena = arena, .options = options, .err = err};
-    size_t *starts = PG_NEW(arena, size_t, count + 1), from_standard_input = 0;
-    if (!starts)
-        return pg_fail_memory(err);
-    for (size_t i = 0; i < count; i++) {
-        if (strcmp(specs[i], "-") == 0 && from_standard_input++ > 0)
-            return pg_fail(err, NULL, 0, "save one of them to a file", "only one side can come from standard input");
-        if (!add_side(&plan, specs[i]))
-            return false;
-        starts[i + 1] = plan.files.count;
-    }
-    if (!pg_parallel(arena, plan.files.count, options->threads, load_job, &plan, err))
-        return false;
-    for (size_t i = 0; i < count; i++)
-        if (!gather(&plan, specs[i], starts[i], starts[i + 1], &sides[i]))
-            return false;
-    return true;
+    struct reading r = {.arena = arena, .options = options, .side_count = count, .err = err};
+    return read_all(&r, specs, count, sides, files);
+}
+
+bool pg_read_side(struct pg_arena *arena, const char *const *specs, size_t count, const struct pg_read_options *options,
+                  struct pg_side *side, struct pg_paths *files, struct pg_error *err)
+{
+    struct reading r = {.arena = arena, .options = options, .side_count = 1, .err = err};
+    return read_all(&r, specs, count, side, files);
 }

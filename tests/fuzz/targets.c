@@ -3,6 +3,7 @@
 #include "diff/names/names.h"
 #include "read/read.h"
 #include "report/common/escape.h"
+#include "runs/runs.h"
 #include "stats/test.h"
 #include "store/pin.h"
 #include "store/record.h"
@@ -155,7 +156,7 @@ static bool run_samply(struct pg_arena *arena, struct pg_str input)
     struct pg_error err = {0};
     struct pg_side side;
     struct pg_read_options options = {.format = "firefox", .threads = 1};
-    bool ok = explained(pg_read_sides(arena, &profile, 1, &options, &side, &err), &err);
+    bool ok = explained(pg_read_sides(arena, &profile, 1, &options, &side, NULL, &err), &err);
     if (ok)
         check_profile(side.runs[0]);
     REQUIRE(unlink(profile) == 0 && unlink(symbols) == 0 && rmdir(folder) == 0);

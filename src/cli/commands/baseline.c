@@ -28,25 +28,6 @@ static PG_PRINTF(2, 3) bool print_line(struct pg_context *context, const char *f
     return ok;
 }
 
-/* Several operands, as a shell makes of a glob, are the runs of one side. */
-static bool read_runs(struct pg_context *context, struct pg_side *all)
-{
-    const char *const *specs = context->options.operands.items + 1;
-    size_t count = context->options.operands.count - 1;
-    struct pg_side *sides = PG_NEW(context->arena, struct pg_side, count);
-    PG_VEC(const struct pg_profile *) runs = {0};
-    if (!sides)
-        return pg_fail_memory(context->err);
-    if (!pg_read_sides(context->arena, specs, count, &context->read, sides, context->err))
-        return false;
-    for (size_t i = 0; i < count; i++)
-        for (size_t j = 0; j < sides[i].run_count; j++)
-            if (!PG_PUSH(context->arena, &runs, sides[i].runs[j]))
-                return pg_fail_memory(context->err);
-    *all = (struct pg_side){sides[0].label, runs.items, runs.count};
-    return true;
-}
-
 static bool print_run_warnings(struct pg_context *context, const struct pg_side *side)
 {
     for (size_t i = 0; i < side->run_count; i++)
@@ -66,7 +47,9 @@ static bool add(struct pg_context *context)
     const char *warning;
     if (!pg_open_suite(context, &suite) ||
         !pg_make_stamp(context->arena, &suite, &request, &stamp, &warning, context->err) ||
-        !read_runs(context, &side) || !print_run_warnings(context, &side) ||
+        !pg_read_side(context->arena, options->operands.items + 1, options->operands.count - 1, &context->read, &side,
+                      NULL, context->err) ||
+        !print_run_warnings(context, &side) ||
         !pg_suite_add(context->arena, &suite, &stamp, &side, &added, context->err))
         return false;
     if (warning)

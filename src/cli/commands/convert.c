@@ -27,6 +27,18 @@ static bool pass_on_warnings(struct pg_context *context, const struct pg_side *s
     return true;
 }
 
+/* The next command would take the converted file for one more run. */
+static bool check_place(struct pg_context *context, const char *output)
+{
+    const char *name = pg_str_base_name(pg_str_of(output)).ptr;
+    const char *folder = pg_arena_printf(context->arena, "%.*s.", (int)(name - output), output);
+    if (!folder)
+        return pg_fail_memory(context->err);
+    return name[0] == '.' || !pg_is_same_file(folder, context->options.operands.items[0]) ||
+           pg_fail(context->err, output, 0, "write it somewhere else",
+                   "in the folder of runs, this file would count as one more run");
+}
+
 static bool convert(struct pg_context *context)
 {
     const struct pg_texts *outputs = &context->options.outputs, *metrics = &context->policy.gate.metrics;
@@ -36,6 +48,8 @@ static bool convert(struct pg_context *context)
     if (outputs->count > 1)
         return pg_fail(context->err, NULL, 0, NULL, "convert writes one file, but -o was given %zu times",
                        outputs->count);
+    if (outputs->count == 1 && !check_place(context, outputs->items[0]))
+        return false;
     if (writer->binary && outputs->count == 0 && isatty(STDOUT_FILENO))
         return pg_fail(context->err, NULL, 0, "name a file with -o", "%s is not for a terminal", writer->name);
     struct pg_sides sides;

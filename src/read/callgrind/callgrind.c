@@ -302,10 +302,24 @@ static bool read_totals(struct callgrind *c, struct pg_str text)
     return true;
 }
 
+/* Of a file that holds several parts, the first counts. */
+static void note_part(struct pg_part *part, struct pg_str key, struct pg_str text)
+{
+    uint64_t *field = pg_str_is(key, "pid")      ? &part->process
+                      : pg_str_is(key, "part")   ? &part->number
+                      : pg_str_is(key, "thread") ? &part->thread
+                                                 : NULL;
+    if (field && *field == 0 && !pg_parse_u64(text, field))
+        *field = 0;
+    part->last |= pg_str_is(key, "desc") && pg_str_is(text, "Trigger: Program termination");
+}
+
 /* Cachegrind names no creator, and ends with a summary that is a sum. Xdebug's summary is not one, and its oldest
  * versions are known only by theirs. Unknown keys are allowed in a header, but not among the costs. */
 static bool read_header(struct callgrind *c, struct pg_str line, struct pg_str key, struct pg_str text)
 {
+    if (c->writer == CALLGRIND)
+        note_part(&c->r->part, key, text);
     if (pg_str_is(key, "events"))
         return read_events(c, text);
     if (pg_str_is(key, "totals") || (pg_str_is(key, "summary") && c->writer == CACHEGRIND))

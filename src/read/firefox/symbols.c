@@ -135,6 +135,7 @@ bool pg_firefox_symbols_load(struct pg_json *j, const struct pg_firefox_library 
         return false;
     if (!path)
         return true;
+    r->companion = path;
     struct sidecar s = {0};
     struct pg_input *in = pg_input_open(r->scratch, path, NULL, r->err);
     bool ok = in && pg_input_decode_text(in, r->err) && index_builds(j, &s, libraries, count, symbols) &&

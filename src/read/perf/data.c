@@ -1,9 +1,14 @@
 /* perf.data, through the user's own `perf script`: only perf can find the symbols and unwind the stacks. */
+#include "read/perf/data.h"
+
+#include "base/folder.h"
 #include "base/output.h"
 #include "base/process.h"
 #include "read/reader.h"
 
 #include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -23,19 +28,36 @@ static enum pg_match perf_data_probe(struct pg_str head)
     return marked ? PG_MATCH_CERTAIN : PG_MATCH_NO;
 }
 
+bool pg_is_perf_data(const char *path)
+{
+    char magic[8];
+    return perf_data_probe(pg_peek_file(path, magic, sizeof magic)) != PG_MATCH_NO;
+}
+
+bool pg_is_perf_folder(const char *path)
+{
+    char header[PATH_MAX], first_thread[PATH_MAX], kernel[PATH_MAX];
+    snprintf(header, sizeof header, "%s/" PG_PERF_HEADER, path);
+    snprintf(first_thread, sizeof first_thread, "%s/" PG_PERF_HEADER ".0", path);
+    snprintf(kernel, sizeof kernel, "%s/kcore_dir", path);
+    return pg_is_perf_data(header) &&
+           (pg_is_folder(kernel) || (access(first_thread, F_OK) == 0 && !pg_is_perf_data(first_thread)));
+}
+
 /* The file itself, if perf can read it: not a pipe and not compressed. Otherwise -1. */
 static int open_plain(const char *path)
 {
-    struct stat status;
-    if (!path || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-        return -1;
-    char magic[8];
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0 || (pread(fd, magic, sizeof magic, 0) == sizeof magic &&
-                   perf_data_probe((struct pg_str){magic, sizeof magic}) != PG_MATCH_NO))
-        return fd;
-    close(fd);
-    return -1;
+    return path && pg_is_perf_data(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+}
+
+/* The header of a folder holds no samples, so perf gets the folder. NULL when memory runs out. */
+static const char *recording_of(struct pg_reading *r)
+{
+    struct pg_str name = pg_str_base_name(pg_str_of(r->path));
+    const char *start = r->path[0] == '-' ? "./" : "";
+    const char *folder = pg_arena_printf(r->scratch, "%s%.*s.", start, (int)(name.ptr - r->path), r->path);
+    bool in_folder = folder && pg_str_is(name, PG_PERF_HEADER) && pg_is_perf_folder(folder);
+    return in_folder || !folder ? folder : pg_arena_printf(r->scratch, "%s%s", start, r->path);
 }
 
 /* perf must be able to seek, so anything else is copied first. -1 on failure. */
@@ -123,7 +145,7 @@ static bool perf_data_read(struct pg_reading *r)
     if (fd < 0)
         fd = open_copy(r);
     else if (!pg_str_starts(pg_str_of(r->path), "/dev/") && !pg_str_starts(pg_str_of(r->path), "/proc/"))
-        path = r->path[0] == '-' ? pg_arena_printf(r->scratch, "./%s", r->path) : r->path;
+        path = recording_of(r);
     if (fd < 0)
         return false;
     bool ok = (path || pg_fail_memory(r->err)) && check_whole(r, fd) && run_script(r, path, fd);

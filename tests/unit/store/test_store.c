@@ -1,3 +1,4 @@
+#include "runs/runs.h"
 #include "store/prune.h"
 #include "store/record.h"
 #include "support.h"
@@ -96,7 +97,7 @@ static void every_fixture_round_trips(void **state)
         struct pg_error err;
         struct pg_side side;
         const char *path = paths.gl_pathv[i];
-        if (!pg_read_sides(&test_arena, &path, 1, &(struct pg_read_options){0}, &side, &err))
+        if (!pg_read_sides(&test_arena, &path, 1, &(struct pg_read_options){0}, &side, NULL, &err))
             continue; /* not a profile */
         assert_round_trip(&side);
         *(side.runs[0]->has_stacks ? &with_stacks : &without) += 1;
