@@ -10,83 +10,122 @@ pg_instant pg_instant_now(void)
     return (pg_instant)now.tv_sec * PG_SECOND + now.tv_nsec / 1000;
 }
 
-static bool take_any(struct pg_str *s, const char *choices)
+double pg_seconds_now(void)
 {
-    if (s->len == 0 || s->ptr[0] == '\0' || !strchr(choices, s->ptr[0]))
-        return false;
-    *s = pg_str_from(*s, 1);
-    return true;
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
-/* Takes exactly `digits` digits, after a separator that may be missing. Takes nothing if it fails. */
-static bool take_number(struct pg_str *s, const char *separator, size_t digits, int most, int *number)
-{
-    struct pg_str rest = *s;
-    uint64_t value;
-    take_any(&rest, separator);
-    if (rest.len < digits || !pg_parse_u64(pg_str_slice(rest, 0, digits), &value) || value > (uint64_t)most)
-        return false;
-    *s = pg_str_from(rest, digits);
-    *number = (int)value;
-    return true;
-}
+enum { LONGEST_TEXT = 80, COMPACT_DATE_DIGITS = 8, MOST_EPOCH_DIGITS = 10 };
 
-static int64_t leap_days_through(int year)
-{
-    return year / 4 - year / 100 + year / 400;
-}
+/* Each list ends with NULL. The program never sets a locale, so names are English. */
+static const char *const dates[] = {"%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", NULL};
+static const char *const compact_date[] = {"%Y%m%d", NULL};
+static const char *const clocks[] = {"%H:%M:%S", "%H:%M", "%H%M%S", "%H%M", NULL};
+static const char *const zones[] = {" %z", " UTC", " GMT", "z", NULL};
+static const char *const in_words[] = {
+    "%a %b %d %H:%M:%S %Y",     /* git log */
+    "%a, %d %b %Y %H:%M:%S",    /* RFC 2822 */
+    "%a %b %d %H:%M:%S UTC %Y", /* date -u */
+    NULL,
+};
 
-static bool take_date(struct pg_str *s, int64_t *days)
+/* Reads the first of `formats` that fits. Changes nothing if none does. */
+static bool take(const char **text, const char *const *formats, struct tm *parts)
 {
-    static const int before[] = {0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365};
-    int year, month, day;
-    if (!take_number(s, "", 4, 9999, &year) || !take_number(s, "-", 2, 12, &month) ||
-        !take_number(s, "-", 2, 31, &day) || year < 1970 || month == 0 || day == 0)
-        return false;
-    bool leap = leap_days_through(year) > leap_days_through(year - 1);
-    *days = (int64_t)(year - 1970) * 365 + leap_days_through(year - 1) - leap_days_through(1969) + before[month - 1] +
-            (leap && month > 2) + day - 1;
-    return day <= before[month] - before[month - 1] + (leap && month == 2);
-}
-
-static bool take_clock(struct pg_str *s, pg_instant *clock)
-{
-    int hour, minute, second = 0;
-    if (!take_number(s, "", 2, 23, &hour) || !take_number(s, ":", 2, 59, &minute))
-        return false;
-    bool has_fraction = take_number(s, ":", 2, 60, &second) && take_any(s, ".,");
-    *clock = (hour * 3600 + minute * 60 + second) * PG_SECOND;
-    size_t length = s->len;
-    for (pg_instant step = PG_SECOND / 10; has_fraction && s->len > 0 && pg_is_digit(s->ptr[0]); step /= 10) {
-        *clock += (s->ptr[0] - '0') * step;
-        *s = pg_str_from(*s, 1);
+    for (; *formats; formats++) {
+        struct tm tried = *parts;
+        const char *rest = strptime(*text, *formats, &tried);
+        if (rest) {
+            *text = rest;
+            *parts = tried;
+            return true;
+        }
     }
-    return !has_fraction || s->len < length;
+    return false;
 }
 
-static bool take_zone(struct pg_str *s, pg_instant *offset)
+static size_t count_digits(const char *text)
 {
-    int hours, minutes = 0;
-    take_any(s, " ");
-    if (s->len == 0 || take_any(s, "Zz"))
-        return true;
-    bool west = s->ptr[0] == '-';
-    if (!take_any(s, "+-") || !take_number(s, "", 2, 23, &hours))
+    return strspn(text, "0123456789");
+}
+
+static bool take_date(const char **text, struct tm *parts)
+{
+    return take(text, count_digits(*text) == COMPACT_DATE_DIGITS ? compact_date : dates, parts);
+}
+
+static pg_instant take_fraction(const char **text)
+{
+    pg_instant fraction = 0;
+    if ((**text != '.' && **text != ',') || count_digits(*text + 1) == 0)
+        return 0;
+    for (pg_instant step = PG_SECOND / 10; pg_is_digit(*++*text); step /= 10)
+        fraction += (**text - '0') * step;
+    return fraction;
+}
+
+/* timegm takes February 30 for a day in March, which shows that there is no such date. */
+static bool to_instant(struct tm parts, pg_instant fraction, pg_instant *instant)
+{
+    struct tm day = {.tm_year = parts.tm_year, .tm_mon = parts.tm_mon, .tm_mday = parts.tm_mday};
+    long offset = parts.tm_gmtoff;
+    timegm(&day);
+    bool exists = day.tm_mday == parts.tm_mday;
+    *instant = ((pg_instant)timegm(&parts) - offset) * PG_SECOND + fraction;
+    return exists && *instant >= 0 && *instant <= PG_LAST_INSTANT;
+}
+
+/* As git's %ct and `date +%s` give it. Fewer digits could be a date, and more are milliseconds. */
+static bool parse_epoch(const char *text, pg_instant *instant)
+{
+    bool marked = *text == '@';
+    size_t digits = count_digits(text += marked);
+    const char *rest = text + digits;
+    uint64_t seconds;
+    if (*rest == ' ')
+        take(&rest, zones, &(struct tm){0});
+    if (*rest || digits > MOST_EPOCH_DIGITS || (digits <= COMPACT_DATE_DIGITS && !marked) ||
+        !pg_parse_u64((struct pg_str){text, digits}, &seconds))
         return false;
-    take_number(s, ":", 2, 59, &minutes);
-    *offset = (west ? -1 : 1) * (hours * 3600 + minutes * 60) * PG_SECOND;
+    *instant = (pg_instant)seconds * PG_SECOND;
     return true;
+}
+
+static bool terminate(struct pg_str text, char copy[LONGEST_TEXT])
+{
+    snprintf(copy, LONGEST_TEXT, "%.*s", PG_QUOTE(text));
+    return strlen(copy) == text.len;
+}
+
+bool pg_instant_parse_date(struct pg_str text, pg_instant *instant)
+{
+    char copy[LONGEST_TEXT];
+    const char *rest = copy;
+    struct tm parts = {0};
+    return terminate(text, copy) && take_date(&rest, &parts) && !*rest && to_instant(parts, 0, instant);
 }
 
 bool pg_instant_parse(struct pg_str text, pg_instant *instant)
 {
-    int64_t days;
-    pg_instant clock = 0, offset = 0;
-    if (!take_date(&text, &days) ||
-        (take_any(&text, "Tt ") && !(take_clock(&text, &clock) && take_zone(&text, &offset))))
+    char copy[LONGEST_TEXT];
+    const char *rest = copy;
+    struct tm parts = {0};
+    if (!terminate(text, copy))
         return false;
-    *instant = days * 86400 * PG_SECOND + clock - offset;
-    return text.len == 0 && *instant >= 0 && *instant <= PG_LAST_INSTANT;
+    if (pg_instant_parse_date(text, instant) || parse_epoch(copy, instant))
+        return true;
+    if (!take(&rest, in_words, &parts)) {
+        if (!take_date(&rest, &parts) || !*rest || !strchr("Tt ", *rest))
+            return false;
+        rest++;
+        if (!take(&rest, clocks, &parts))
+            return false;
+    }
+    pg_instant fraction = take_fraction(&rest);
+    take(&rest, zones, &parts);
+    return !*rest && to_instant(parts, fraction, instant);
 }
 
 struct pg_instant_text pg_instant_exact(pg_instant instant)

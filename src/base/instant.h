@@ -16,8 +16,15 @@ struct pg_instant_text {
 
 pg_instant pg_instant_now(void);
 
-/* A date, with or without a time, with or without separators. With no zone it is UTC. */
+/* For durations: on a clock that never jumps. */
+double pg_seconds_now(void);
+
+/* Year, month and day, with or without a time; what git or `date` prints; or seconds since 1970. With no zone it is
+ * UTC. A date that starts with its day or month, in figures, is refused: countries differ on which. */
 bool pg_instant_parse(struct pg_str text, pg_instant *instant);
+
+/* Year, month and day alone, as the start of that day. */
+bool pg_instant_parse_date(struct pg_str text, pg_instant *instant);
 
 /* "2026-03-01T10:20:30Z", for reports. */
 struct pg_instant_text pg_instant_show(pg_instant instant);
