@@ -75,14 +75,9 @@ static bool too_large(size_t count, size_t size)
 /* Large arrays are filled once and then read all over, so small pages cost them more than the work itself. */
 static void ask_for_huge_pages(struct pg_block *block, size_t bytes)
 {
-#ifdef MADV_HUGEPAGE
     size_t into_page = (uintptr_t)block % PAGE_BYTES;
     if (block && bytes >= HUGE_PAGE_BYTES)
         (void)madvise((char *)block - into_page, into_page + sizeof *block + bytes, MADV_HUGEPAGE);
-#else
-    (void)block;
-    (void)bytes;
-#endif
 }
 
 static void *new_block(struct pg_arena *arena, size_t bytes)
@@ -118,7 +113,6 @@ static void *take(struct pg_arena *arena, size_t bytes, size_t alignment)
  * what is freed and starts out in huge pages. Pages that are never touched cost nothing. */
 void pg_arena_tune_heap(void)
 {
-#ifdef M_MMAP_THRESHOLD
     enum { FIRST_BYTES = 30 << 20, MAPPED_FROM = 4 << 20 };
     mallopt(M_ARENA_MAX, 1);
     mallopt(M_TRIM_THRESHOLD, 2 * FIRST_BYTES);
@@ -127,7 +121,6 @@ void pg_arena_tune_heap(void)
     ask_for_huge_pages(first, FIRST_BYTES - sizeof *first);
     free(first);
     mallopt(M_MMAP_THRESHOLD, MAPPED_FROM);
-#endif
 }
 
 void pg_arena_release(struct pg_arena *arena)
