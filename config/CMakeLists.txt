@@ -1,2 +1,10 @@
+include(CheckSymbolExists)
+set(CMAKE_REQUIRED_LIBRARIES dep::inih)
+check_symbol_exists(ini_max_line ini.h PROFGATE_INIH_TAKES_LONG_LINES)
+if(NOT PROFGATE_INIH_TAKES_LONG_LINES)
+  unset(PROFGATE_INIH_TAKES_LONG_LINES CACHE)
+  message(FATAL_ERROR "This inih cuts lines at 199 bytes. Use Debian's or Ubuntu's libinih-dev, which has ini_max_line")
+endif()
+
 profgate_library(pg_config)
-target_link_libraries(pg_config PUBLIC pg_base PRIVATE dep::inih)
+target_link_libraries(pg_config PUBLIC pg_base PRIVATE pg_model dep::inih)

@@ -1,4 +1,4 @@
-/* The syntax of an INI file: inih, made to behave alike on every build and to say where each line is.
+/* The syntax of an INI file: inih, made to say where each line is.
  * Private to config/. */
 #ifndef PG_CONFIG_INI_H
 #define PG_CONFIG_INI_H
@@ -11,7 +11,7 @@
 /* The texts last until the call returns. An error needs no place: the file and line are added. */
 struct pg_ini_handler {
     bool (*section)(void *state, struct pg_str header, size_t line, struct pg_error *err);
-    /* `rest` is all that follows the separator, comment and quotes included, since their meaning depends on the key. */
+    /* `rest` is the value with its comment and quotes, since their meaning depends on the key. */
     bool (*key)(void *state, struct pg_str key, struct pg_str rest, size_t line, struct pg_error *err);
     void *state;
 };

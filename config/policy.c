@@ -3,8 +3,8 @@
 #include "base/hash.h"
 #include "config/ini.h"
 #include "config/schema.h"
-
-#include <sys/stat.h>
+#include "config/search.h"
+#include "model/redact.h"
 
 /* A section that the file or --set has opened. */
 struct section {
@@ -151,17 +151,13 @@ static bool set_key(void *state, struct pg_str name, struct pg_str rest, size_t 
     section->given[slot] = true;
     section->key_lines[slot] = line;
 
-    const char *file = line > 0 ? l->policy->file : NULL;
+    const char *file = line > 0 ? l->policy->path : NULL;
     struct pg_value value;
     struct pg_error fault;
     if (!pg_value_split(rest, file ? pg_key_comments(key) : PG_COMMENTS_NONE, &value, &fault) ||
         !pg_key_store(l->arena, key, value, file, target_of(l->policy, section), &fault))
         return pg_fail(err, NULL, 0, fault.remedy, "%s: %s", key->name, fault.cause);
-    if (key->type != PG_KEY_PATTERNS || !pg_value_comment_is_doubtful(value))
-        return true;
-    struct pg_str comment = pg_str_trim(value.comment);
-    return warn(l, (struct pg_origin){file, line}, err,
-                "\"%.*s\" is read as a comment; if it is a frame, remove the blanks round the ;", PG_QUOTE(comment));
+    return true;
 }
 
 static bool start_section(void *state, struct pg_str header, size_t line, struct pg_error *err)
@@ -180,7 +176,8 @@ static bool read_file(struct loading *l, const char *path, struct pg_error *err)
     struct pg_input *in = pg_input_open(&l->scratch, path, NULL, err);
     if (!in)
         return false;
-    l->policy->file = pg_arena_strdup(l->arena, in->name);
+    l->policy->path = pg_arena_strdup(l->arena, in->name);
+    l->policy->file = l->policy->path ? pg_shown_path(l->arena, l->policy->path) : NULL;
     bool ok = (l->policy->file || pg_fail_memory(err)) &&
               pg_ini_read(in, &(struct pg_ini_handler){start_section, set_key, l}, err);
     pg_input_close(in);
@@ -256,40 +253,13 @@ static bool finish(struct loading *l, const char *today, struct pg_error *err)
     return true;
 }
 
-/* No further folder lies above: `folder` is the top of a git checkout, or of the file system. */
-static bool is_top(const char *folder, const char *git, const char *parent)
-{
-    struct stat here, above;
-    return lstat(git, &here) == 0 || stat(*folder ? folder : ".", &here) != 0 || stat(parent, &above) != 0 ||
-           (here.st_dev == above.st_dev && here.st_ino == above.st_ino);
-}
-
-/* The path is relative, as messages should show it, or NULL if there is no such file. */
-static bool find_nearest(struct pg_arena *arena, const char **path, struct pg_error *err)
-{
-    for (const char *folder = "";;) {
-        const char *git = pg_arena_printf(arena, "%s.git", folder), *parent = pg_arena_printf(arena, "%s../", folder);
-        *path = pg_arena_printf(arena, "%s" PG_POLICY_FILE, folder);
-        if (!*path || !git || !parent)
-            return pg_fail_memory(err);
-        struct stat status;
-        if (lstat(*path, &status) == 0) /* a broken link is an error, not a quiet return to the defaults */
-            return true;
-        if (is_top(folder, git, parent)) {
-            *path = NULL;
-            return true;
-        }
-        folder = parent;
-    }
-}
-
 bool pg_policy_load(struct pg_arena *arena, const struct pg_policy_source *source, struct pg_policy *policy,
                     struct pg_error *err)
 {
     *policy = default_policy();
     struct loading l = {.arena = arena, .policy = policy};
     const char *path = source->path;
-    bool ok = (path || find_nearest(&l.scratch, &path, err)) && (!path || read_file(&l, path, err));
+    bool ok = (path || pg_find_policy(arena, &path, err)) && (!path || read_file(&l, path, err));
     for (size_t i = 0; ok && i < source->setting_count; i++)
         ok = apply_setting(&l, source->settings[i], err);
     ok = ok && finish(&l, source->today, err);

@@ -63,7 +63,8 @@ struct pg_rename {
 enum pg_scale_by { PG_SCALE_BY_NONE, PG_SCALE_BY_TOTAL, PG_SCALE_BY_FUNCTION };
 
 struct pg_policy {
-    const char *file; /* NULL if none was read */
+    const char *path; /* NULL if none was read */
+    const char *file; /* the same, as reports name it */
 
     struct {
         struct pg_texts metrics; /* empty: the profiles' default */

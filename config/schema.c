@@ -277,7 +277,7 @@ bool pg_key_store(struct pg_arena *arena, const struct pg_key *key, struct pg_va
     case PG_KEY_YES:
         return pg_value_yes_or_no(text, field, err);
     case PG_KEY_DATE:
-        return pg_value_check_date(text, err) && store_text(arena, text, field, err);
+        return pg_value_date(arena, text, field, err);
     case PG_KEY_PATH:
         return store_path(arena, text, file, field, err);
     case PG_KEY_METRIC:

@@ -1,6 +1,7 @@
 #include "config/values.h"
 
 #include "base/bounds.h"
+#include "base/instant.h"
 
 static bool starts_comment(struct pg_str text, size_t at, enum pg_comments comments)
 {
@@ -9,7 +10,7 @@ static bool starts_comment(struct pg_str text, size_t at, enum pg_comments comme
         return false;
     if (comments == PG_COMMENTS_ANYWHERE)
         return true;
-    if (at == 0 || !pg_is_space(text.ptr[at - 1]))
+    if (at > 0 && !pg_is_space(text.ptr[at - 1]))
         return false;
     return c == ';' || (comments == PG_COMMENTS_NAMES && (at + 1 == text.len || pg_is_space(text.ptr[at + 1])));
 }
@@ -179,21 +180,14 @@ bool pg_value_yes_or_no(struct pg_str text, bool *yes, struct pg_error *err)
            pg_value_either(text, "0", "1", yes, err) || pg_value_either(text, "no", "yes", yes, err);
 }
 
-static bool is_date(struct pg_str text)
+bool pg_value_date(struct pg_arena *arena, struct pg_str text, const char **date, struct pg_error *err)
 {
-    static const unsigned char days[] = {31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
-    uint64_t year, month, day;
-    if (text.len != 10 || text.ptr[4] != '-' || text.ptr[7] != '-' || !pg_parse_u64(pg_str_slice(text, 0, 4), &year) ||
-        !pg_parse_u64(pg_str_slice(text, 5, 7), &month) || !pg_parse_u64(pg_str_from(text, 8), &day))
-        return false;
-    bool leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
-    return month >= 1 && month <= 12 && day >= 1 && day <= days[month - 1] && (leap || month != 2 || day != 29);
-}
-
-bool pg_value_check_date(struct pg_str text, struct pg_error *err)
-{
-    return is_date(text) || pg_fail(err, NULL, 0, "write year, month and day, as in 2027-01-31",
-                                    "\"%.*s\" is not a date", PG_QUOTE(text));
+    pg_instant day;
+    if (!pg_instant_parse_date(text, &day))
+        return pg_fail(err, NULL, 0, "write year, month and day, as in 2027-01-31", "\"%.*s\" is not a date",
+                       PG_QUOTE(text));
+    *date = pg_arena_strndup(arena, pg_instant_show(day).text, strlen("2027-01-31"));
+    return *date || pg_fail_memory(err);
 }
 
 /* Other metrics are spelled as the profile spells them, such as cachegrind's Ir. */
@@ -242,17 +236,12 @@ static struct pg_str frames_in_comment(struct pg_value value)
     return comment;
 }
 
-bool pg_value_comment_is_doubtful(struct pg_value value)
-{
-    return frames_in_comment(value).len > 0 && pg_str_starts(value.comment, " ;");
-}
-
 static bool comment_hides_frames(struct pg_value value)
 {
     struct pg_str comment = pg_str_trim(value.comment);
     bool glued = !value.quoted && comment.len > 1 && comment.ptr[0] == ';' && !pg_is_space(comment.ptr[1]) &&
                  comment.ptr[1] != ';';
-    return glued || (pg_value_comment_is_doubtful(value) && has_any(frames_in_comment(value), ";*"));
+    return glued || (frames_in_comment(value).len > 0 && pg_str_starts(value.comment, " ;"));
 }
 
 /* The length of the first frame. A semicolon in square brackets is part of a name, as in Rust's [u8; 32]. */

@@ -31,14 +31,13 @@ bool pg_value_chance(struct pg_str text, double *chance, struct pg_error *err);
 bool pg_value_budget(struct pg_str text, struct pg_budget *budget, struct pg_error *err);
 bool pg_value_yes_or_no(struct pg_str text, bool *yes, struct pg_error *err);
 bool pg_value_either(struct pg_str text, const char *no, const char *yes, bool *out, struct pg_error *err);
-bool pg_value_check_date(struct pg_str text, struct pg_error *err);
+
+/* Spelt as 2027-01-31, so that dates sort as text. */
+bool pg_value_date(struct pg_arena *arena, struct pg_str text, const char **date, struct pg_error *err);
 
 /* Each adds to the list. */
 bool pg_value_metrics(struct pg_arena *arena, struct pg_str text, struct pg_texts *metrics, struct pg_error *err);
 bool pg_value_patterns(struct pg_arena *arena, struct pg_value value, struct pg_texts *patterns, struct pg_error *err);
-
-/* The comment after a pattern is a lone word, which may have been meant as its next frame. */
-bool pg_value_comment_is_doubtful(struct pg_value value);
 
 bool pg_value_rename(struct pg_arena *arena, struct pg_str text, struct pg_rename *rename, struct pg_error *err);
 

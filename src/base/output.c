@@ -31,12 +31,7 @@ static void folder_of(const char *path, char folder[PATH_MAX])
 /* A file with no name vanishes if the process is killed. Giving it one later needs /proc. */
 static int open_nameless(const char *folder)
 {
-#ifdef O_TMPFILE
-    if (access("/proc/self/fd", X_OK) == 0)
-        return open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
-#endif
-    (void)folder;
-    return -1;
+    return access("/proc/self/fd", X_OK) == 0 ? open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666) : -1;
 }
 
 static bool open_beside(struct pg_output *out, const char *path, struct pg_error *err)
@@ -72,6 +67,19 @@ bool pg_output_to_file(struct pg_output *out, struct pg_arena *arena, const char
         return false;
     if (exists)
         (void)fchmod(out->fd, status.st_mode & 0777); /* some file systems have no modes */
+    return true;
+}
+
+/* Opening a pipe would wait for its reader, and closing it again would send that away. */
+bool pg_output_check(struct pg_arena *scratch, const char *path, struct pg_error *err)
+{
+    struct stat status;
+    struct pg_output out;
+    if (stat(path, &status) == 0 && S_ISFIFO(status.st_mode))
+        return true;
+    if (!pg_output_to_file(&out, scratch, path, err))
+        return false;
+    pg_output_abandon(&out);
     return true;
 }
 

@@ -30,6 +30,9 @@ void pg_output_to_fd(struct pg_output *out, struct pg_arena *arena, int fd, cons
  * keeps its old content, whatever happens to the process. A device or pipe is written directly. */
 bool pg_output_to_file(struct pg_output *out, struct pg_arena *arena, const char *path, struct pg_error *err);
 
+/* Fails as pg_output_to_file would now, and changes nothing. */
+bool pg_output_check(struct pg_arena *scratch, const char *path, struct pg_error *err);
+
 void pg_put(struct pg_output *out, struct pg_str text);
 void pg_puts(struct pg_output *out, const char *text);
 void pg_putc(struct pg_output *out, char c);

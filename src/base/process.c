@@ -29,15 +29,16 @@ int pg_open_temporary(struct pg_error *err)
     return fd;
 }
 
-/* This and the next two return 0 or an errno value, as posix_spawn does. */
-static int reset_signals(posix_spawnattr_t *attributes)
+/* This and the next return 0 or an errno value, as posix_spawn does. */
+static int set_attributes(posix_spawnattr_t *attributes, bool own_group)
 {
     sigset_t all, none;
     sigfillset(&all);
     sigemptyset(&none);
     int error = posix_spawnattr_setsigdefault(attributes, &all);
     error = error ? error : posix_spawnattr_setsigmask(attributes, &none);
-    return error ? error : posix_spawnattr_setflags(attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
+    int flags = POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK | (own_group ? POSIX_SPAWN_SETPGROUP : 0);
+    return error ? error : posix_spawnattr_setflags(attributes, (short)flags);
 }
 
 static int redirect(posix_spawn_file_actions_t *actions, int input, int output, int messages)
@@ -50,23 +51,24 @@ static int redirect(posix_spawn_file_actions_t *actions, int input, int output, 
     return posix_spawn_file_actions_addopen(actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
 }
 
-static int spawn(struct pg_process *process, const char *const *argv, int input, int output)
+bool pg_spawn(const struct pg_spawn *how, pid_t *pid)
 {
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
-    int error = posix_spawn_file_actions_init(&actions);
+    int error = errno = posix_spawn_file_actions_init(&actions);
     if (error)
-        return error;
+        return false;
     error = posix_spawnattr_init(&attributes);
     if (!error) {
-        error = reset_signals(&attributes);
-        error = error ? error : redirect(&actions, input, output, process->messages);
+        error = set_attributes(&attributes, how->own_group);
+        error = error ? error : redirect(&actions, how->input, how->output, how->messages);
         error =
-            error ? error : posix_spawnp(&process->pid, argv[0], &actions, &attributes, (char *const *)argv, environ);
+            error ? error : posix_spawnp(pid, how->argv[0], &actions, &attributes, (char *const *)how->argv, environ);
         posix_spawnattr_destroy(&attributes);
     }
     posix_spawn_file_actions_destroy(&actions);
-    return error;
+    errno = error;
+    return error == 0;
 }
 
 bool pg_process_start(struct pg_process *process, const char *const *argv, int input, struct pg_error *err)
@@ -76,7 +78,8 @@ bool pg_process_start(struct pg_process *process, const char *const *argv, int i
         return false;
     int ends[2], error;
     if (pipe2(ends, O_CLOEXEC) == 0) {
-        error = spawn(process, argv, input, ends[1]);
+        struct pg_spawn how = {.argv = argv, .input = input, .output = ends[1], .messages = process->messages};
+        error = pg_spawn(&how, &process->pid) ? 0 : errno;
         close(ends[1]);
         if (!error) {
             process->output = ends[0];

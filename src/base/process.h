@@ -1,7 +1,7 @@
-/* Other programs, started from an argument list and never through a shell.
+/* Other programs, started from an argument list.
  *
- * A child starts with default signal handling, whatever this process ignores or blocks. Its messages go to a
- * temporary file, so it cannot stall on them while its output is being read. Threads may start children at once. */
+ * A child starts with default signal handling, whatever this process ignores or blocks. Threads may start children at
+ * once. */
 #ifndef PG_BASE_PROCESS_H
 #define PG_BASE_PROCESS_H
 
@@ -10,6 +10,16 @@
 
 #include <sys/types.h>
 
+struct pg_spawn {
+    const char *const *argv;     /* ends with NULL; argv[0] is looked for on PATH */
+    int input, output, messages; /* borrowed; the input is empty if it is -1 */
+    bool own_group;              /* it leads a new process group, which the terminal's Ctrl-C does not reach */
+};
+
+/* How every child starts. The caller must wait for it. Sets errno on failure. */
+bool pg_spawn(const struct pg_spawn *how, pid_t *pid);
+
+/* A child whose output is read. Its messages go to a temporary file, so it cannot stall on them meanwhile. */
 struct pg_process {
     const char *name;
     pid_t pid;

@@ -67,6 +67,13 @@ bool pg_write_reports(struct pg_context *context, const struct pg_destinations *
 /* Ends the progress line and starts an output to `path`, or to standard output if that is NULL. */
 bool pg_open_output(struct pg_context *context, const char *path, struct pg_output *out);
 
+/* Append a sentence, or all of `more`. */
+PG_PRINTF(3, 4) bool pg_add_text(struct pg_context *context, struct pg_texts *list, const char *format, ...);
+bool pg_add_texts(struct pg_context *context, struct pg_texts *list, const struct pg_texts *more);
+
+/* Adds a reason why the result cannot be a pass. Beside a failure it is a warning. */
+PG_PRINTF(3, 4) bool pg_add_doubt(struct pg_context *context, struct pg_result *result, const char *format, ...);
+
 /* Prints a warning that has no report to appear in. */
 void pg_print_warning(struct pg_context *context, const char *text);
 

@@ -20,11 +20,18 @@ bool pg_find_drift_pins(struct pg_context *context)
 
 /* A stored base has brought the spread between days already; otherwise the records before the pin give it. */
 static bool check_drift(struct pg_context *context, const struct pg_request *request, const struct pg_rule *drift,
-                        struct pg_result *result)
+                        const struct pg_workload *workload, struct pg_result *result)
 {
     struct pg_stored pinned = {0};
     if (!load_pin(context, drift, request->other_days.apply ? NULL : &request->sides[1], &pinned))
         return false;
+    struct pg_side whole = pinned.side;
+    if (workload && !(pg_select_workload(context->arena, workload, &whole, &pinned.side, context->err) &&
+                      pg_narrow_days(context, workload, &pinned.other_days)))
+        return false;
+    if (workload && pinned.side.run_count == 0)
+        return pg_add_doubt(context, result, "@%s has no run of the benchmark \"%s\"; pin a commit that has",
+                            drift->pin, workload->name);
     struct pg_request against_pin = *request;
     if (!request->other_days.apply)
         against_pin.other_days = pinned.other_days;
@@ -32,10 +39,11 @@ static bool check_drift(struct pg_context *context, const struct pg_request *req
            pg_evaluate_drift(context->arena, &against_pin, drift, &pinned.side, result, context->err);
 }
 
-bool pg_check_drifts(struct pg_context *context, const struct pg_request *request, struct pg_result *result)
+bool pg_check_drifts(struct pg_context *context, const struct pg_request *request, const struct pg_workload *workload,
+                     struct pg_result *result)
 {
     for (size_t i = 0; i < context->policy.drifts.count; i++)
-        if (!check_drift(context, request, &context->policy.drifts.items[i], result))
+        if (!check_drift(context, request, &context->policy.drifts.items[i], workload, result))
             return false;
     return true;
 }

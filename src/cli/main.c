@@ -81,7 +81,7 @@ static bool load_policy(struct pg_context *context)
     struct pg_policy_source source = {options->config, options->settings.items, options->settings.count, today};
     if (!pg_policy_load(context->arena, &source, &context->policy, context->err))
         return false;
-    const char *file = policy->file;
+    const char *file = policy->path;
     if (file && !pg_spare_inputs(context, &(struct pg_paths){&file, 1, 1}))
         return false;
     context->read = (struct pg_read_options){

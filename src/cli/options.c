@@ -3,9 +3,11 @@
 enum kind {
     FLAG,    /* sets a bool */
     TEXT,    /* sets a string */
+    ONCE,    /* likewise, but a second would silently undo the first */
     COUNT,   /* sets a size_t */
     LIST,    /* may repeat */
     SETTING, /* stands for --set KEY=VALUE */
+    ITEM,    /* likewise, for a key that takes a list: each use adds to the one before */
 };
 
 struct option {
@@ -31,8 +33,8 @@ enum {
 
 static const struct option table[] = {
     {"--to", "FORMAT", PG_CONVERT, FIELD(TEXT, to), "folded, pprof or csv"},
-    {"--base", "CMD", PG_RUN, FIELD(TEXT, base), "shell command that writes the base's profile to {out}"},
-    {"--head", "CMD", PG_RUN, FIELD(TEXT, head), "the same for the head"},
+    {"--base", "CMD", PG_RUN, FIELD(ONCE, base), "shell command that writes the base's profile to {out}"},
+    {"--head", "CMD", PG_RUN, FIELD(ONCE, head), "the same for the head"},
     {"--runs", "N", PG_RUN, FIELD(COUNT, runs), "the most runs a side"},
     {"--min-runs", "N", PG_RUN, FIELD(COUNT, min_runs), "the fewest runs a side"},
     {"--warmup", "N", PG_RUN, FIELD(COUNT, warmup), "runs a side to throw away first"},
@@ -41,14 +43,14 @@ static const struct option table[] = {
     {"--seed", "N", PG_RUN | PG_CALIBRATE, FIELD(COUNT, seed), "for the shuffling"},
     {"--commit", "ID", PG_BASELINE, FIELD(TEXT, commit), "add: the commit (default: from git or the CI)"},
     {"--branch", "NAME", PG_BASELINE, FIELD(TEXT, branch), "add: the branch (default: likewise)"},
-    {"--time", "ISO8601", PG_BASELINE, FIELD(TEXT, time), "add: the commit's time (default: likewise)"},
-    {"--keep", "N", PG_BASELINE, FIELD(COUNT, keep), "prune: keep the newest N commits"},
+    {"--time", "TIME", PG_BASELINE, FIELD(TEXT, time), "add: the commit's time (default: likewise)"},
+    {"--keep", "N", PG_BASELINE, FIELD(COUNT, keep), "prune: keep the newest N commits of each branch"},
     {"--older-than", "AGE", PG_BASELINE, FIELD(TEXT, older_than), "prune: remove what is older, such as 90d"},
     {"--dry-run", NULL, PG_BASELINE, FIELD(FLAG, dry_run), "prune: only say what would go"},
     {"--match", "PATTERN", PG_HISTORY, FIELD(LIST, match), "follow these frames; may repeat"},
     {"--last", "N", PG_HISTORY, FIELD(COUNT, last), "only the newest N commits"},
     {"--force", NULL, PG_INIT, FIELD(FLAG, force), "replace an existing file"},
-    {"--metric", "NAME", READS, SETS("gate.metric="), "what to measure (default: time, if there is any)"},
+    {"--metric", "NAME", READS, ITEM, 0, "gate.metric=", "what to measure (default: time, if there is any)"},
     {"--format", "FORMAT", ANALYSES | PG_BASELINE, FIELD(TEXT, format), "of standard output (default: text)"},
     {"--output", "FILE", ANALYSES | PG_CONVERT | PG_INIT, FIELD(LIST, outputs),
      "write here, in the format of the extension"},
@@ -85,6 +87,7 @@ struct parser {
     const char *command_name;
     struct pg_options *options;
     struct pg_error *err;
+    const char *list; /* the setting that the ITEM option has made so far */
 };
 
 static const struct option *find_option(const struct parser *p, struct pg_str name)
@@ -106,7 +109,16 @@ static const struct option *find_option(const struct parser *p, struct pg_str na
     return NULL;
 }
 
-static bool store(const struct parser *p, const struct option *option, const char *value)
+static bool add_setting(struct parser *p, const struct option *option, const char *value)
+{
+    const char *setting = option->kind == ITEM && p->list ? pg_arena_printf(p->arena, "%s,%s", p->list, value)
+                                                          : pg_arena_printf(p->arena, "%s%s", option->setting, value);
+    if (option->kind == ITEM)
+        p->list = setting;
+    return (setting && PG_PUSH(p->arena, &p->options->settings, setting)) || pg_fail_memory(p->err);
+}
+
+static bool store(struct parser *p, const struct option *option, const char *value)
 {
     void *field = (char *)p->options + option->offset;
     uint64_t number;
@@ -114,7 +126,11 @@ static bool store(const struct parser *p, const struct option *option, const cha
     case FLAG:
         *(bool *)field = true;
         return true;
+    case ONCE:
     case TEXT:
+        if (option->kind == ONCE && *(const char **)field)
+            return pg_fail(p->err, NULL, 0, "run profgate once for each pair of commands", "%s is given twice",
+                           option->name);
         *(const char **)field = value;
         return true;
     case COUNT:
@@ -125,13 +141,12 @@ static bool store(const struct parser *p, const struct option *option, const cha
     case LIST:
         return PG_PUSH(p->arena, (struct pg_texts *)field, value) || pg_fail_memory(p->err);
     default:
-        value = pg_arena_printf(p->arena, "%s%s", option->setting, value);
-        return (value && PG_PUSH(p->arena, &p->options->settings, value)) || pg_fail_memory(p->err);
+        return add_setting(p, option, value);
     }
 }
 
 /* Takes the option at words[*at], and its value. */
-static bool take_option(const struct parser *p, char *const *words, size_t count, size_t *at)
+static bool take_option(struct parser *p, char *const *words, size_t count, size_t *at)
 {
     const char *word = words[*at], *equals = strchr(word, '=');
     const struct option *option =
@@ -148,7 +163,7 @@ static bool take_option(const struct parser *p, char *const *words, size_t count
 bool pg_options_parse(struct pg_arena *arena, enum pg_command_id command, const char *command_name, char *const *words,
                       size_t count, struct pg_options *options, struct pg_error *err)
 {
-    struct parser p = {arena, command, command_name, options, err};
+    struct parser p = {arena, command, command_name, options, err, NULL};
     *options = (struct pg_options){0};
     for (const struct option *option = table; option < table + PG_COUNT(table); option++)
         if (option->kind == COUNT)
@@ -173,7 +188,7 @@ bool pg_option_at(size_t index, struct pg_option_summary *summary)
     if (index >= PG_COUNT(table))
         return false;
     const struct option *option = &table[index];
-    bool repeats = option->kind == LIST || option->kind == SETTING;
+    bool repeats = option->kind == LIST || option->kind == SETTING || option->kind == ITEM;
     *summary = (struct pg_option_summary){option->name, NULL, option->value, option->help, option->commands, repeats};
     for (size_t i = 0; i < PG_COUNT(short_forms); i++)
         if (strcmp(option->name, short_forms[i].name) == 0)

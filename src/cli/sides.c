@@ -1,13 +1,5 @@
 #include "cli/sides.h"
 
-bool pg_add_texts(struct pg_context *context, struct pg_texts *list, const struct pg_texts *more)
-{
-    for (size_t i = 0; i < more->count; i++)
-        if (!PG_PUSH(context->arena, list, more->items[i]))
-            return pg_fail_memory(context->err);
-    return true;
-}
-
 static bool read_files(struct pg_context *context, const char *const *specs, struct pg_sides *sides)
 {
     const char **files = PG_NEW(context->arena, const char *, sides->count);
@@ -48,6 +40,22 @@ bool pg_load_sides(struct pg_context *context, const char *const *specs, size_t 
             !pg_add_texts(context, &sides->warnings, &stored.warnings))
             return false;
     }
+    return true;
+}
+
+bool pg_narrow_days(struct pg_context *context, const struct pg_workload *workload, struct pg_other_days *days)
+{
+    struct pg_side *records = PG_NEW(context->arena, struct pg_side, days->count);
+    size_t count = 0;
+    if (!records)
+        return pg_fail_memory(context->err);
+    for (size_t i = 0; i < days->count; i++) {
+        if (!pg_select_workload(context->arena, workload, &days->records[i], &records[count], context->err))
+            return false;
+        count += records[count].run_count > 0;
+    }
+    days->records = records;
+    days->count = count;
     return true;
 }
 

@@ -3,6 +3,7 @@
 #define PG_CLI_SIDES_H
 
 #include "cli/stored.h"
+#include "runs/workloads.h"
 
 struct pg_sides {
     struct pg_side *items;
@@ -14,7 +15,7 @@ struct pg_sides {
 
 bool pg_load_sides(struct pg_context *context, const char *const *specs, size_t count, struct pg_sides *sides);
 
-/* Appends all of `more`. */
-bool pg_add_texts(struct pg_context *context, struct pg_texts *list, const struct pg_texts *more);
+/* Keeps only the runs of one workload, and the days that have some. */
+bool pg_narrow_days(struct pg_context *context, const struct pg_workload *workload, struct pg_other_days *days);
 
 #endif

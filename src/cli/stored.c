@@ -9,23 +9,14 @@
 /* Profilers that report a mean interval vary by less than this at one setting. */
 static const double RATE_TOLERANCE = 1.3;
 
-static PG_PRINTF(3, 4) bool say(struct pg_context *context, struct pg_texts *texts, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    const char *text = pg_arena_vprintf(context->arena, format, args);
-    va_end(args);
-    return (text && PG_PUSH(context->arena, texts, text)) || pg_fail_memory(context->err);
-}
-
 static bool note_choice(struct pg_context *context, const char *spec, const struct pg_choice *choice,
                         struct pg_stored *stored)
 {
     const struct pg_entry *entry = choice->entry;
-    return say(context, &stored->notes, "%s is the record of commit %.*s (%s%s%s, %zu run%s)%s%s", spec,
-               PG_SHORT_COMMIT(entry->commit), entry->branch, entry->branch[0] ? ", " : "",
-               pg_instant_show(entry->time).text, entry->run_count, pg_plural(entry->run_count),
-               choice->position ? ", " : "", choice->position ? choice->position : "");
+    return pg_add_text(context, &stored->notes, "%s is the record of commit %.*s (%s%s%s, %zu run%s)%s%s", spec,
+                       PG_SHORT_COMMIT(entry->commit), entry->branch, entry->branch[0] ? ", " : "",
+                       pg_instant_show(entry->time).text, entry->run_count, pg_plural(entry->run_count),
+                       choice->position ? ", " : "", choice->position ? choice->position : "");
 }
 
 static bool compare_machines(struct pg_context *context, const struct pg_machine *then, struct pg_stored *stored)
@@ -34,10 +25,10 @@ static bool compare_machines(struct pg_context *context, const struct pg_machine
     if (!pg_this_machine(context->arena, &now))
         return pg_fail_memory(context->err);
     return !pg_machines_differ(then, &now) ||
-           say(context, &stored->warnings,
-               "%s was recorded on another kind of machine (%s, %zu core%s) than this one (%s, %zu core%s)",
-               stored->side.label, then->cpu[0] ? then->cpu : "unknown CPU", then->cores, pg_plural(then->cores),
-               now.cpu[0] ? now.cpu : "unknown CPU", now.cores, pg_plural(now.cores));
+           pg_add_text(context, &stored->warnings,
+                       "%s was recorded on another kind of machine (%s, %zu core%s) than this one (%s, %zu core%s)",
+                       stored->side.label, then->cpu[0] ? then->cpu : "unknown CPU", then->cores,
+                       pg_plural(then->cores), now.cpu[0] ? now.cpu : "unknown CPU", now.cores, pg_plural(now.cores));
 }
 
 /* What one sample is worth, on average over the runs; 0 if they do not all say. */
@@ -58,15 +49,15 @@ static bool compare_profilers(struct pg_context *context, const struct pg_side *
 {
     const struct pg_profile *base = stored->side.runs[0];
     if (strcmp(base->format, head->runs[0]->format) != 0 &&
-        !say(context, &stored->warnings, "%s comes from another profiler or format (%s) than the head (%s)",
-             stored->side.label, base->format, head->runs[0]->format))
+        !pg_add_text(context, &stored->warnings, "%s comes from another profiler or format (%s) than the head (%s)",
+                     stored->side.label, base->format, head->runs[0]->format))
         return false;
     const struct pg_metric *metric = &base->metrics[base->default_metric];
     double then = mean_quantum(&stored->side, metric->name), now = mean_quantum(head, metric->name);
     return then == 0 || now == 0 || (then < now * RATE_TOLERANCE && now < then * RATE_TOLERANCE) ||
-           say(context, &stored->warnings,
-               "%s has another sampling rate than the head: a sample stands for %s there and %s here",
-               stored->side.label, pg_amount(metric, then).text, pg_amount(metric, now).text);
+           pg_add_text(context, &stored->warnings,
+                       "%s has another sampling rate than the head: a sample stands for %s there and %s here",
+                       stored->side.label, pg_amount(metric, then).text, pg_amount(metric, now).text);
 }
 
 static bool load_other_days(struct pg_context *context, const struct pg_suite *suite, const struct pg_entry *chosen,

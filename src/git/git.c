@@ -11,17 +11,25 @@ static const char *no_memory(struct pg_git *git)
     return NULL;
 }
 
-const char *pg_git_run(struct pg_git *git, const char *const *words)
+static const char *copy_of(struct pg_git *git, struct pg_str text)
+{
+    const char *copy = pg_arena_strndup(git->arena, text.ptr, text.len);
+    return copy ? copy : no_memory(git);
+}
+
+bool pg_git_read(struct pg_git *git, const char *const *words, struct pg_str *output)
 {
     size_t count = 0;
     git->complaint = "";
     if (git->failed)
-        return NULL;
+        return false;
     while (words[count])
         count++;
     const char **argv = PG_NEW(git->arena, const char *, count + 2);
-    if (!argv)
-        return no_memory(git);
+    if (!argv) {
+        no_memory(git);
+        return false;
+    }
     argv[0] = "git";
     memcpy(argv + 1, words, count * sizeof *words);
 
@@ -29,19 +37,22 @@ const char *pg_git_run(struct pg_git *git, const char *const *words)
     if (!pg_process_run(git->arena, argv, &result, git->err)) {
         git->failed = !result.missing;
         git->complaint = "git is not installed";
-        return NULL;
+        return false;
     }
     if (result.status > KILLED + 1) { /* git's own statuses end at 129 */
         pg_error_set(git->err, NULL, 0, "try again", "git was ended by signal %d", result.status - KILLED);
         git->failed = true;
     }
-    struct pg_str text = result.status == 0 ? pg_str_trim(result.output) : pg_str_take_until(&result.messages, '\n');
-    const char *copy = pg_arena_strndup(git->arena, text.ptr, text.len);
-    if (!copy)
-        return no_memory(git);
-    if (result.status != 0)
-        git->complaint = copy;
-    return result.status == 0 ? copy : NULL;
+    const char *complaint = result.status == 0 ? "" : copy_of(git, pg_str_take_until(&result.messages, '\n'));
+    git->complaint = complaint ? complaint : "";
+    *output = result.output;
+    return result.status == 0;
+}
+
+const char *pg_git_run(struct pg_git *git, const char *const *words)
+{
+    struct pg_str output;
+    return pg_git_read(git, words, &output) ? copy_of(git, pg_str_trim(output)) : NULL;
 }
 
 const char *pg_git_printf(struct pg_git *git, const char *format, ...)

@@ -19,6 +19,9 @@ struct pg_git {
 const char *pg_git_run(struct pg_git *git, const char *const *words);
 #define pg_git_ask(git, ...) pg_git_run(git, (const char *const[]){__VA_ARGS__, NULL})
 
+/* Likewise, but the bytes as they are, for output with -z. */
+bool pg_git_read(struct pg_git *git, const char *const *words, struct pg_str *output);
+
 /* Formats into the arena. If memory runs out it fails `git` and gives "". */
 PG_PRINTF(2, 3) const char *pg_git_printf(struct pg_git *git, const char *format, ...);
 

@@ -2,6 +2,10 @@
 
 #include "base/str.h"
 
+#include <limits.h>
+#include <stdlib.h>
+#include <unistd.h>
+
 /* The length of the start of `s` that has none of `stops`. */
 static size_t span_until(struct pg_str s, const char *stops)
 {
@@ -110,4 +114,30 @@ size_t pg_redact(char *text, size_t length)
         rest = pg_str_from(rest, keep + drop);
     }
     return kept;
+}
+
+/* The rest of `path`, which is empty or starts with a slash, if it lies in `folder`. The top folder holds nothing. */
+static const char *below(const char *path, const char *folder)
+{
+    struct pg_str start = pg_str_of(folder ? folder : "");
+    while (pg_str_cut_suffix(&start, "/"))
+        continue;
+    bool inside = start.len > 0 && strncmp(path, start.ptr, start.len) == 0 && strchr("/", path[start.len]);
+    return inside ? path + start.len : NULL;
+}
+
+const char *pg_shown_path(struct pg_arena *arena, const char *path)
+{
+    char here[PATH_MAX];
+    if (path[0] != '/')
+        return path;
+    size_t home = home_length(pg_str_of(path));
+    const char *in_home = home > 0 ? path + home : below(path, getenv("HOME"));
+    if (!in_home)
+        return path;
+    const char *in_here = below(path, getcwd(here, sizeof here));
+    if (!in_here || in_here < in_home)
+        return pg_arena_printf(arena, "~%s", in_home);
+    in_here += strspn(in_here, "/");
+    return *in_here ? in_here : ".";
 }

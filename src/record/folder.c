@@ -1,16 +1,22 @@
 #include "record/folder.h"
 
-#include "base/folder.h"
 #include "base/instant.h"
-#include "record/shell.h"
+#include "base/output.h"
+#include "model/redact.h"
 
 #include <errno.h>
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define USUAL_PARENT "profgate-runs"
+
+const char *pg_recorded_side_name(size_t side)
+{
+    return side == 0 ? "base" : "head";
+}
 
 /* Makes NAME, or if that is taken NAME-2, NAME-3 and so on. */
 static bool make_fresh(struct pg_arena *arena, const char *parent, const char *name, const char **path,
@@ -37,6 +43,9 @@ static bool make_usual_root(struct pg_arena *arena, const char **root, struct pg
         pg_puts(&out, "*\n");
         if (!pg_output_finish(&out, err))
             return false;
+    } else if (errno != EEXIST) {
+        return pg_fail(err, USUAL_PARENT, 0, "name another place for the runs with --out-dir",
+                       "cannot create the folder: %s", strerror(errno));
     }
     pg_instant now = pg_instant_now();
     return make_fresh(arena, USUAL_PARENT, pg_instant_compact(now - now % PG_SECOND).text, root, err);
@@ -77,12 +86,21 @@ static bool make_work(struct pg_arena *arena, struct pg_run_folder *folder, stru
     return make_fresh(arena, absolute, "work", &folder->work, err);
 }
 
+static bool name_for_reports(struct pg_arena *arena, struct pg_run_folder *folder, struct pg_error *err)
+{
+    folder->shown_root = pg_shown_path(arena, folder->root);
+    for (size_t s = 0; s < PG_RECORDED_SIDES; s++)
+        folder->shown_sides[s] = pg_shown_path(arena, folder->sides[s]);
+    return !arena->failed || pg_fail_memory(err);
+}
+
 bool pg_run_folder_make(struct pg_arena *arena, const char *wanted, struct pg_run_folder *folder, struct pg_error *err)
 {
     *folder = (struct pg_run_folder){0};
-    bool ok = make_root(arena, wanted, &folder->root, err) &&
-              claim_side(arena, folder->root, "base", &folder->sides[0], err) &&
-              claim_side(arena, folder->root, "head", &folder->sides[1], err) && make_work(arena, folder, err);
+    bool ok = make_root(arena, wanted, &folder->root, err);
+    for (size_t s = 0; ok && s < PG_RECORDED_SIDES; s++)
+        ok = claim_side(arena, folder->root, pg_recorded_side_name(s), &folder->sides[s], err);
+    ok = ok && make_work(arena, folder, err) && name_for_reports(arena, folder, err);
     if (!ok)
         pg_run_folder_give_up(folder);
     return ok;
@@ -100,7 +118,7 @@ bool pg_find_written(struct pg_arena *arena, const char *folder, const char **pa
     struct pg_paths entries;
     if (!pg_list_folder(arena, folder, &entries, err))
         return false;
-    *path = NULL;
+    *path = entries.count > 0 ? folder : NULL;
     for (size_t i = 0; i < entries.count; i++)
         if (entries.count == 1 || pg_str_ends(pg_str_of(entries.items[i]), "/" PG_OUT_NAME))
             *path = entries.items[i];
@@ -108,7 +126,31 @@ bool pg_find_written(struct pg_arena *arena, const char *folder, const char **pa
         return true;
     if (!pg_list_folder(arena, *path, &entries, err))
         return false;
-    if (entries.count <= 1)
-        *path = entries.count == 1 ? entries.items[0] : NULL;
+    if (entries.count == 0)
+        *path = NULL;
     return true;
+}
+
+static bool move(const char *from, const char *to, struct pg_error *err)
+{
+    return rename(from, to) == 0 || pg_fail_errno(err, to, "keep the run here");
+}
+
+/* Files are gathered under work/ first, so that the side never holds half a run. */
+bool pg_keep_run(struct pg_arena *arena, const struct pg_run_folder *folder, size_t side, size_t round,
+                 const struct pg_paths *files, const char **shown, struct pg_error *err)
+{
+    const char *whole = files->items[0];
+    const char *path = pg_arena_printf(arena, "%s/%03zu", folder->sides[side], round);
+    *shown = path ? pg_shown_path(arena, path) : NULL;
+    if (!*shown)
+        return pg_fail_memory(err);
+    if (files->count > 1 && !make_fresh(arena, folder->work, "parts", &whole, err))
+        return false;
+    for (size_t i = 0; files->count > 1 && i < files->count; i++) {
+        const char *part = pg_arena_printf(arena, "%s%s", whole, strrchr(files->items[i], '/'));
+        if (!(part || pg_fail_memory(err)) || !move(files->items[i], part, err))
+            return false;
+    }
+    return move(whole, path, err);
 }

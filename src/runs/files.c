@@ -8,18 +8,31 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-bool pg_add_file(struct pg_side_files *files, const char *path, bool listed, const char *folder)
+/* NULL if the side has no such file. */
+static struct pg_side_file *entry_of(const struct pg_side_files *files, const char *path)
 {
+    uint32_t place = pg_idmap_get(&files->places, pg_strings_find(&files->paths, pg_str_of(path)));
+    return place < files->list.count ? &files->list.items[place] : NULL;
+}
+
+/* A file that the user names twice counts twice. */
+static bool add_file(struct pg_side_files *files, const char *path, struct pg_side_file entry)
+{
+    const struct pg_side_file *known = entry_of(files, path);
+    if (known && (known->stands_for || entry.stands_for))
+        return true;
     uint32_t id = pg_strings_intern(files->arena, &files->paths, pg_str_of(path));
     if (id == PG_NONE)
         return pg_fail_memory(files->err);
-    struct pg_side_file entry = {.file = {.path = files->paths.list.items[id].ptr, .listed = listed}, .folder = folder};
-    return id < files->list.count || PG_PUSH(files->arena, &files->list, entry) || pg_fail_memory(files->err);
+    entry.file.path = files->paths.list.items[id].ptr;
+    return (pg_idmap_put(files->arena, &files->places, id, (uint32_t)files->list.count) &&
+            PG_PUSH(files->arena, &files->list, entry)) ||
+           pg_fail_memory(files->err);
 }
 
-static struct pg_side_file *entry_of(const struct pg_side_files *files, const char *path)
+bool pg_add_part(struct pg_side_files *files, const char *path, const char *folder)
 {
-    return &files->list.items[pg_strings_find(&files->paths, pg_str_of(path))];
+    return entry_of(files, path) || add_file(files, path, (struct pg_side_file){.file.listed = true, .folder = folder});
 }
 
 /* Whether `name` is `stem` and then the suffix of one of callgrind's threads: -01, or .3-01 in a dump. */
@@ -49,9 +62,9 @@ static bool add_threads(struct pg_side_files *files, const char *path, const cha
         if (!is_thread_of(name, stem))
             continue;
         const char *thread = pg_arena_printf(files->arena, "%.*s%s", parent_length, path, name.ptr);
-        if (!(thread || pg_fail_memory(files->err)) || !pg_add_file(files, thread, true, folder))
+        if (!(thread || pg_fail_memory(files->err)) ||
+            !add_file(files, thread, (struct pg_side_file){.file.listed = true, .folder = folder, .stands_for = empty}))
             return false;
-        entry_of(files, thread)->stands_for = empty;
         *found = true;
     }
     return true;
@@ -61,7 +74,8 @@ static bool add_profile(struct pg_side_files *files, const char *path, bool list
 {
     struct stat status;
     bool found = false, empty = stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size == 0;
-    return (!empty || add_threads(files, path, folder, &found)) && (found || pg_add_file(files, path, listed, folder));
+    return (!empty || add_threads(files, path, folder, &found)) &&
+           (found || add_file(files, path, (struct pg_side_file){.file.listed = listed, .folder = folder}));
 }
 
 /* perf does not overwrite a recording, but moves it to FILE.old. That one is of an earlier build, as like as not. */
@@ -76,10 +90,8 @@ static bool add_perf_folder(struct pg_side_files *files, const char *path, const
 {
     const char *slash = pg_str_ends(pg_str_of(path), "/") ? "" : "/";
     const char *header = pg_arena_printf(files->arena, "%s%s" PG_PERF_HEADER, path, slash);
-    if (!(header || pg_fail_memory(files->err)) || !pg_add_file(files, header, false, folder))
-        return false;
-    entry_of(files, header)->is_folder = true;
-    return true;
+    return header ? add_file(files, header, (struct pg_side_file){.folder = folder, .is_folder = true})
+                  : pg_fail_memory(files->err);
 }
 
 /* Adds one entry of a folder or glob. An entry that is itself a folder must hold one run. */
@@ -138,7 +150,7 @@ bool pg_find_files(struct pg_side_files *files, const char *spec, bool listed)
 {
     struct stat status;
     if (strcmp(spec, "-") == 0)
-        return pg_add_file(files, spec, false, NULL);
+        return add_file(files, spec, (struct pg_side_file){0});
     if (stat(spec, &status) != 0)
         return errno == ENOENT && strpbrk(spec, "*?[") ? add_glob(files, spec)
                                                        : pg_fail_errno(files->err, spec, "open");

@@ -13,18 +13,19 @@ struct pg_side_file {
     bool left_out, loaded;
 };
 
-/* The files of one side, each once. Start it zeroed but for the first two. */
+/* The files of one side. Start it zeroed but for the first two. */
 struct pg_side_files {
     struct pg_arena *arena;
     struct pg_error *err;
     PG_VEC(struct pg_side_file) list;
     struct pg_strings paths;
+    struct pg_idmap places; /* a path's id to its place in the list */
 };
 
 /* Adds a file, a folder of runs, a glob or "-". `listed` says that it came with others like it. */
 bool pg_find_files(struct pg_side_files *files, const char *spec, bool listed);
 
-/* Adds just this file, unless it is there already. */
-bool pg_add_file(struct pg_side_files *files, const char *path, bool listed, const char *folder);
+/* Adds a part that lies beside a file of the side, unless it is there already. */
+bool pg_add_part(struct pg_side_files *files, const char *path, const char *folder);
 
 #endif

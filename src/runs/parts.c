@@ -2,6 +2,7 @@
  * must agree too, and a place that is taken starts the next run. */
 #include "runs/parts.h"
 
+#include "model/redact.h"
 #include "runs/sum.h"
 
 #include <inttypes.h>
@@ -95,7 +96,7 @@ bool pg_find_earlier_parts(struct pg_side_files *files)
                                                number, place.packing.ptr);
             if (!path || access(path, F_OK) != 0)
                 break;
-            if (!pg_add_file(files, path, true, end.folder))
+            if (!pg_add_part(files, path, end.folder))
                 return false;
         }
     }
@@ -176,6 +177,7 @@ static const struct pg_profile *finish_run(const struct run *run, struct pg_aren
     const char *source = run->first->folder                 ? run->first->folder
                          : stem.ptr && run->parts.count > 1 ? pg_arena_strndup(arena, stem.ptr, stem.len)
                                                             : sum->source;
+    source = source ? pg_shown_path(arena, source) : NULL;
     struct pg_profile *named = PG_NEW(arena, struct pg_profile, 1);
     if (!named || !source) {
         (void)pg_fail_memory(err);

@@ -1,4 +1,4 @@
-/* What a run is. Every command gets its runs from here; docs/runs.md gives the rules.
+/* What a run is. Every command gets its runs from here; docs/run.md gives the rules.
  *
  * A file is usually one run. But a profiler may spread a run over several files (parts.h), a folder may hold files
  * that are no run (files.h), and the runs of a side may be of different benchmarks (workloads.h). */

@@ -1,6 +1,7 @@
 #include "runs/runs.h"
 
 #include "base/parallel.h"
+#include "model/redact.h"
 #include "runs/parts.h"
 #include "runs/reports.h"
 
@@ -56,7 +57,8 @@ static bool list_used(const struct pg_side_files *files, struct pg_paths *used)
         const struct pg_side_file *entry = &files->list.items[i];
         const struct pg_file *file = &entry->file;
         if ((!entry->left_out && !PG_PUSH(files->arena, used, entry->is_folder ? entry->folder : file->path)) ||
-            (file->companion && !PG_PUSH(files->arena, used, file->companion)))
+            (file->companion && pg_strings_find(&files->paths, pg_str_of(file->companion)) == PG_NONE &&
+             !PG_PUSH(files->arena, used, file->companion)))
             return pg_fail_memory(files->err);
     }
     return true;
@@ -64,8 +66,8 @@ static bool list_used(const struct pg_side_files *files, struct pg_paths *used)
 
 static bool make_side(struct pg_side_files *files, const char *spec, bool lenient, struct pg_side *side)
 {
-    side->label = strcmp(spec, "-") == 0 ? "standard input" : spec;
-    return pg_join_parts(files, lenient, side) &&
+    side->label = strcmp(spec, "-") == 0 ? "standard input" : pg_shown_path(files->arena, spec);
+    return (side->label || pg_fail_memory(files->err)) && pg_join_parts(files, lenient, side) &&
            (side->run_count > 0 ||
             pg_fail(files->err, spec, 0, "include all files of the run", "the first part of the run is missing"));
 }

@@ -92,6 +92,22 @@ static bool write_record(struct pg_arena *arena, const struct pg_suite *suite, c
     return ok;
 }
 
+/* A stored run is read with its names redacted, and then has the id that its file would get today. */
+static bool note_present_ids(struct pg_arena *arena, const struct pg_record *old, struct pg_idmap *seen,
+                             struct pg_error *err)
+{
+    struct pg_arena scratch = {0};
+    struct pg_record again;
+    const struct pg_profile **runs = PG_NEW(&scratch, const struct pg_profile *, old->runs.count);
+    for (size_t i = 0; runs && i < old->runs.count; i++)
+        runs[i] = old->runs.items[i].profile;
+    bool ok = runs && pg_record_make(&scratch, &old->stamp, &(struct pg_side){"", runs, old->runs.count}, &again, err);
+    for (size_t i = 0; ok && i < old->runs.count; i++)
+        ok = pg_idmap_put(arena, seen, again.runs.items[i].id, 0);
+    pg_arena_release(&scratch);
+    return ok;
+}
+
 static bool add_new_runs(struct pg_arena *arena, const struct pg_suite *opened, const struct pg_side *side,
                          struct pg_record *record, struct pg_added *added, struct pg_error *err)
 {
@@ -103,9 +119,10 @@ static bool add_new_runs(struct pg_arena *arena, const struct pg_suite *opened, 
     struct pg_entry *entry = pg_suite_entry(&suite, record->stamp.commit);
     if ((entry && !pg_entry_read(arena, entry, PG_WHOLE, &old, err)) || !check_metrics(&old, side, err))
         return false;
-    if (!pg_keep_unseen_runs(arena, &seen, &old) || !pg_keep_unseen_runs(arena, &seen, record))
+    if (!pg_keep_unseen_runs(arena, &seen, &old) || !note_present_ids(arena, &old, &seen, err) ||
+        !pg_keep_unseen_runs(arena, &seen, record))
         return pg_fail_memory(err);
-    *added = (struct pg_added){.new_runs = record->runs.count, .all_runs = seen.count};
+    *added = (struct pg_added){.new_runs = record->runs.count, .all_runs = old.runs.count + record->runs.count};
     return record->runs.count == 0 || write_record(arena, &suite, record, &added->path, err);
 }
 

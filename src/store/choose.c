@@ -1,7 +1,7 @@
 #include "store/choose.h"
 
+#include "git/checkout.h"
 #include "store/ancestry.h"
-#include "store/checkout.h"
 #include "store/pin.h"
 
 /* Recorded ancestors among which the nearest is sought; more than one matters only where branches were merged. */

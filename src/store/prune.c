@@ -1,5 +1,7 @@
 #include "store/prune.h"
 
+#include "base/hash.h"
+#include "git/checkout.h"
 #include "store/listing.h"
 #include "store/pin.h"
 
@@ -45,6 +47,25 @@ static bool remove_entry(const struct pg_entry *entry, struct pg_error *err)
     return true;
 }
 
+/* Marks the entries that are among the newest of their branch. Counted over all, a busy topic would push out main. */
+static bool mark_newest(struct pg_arena *arena, const struct pg_suite *suite, const struct pg_prune_request *request,
+                        bool *newest, struct pg_error *err)
+{
+    struct pg_git git = {.arena = arena, .err = err};
+    struct pg_strings branches = {0};
+    const char *target = request->target_branch ? request->target_branch : pg_guess_target(&git);
+    size_t *seen = PG_NEW(arena, size_t, suite->entry_count);
+    for (size_t i = suite->entry_count; i-- > 0;) {
+        const char *name = suite->entries[i].branch;
+        uint32_t branch = pg_strings_intern(arena, &branches, pg_str_of(name));
+        if (!seen || branch == PG_NONE)
+            return pg_fail_memory(err);
+        size_t newer = seen[branch]++;
+        newest[i] = newer < request->keep || (newer == 0 && request->spare_target && strcmp(name, target) == 0);
+    }
+    return !git.failed;
+}
+
 static bool prune(struct pg_arena *arena, const struct pg_suite *opened, const struct pg_prune_request *request,
                   struct pg_pruned *pruned, struct pg_error *err)
 {
@@ -54,9 +75,12 @@ static bool prune(struct pg_arena *arena, const struct pg_suite *opened, const s
         !pg_suite_order(arena, &suite, err) ||
         !pg_entries_describe(arena, suite.entries, suite.entry_count, request->threads, err))
         return false;
+    bool *newest = PG_NEW(arena, bool, suite.entry_count);
+    if (!(newest || pg_fail_memory(err)) || !mark_newest(arena, &suite, request, newest, err))
+        return false;
     for (size_t i = 0; i < suite.entry_count; i++) {
         const struct pg_entry *entry = &suite.entries[i];
-        if (suite.entry_count - i <= request->keep || entry->time >= request->before)
+        if (newest[i] || entry->time >= request->before)
             continue;
         if (is_pinned(&pins, entry))
             pruned->spared++;

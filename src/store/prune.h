@@ -6,8 +6,10 @@
 
 /* A commit goes only if it is beyond both limits, and not pinned. */
 struct pg_prune_request {
-    size_t keep;       /* this many of the newest commits stay; 0 for no such limit */
-    pg_instant before; /* commits from this time on stay; INT64_MAX for no such limit */
+    size_t keep;               /* this many of the newest commits of each branch stay; 0 for no such limit */
+    pg_instant before;         /* commits from this time on stay; INT64_MAX for no such limit */
+    bool spare_target;         /* the target branch's newest commit stays too, since @merge-base needs it however old */
+    const char *target_branch; /* NULL: the CI's, or the repository's own */
     bool dry_run;
     size_t threads;
 };

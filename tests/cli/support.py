@@ -23,6 +23,13 @@ def refuse_constant(name):
     raise ValueError(f"{name} is not JSON")
 
 
+def dump(process, part, thread=None, last=False, **costs):
+    """One of the files of a run, as callgrind writes them."""
+    head = f"creator: callgrind-3.19.0\npid: {process}\npart: {part}\n" + (f"thread: {thread}\n" if thread else "")
+    head += f"desc: Trigger: {'Program termination' if last else 'Client Request'}\nevents: Ir\n"
+    return head + "".join(f"fn={name}\n1 {cost}\n" for name, cost in costs.items()) + f"totals: {sum(costs.values())}\n"
+
+
 class Case(unittest.TestCase):
     """Gives each test an empty working folder."""
 

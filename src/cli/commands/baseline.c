@@ -1,12 +1,14 @@
 /* `profgate baseline`: add, list, verify, pin, unpin and prune. */
 #include "cli/commands/baseline_list.h"
+#include "cli/judge.h"
 #include "cli/stored.h"
+#include "git/git.h"
 #include "report/common/escape.h"
 #include "report/common/phrase.h"
-#include "store/checkout.h"
 #include "store/choose.h"
 #include "store/pin.h"
 #include "store/prune.h"
+#include "store/stamp.h"
 #include "store/verify.h"
 
 /* One line on standard output, made safe for a terminal. */
@@ -33,23 +35,43 @@ static bool print_run_warnings(struct pg_context *context, const struct pg_side 
     for (size_t i = 0; i < side->run_count; i++)
         if (!pg_print_run_warnings(context, side->runs[i]))
             return false;
+    struct pg_workloads workloads;
+    struct pg_texts warnings = {0};
+    if (!pg_workloads_of(context, side, 1, &workloads))
+        return false;
+    bool named = workloads.items.count > 0 && workloads.items.items[0].naming.numbers == PG_NO_NUMBERS;
+    if (!workloads.unlike || named) /* a record keeps the names that tell benchmarks apart */
+        return true;
+    if (!pg_add_text(context, &warnings, "%s; a gate can pass only if it matches them by name", workloads.unlike))
+        return false;
+    pg_print_warning(context, warnings.items[0]);
     return true;
+}
+
+/* Several operands, as a shell makes of a glob, are the runs of one side. */
+static bool read_runs(struct pg_context *context, const struct pg_suite *suite, struct pg_side *side,
+                      struct pg_paths *not_code)
+{
+    const struct pg_texts *operands = &context->options.operands;
+    const char *policy = context->policy.path;
+    if (!PG_PUSH(context->arena, not_code, suite->store) || (policy && !PG_PUSH(context->arena, not_code, policy)))
+        return pg_fail_memory(context->err);
+    return pg_read_side(context->arena, operands->items + 1, operands->count - 1, &context->read, side, not_code,
+                        context->err) &&
+           print_run_warnings(context, side);
 }
 
 static bool add(struct pg_context *context)
 {
     const struct pg_options *options = &context->options;
-    struct pg_stamp_request request = {options->commit, options->branch, options->time};
+    struct pg_stamp_request request = {.commit = options->commit, .branch = options->branch, .time = options->time};
     struct pg_suite suite;
     struct pg_stamp stamp;
     struct pg_side side;
     struct pg_added added;
     const char *warning;
-    if (!pg_open_suite(context, &suite) ||
+    if (!pg_open_suite(context, &suite) || !read_runs(context, &suite, &side, &request.not_code) ||
         !pg_make_stamp(context->arena, &suite, &request, &stamp, &warning, context->err) ||
-        !pg_read_side(context->arena, options->operands.items + 1, options->operands.count - 1, &context->read, &side,
-                      NULL, context->err) ||
-        !print_run_warnings(context, &side) ||
         !pg_suite_add(context->arena, &suite, &stamp, &side, &added, context->err))
         return false;
     if (warning)
@@ -133,6 +155,8 @@ static bool plan_prune(struct pg_context *context, struct pg_prune_request *requ
     const struct pg_options *options = &context->options;
     *request = (struct pg_prune_request){.keep = options->keep == PG_UNSET ? 0 : options->keep,
                                          .before = INT64_MAX,
+                                         .target_branch = context->policy.baseline.target_branch,
+                                         .spare_target = options->keep == PG_UNSET,
                                          .dry_run = options->dry_run,
                                          .threads = context->read.threads};
     if (options->keep == PG_UNSET && !options->older_than)

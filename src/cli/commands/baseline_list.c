@@ -2,6 +2,7 @@
 
 #include "cli/stored.h"
 #include "git/git.h"
+#include "model/redact.h"
 #include "report/common/escape.h"
 #include "report/common/json_writer.h"
 #include "report/common/phrase.h"
@@ -118,7 +119,7 @@ static void put_json_entry(const struct listing *listing, const struct pg_entry 
     pg_json_end_array(json);
     pg_json_array(json, "files");
     for (size_t i = 0; i < entry->record_count; i++)
-        pg_json_string(json, NULL, entry->records[i].path);
+        pg_json_string(json, NULL, pg_shown_path(listing->arena, entry->records[i].path));
     pg_json_end_array(json);
     pg_json_end_object(json);
 }

@@ -1,4 +1,5 @@
 /* `calibrate`: how noisy is this set-up, and what can it catch? */
+#include "cli/judge.h"
 #include "cli/sides.h"
 #include "report/calibration/calibration.h"
 
@@ -37,8 +38,16 @@ static bool calibrate(struct pg_context *context)
     const struct pg_options *options = &context->options;
     struct pg_destinations destinations;
     struct pg_sides sides;
+    struct pg_workloads workloads;
     struct pg_calibration calibration;
     if (!plan_reports(context, &destinations) || !pg_load_sides(context, options->operands.items, 1, &sides))
+        return false;
+    if (!pg_workloads_of(context, sides.items, 1, &workloads))
+        return false;
+    if (workloads.unlike && workloads.items.count > 0)
+        return pg_fail(context->err, sides.items[0].label, 0, "calibrate one benchmark at a time, with a quoted glob",
+                       "%s", workloads.unlike);
+    if (workloads.unlike && !pg_add_text(context, &sides.warnings, "%s", workloads.unlike))
         return false;
     pg_progress_stage(context->progress, "setting the runs against each other");
     if (!pg_calibrate(context->arena, &context->policy, &sides.items[0],

@@ -1,5 +1,5 @@
 /* `show`, `diff` and `gate`: one pipeline over one, several or two sides. */
-#include "cli/drift.h"
+#include "cli/judge.h"
 #include "cli/sides.h"
 
 /* With on_missing = pass, a project's first run has nothing to be compared with. The head still has to be sound,
@@ -27,19 +27,14 @@ static bool evaluate(struct pg_context *context, enum pg_task task)
          !excuse_missing_base(context, task, &sides)))
         return false;
 
-    size_t drifts = task == PG_TASK_GATE && !sides.base_missing ? context->policy.drifts.count : 0;
     struct pg_result result;
     request.sides = sides.items;
     request.other_days = sides.other_days;
     request.all_metrics = destinations.all_metrics;
-    request.alpha_share = 1 / (double)(1 + drifts);
     request.stand_in = sides.base_missing;
     pg_progress_stage(context->progress, "comparing");
-    if (!pg_evaluate(context->arena, &request, &result, context->err) ||
-        !pg_add_texts(context, &result.notes, &sides.notes) ||
+    if (!pg_judge_sides(context, &request, &result) || !pg_add_texts(context, &result.notes, &sides.notes) ||
         !pg_add_texts(context, &result.warnings, &sides.warnings))
-        return false;
-    if (drifts > 0 && !pg_check_drifts(context, &request, &result))
         return false;
     context->status = pg_exit_for(&result);
     return pg_write_reports(context, &destinations, &result, NULL);

@@ -7,7 +7,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from support import ENVIRONMENT, FIXTURES, PROFGATE, Case
+from support import ENVIRONMENT, FIXTURES, PROFGATE, Case, dump
 
 # Usage: fake.sh SIDE PARSE OUT. Notes its turn, and writes a profile that differs a little from the last.
 FAKE = """echo "$1" >> turns
@@ -132,6 +132,27 @@ class Files(RunCase):
         self.profgate(*self.arguments(copy, "--runs", 2, base=copy))
         self.assertEqual(self.json("gate", "out/base", "out/head")["sides"][1]["runs"], 2)
 
+    def test_every_dump_of_a_run_is_gated_and_kept(self):
+        self.write("end", dump(7, 2, last=True, parse=1000))
+        self.write("base", dump(7, 1, parse=5000))
+        self.write("head", dump(7, 1, parse=9000))
+        for index, out in enumerate(("{out}", "{out}.77")):
+            base, head = (f"cp end {out}; cp {side} {out}.1" for side in ("base", "head"))
+            report = self.json(*self.arguments(head, "--out-dir", index, base=base), status=1)
+            self.assertEqual((report["findings"][0]["base"], report["findings"][0]["head"]), (6000, 10000))
+            self.assertEqual(self.json("gate", f"{index}/base", f"{index}/head", status=1)["sides"], report["sides"])
+
+    def test_symbols_stay_beside_their_profile(self):
+        profile, symbols = FIXTURES / "firefox/samply.json", FIXTURES / "firefox/samply-symbols.json"
+        copy = f"cp '{profile}' {{out}}; cp '{symbols}' {{out}}.syms.json"
+        self.profgate(*self.arguments(copy, "--runs", 1, base=copy), status=None)
+        self.assertEqual(self.kept("head/001"), ["profile", "profile.syms.json"])
+        self.assertEqual(self.json("show", "out/head")["runs"], 1)
+
+    def test_a_report_may_go_into_the_new_folder(self):
+        self.profgate(*self.arguments(fake("head"), "--runs", 1, "-o", "out/report.md"))
+        self.assertIn("PASS", (self.folder / "out/report.md").read_text())
+
     def test_each_use_gets_a_new_folder(self):
         for _ in range(2):
             self.profgate("run", "--base", fake("base"), "--head", fake("head"), "--runs", 1)
@@ -155,6 +176,7 @@ class Faults(RunCase):
             (fake("head"), ("--runs", 3, "--min-runs", 4), "more than --runs"),
             (fake("head"), ("--budget", "soon"), "--budget takes"),
             (fake("head"), ("--format", "pdf"), "not a report format"),
+            (fake("head"), ("--head", fake("head")), "--head is given twice"),
         ]:
             self.assertIn(message, self.refusal(*self.arguments(head, *more)))
         self.assertIn("needs --head", self.refusal("run", "--base", fake("base")))
@@ -163,6 +185,9 @@ class Faults(RunCase):
     def test_a_bad_command_is_shown_with_its_last_output(self):
         for ending, message in [
             (fake("head") + "; exit 1", "head command failed with status 1"),
+            ("(echo 'main;f 3'; exit 139) | cat > {out}", "failed with status 139"),
+            ("(exit 7); " + fake("head"), "failed with status 7"),
+            ("yes | head -1 > {out}", "close early"),
             ("kill -KILL $$ # {out}", "ended by signal 9"),
             (": {out}", "wrote no profile"),
             (": > {out}", "exited with status 0"),
@@ -176,6 +201,36 @@ class Faults(RunCase):
                 for part in (head, message, "| 1000\n", "| \\x1b[2J"):
                     self.assertIn(part, said)
                 self.assertNotIn("| 900\n", said)
+
+    def test_a_report_that_cannot_be_written_is_refused_first(self):
+        self.assertIn("absent/r.md: cannot write", self.refusal(*self.arguments(fake("head"), "-o", "absent/r.md")))
+        self.assertFalse((self.folder / "turns").exists())
+
+    def test_a_folder_that_cannot_be_written_is_named_so(self):
+        self.folder = Path("/proc/self")
+        self.assertIn("--out-dir", self.refusal("run", "--base", fake("base"), "--head", fake("head")))
+
+    def test_runs_that_are_no_repeats_do_not_pass(self):
+        vary = "echo >> {0}; echo \"main;$(wc -l < {0} | tr 123 xyz) 1000\" > {{out}}"
+        words = self.arguments(vary.format("h"), "--runs", 3, "--warmup", 0, base=vary.format("b"))
+        self.assertIn("too unlike", self.json(*words, status=3)["doubts"][-1])
+
+    def test_nothing_outlives_its_turn(self):
+        stubborn = "setsid sh -c 'trap \"\" TERM; sleep 100 & echo $! $$ >> pids; touch ready; wait' &"
+        leave = f"sleep 100 & echo $! >> pids; {stubborn} until rm ready; do sleep 0.01; done; "
+        check = 'for pid in $(cat pids); do test ! -e "/proc/$pid"; done; '
+        self.write("pids", "")
+        self.profgate(*self.arguments(check + leave + fake("head"), "--runs", 1, base=check + fake("base")))
+        pids = (self.folder / "pids").read_text().split()
+        self.assertEqual((len(pids), [pid for pid in pids if is_alive(pid)]), (6, []))
+
+    def test_a_child_from_before_is_left_alone(self):
+        script = 'sleep 100 >/dev/null 2>&1 & echo $! > pid; exec "$@"'
+        words = ["sh", "-c", script, "sh", PROFGATE, *self.arguments(fake("head"), "--runs", "1")]
+        subprocess.run(words, cwd=self.folder, env=ENVIRONMENT, capture_output=True, check=True)
+        pid = int((self.folder / "pid").read_text())
+        self.assertTrue(is_alive(pid))
+        os.kill(pid, signal.SIGKILL)
 
     def test_a_late_failure_keeps_the_sound_runs(self):
         head = fake("head") + "; [ $(wc -l < turns) -lt 5 ]"

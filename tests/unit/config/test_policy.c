@@ -275,6 +275,9 @@ static const struct {
     {"\n[rule a]\nmax_increase = 1%", 2, "[rule a] has no `match`"},
     {"[rule a]\nmatch = main ;parse", 2, "cut the pattern to \"main\""},
     {"[rule a]\nmatch = main ; ** ; parse", 2, "cut the pattern"},
+    {"[accept a]\nmatch = main ; parse", 2, "cut the pattern to \"main\""},
+    {"[accept a]\nuntil = 03/04/2027", 2, "year, month and day"},
+    {"[rule a]\nmatch = # later", 2, "missing"},
     {"[rule a]\nmatch = main;;parse", 2, "empty name"},
     {"[rule a]\nmatch = \"main", 2, "not closed"},
     {"[rule a]\nmatch = f\n  g", 3, "on one line"},
@@ -315,15 +318,14 @@ static void what_is_too_long_is_refused_not_cut(void **state)
     assert_contains(error.cause, "not text");
 }
 
-static void doubts_are_warnings(void **state)
+static void an_accept_expires_after_its_last_day(void **state)
 {
     (void)state;
-    load("[accept old]\nmatch = main ; parse\nuntil = 2026-06-14\n[accept today]\nmatch = g\nuntil = 2026-06-15\n");
+    load("[accept old]\nmatch = f\nuntil = 2026-6-14\n[accept today]\nmatch = g\nuntil = 2026/06/15\n");
     assert_true(policy.accepts.items[0].expired);
     assert_false(policy.accepts.items[1].expired);
-    assert_int_equal(policy.warnings.count, 2);
-    assert_contains(policy.warnings.items[0], ":2: \"; parse\" is read as a comment");
-    assert_contains(policy.warnings.items[1], ":1: [accept old] expired on 2026-06-14");
+    assert_int_equal(policy.warnings.count, 1);
+    assert_contains(policy.warnings.items[0], ":1: [accept old] expired on 2026-06-14");
 }
 
 static void set_replaces_adds_and_creates(void **state)
@@ -364,6 +366,13 @@ static void search_stops_at_the_top_of_a_checkout(void **state)
     assert_true(pg_policy_load(&test_arena, &(struct pg_policy_source){0}, &policy, &error));
     assert_string_equal(policy.file, "../../profgate.ini");
     assert_string_equal(policy.baseline.store, "../../kept");
+    const char *misnamed[] = {"../Profgate.ini", "../profgate.ini.txt", "../.profgate.ini", "../PROFGATE.INI"};
+    for (size_t i = 0; i < PG_COUNT(misnamed); i++) {
+        write_file(misnamed[i], PG_STR(""));
+        assert_false(pg_policy_load(&test_arena, &(struct pg_policy_source){0}, &policy, &error));
+        assert_contains(error.cause, misnamed[i]);
+        assert_int_equal(remove(misnamed[i]), 0);
+    }
     write_file("../.git", PG_STR("gitdir: elsewhere\n"));
     assert_true(pg_policy_load(&test_arena, &(struct pg_policy_source){0}, &policy, &error));
     assert_null(policy.file);
@@ -390,7 +399,7 @@ int main(void)
         ARENA_TEST(habits_change_nothing),
         ARENA_TEST(faults_name_line_and_remedy),
         ARENA_TEST(what_is_too_long_is_refused_not_cut),
-        ARENA_TEST(doubts_are_warnings),
+        ARENA_TEST(an_accept_expires_after_its_last_day),
         ARENA_TEST(set_replaces_adds_and_creates),
         ARENA_TEST(search_stops_at_the_top_of_a_checkout),
     };

@@ -1,5 +1,6 @@
-#include "store/checkout.h"
+#include "git/checkout.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 /* NULL if it is empty too, as GitHub leaves those that do not apply. */
@@ -24,7 +25,7 @@ static const char *after(const char *text, const char *prefix)
     return text && pg_str_starts(pg_str_of(text), prefix) ? text + strlen(prefix) : NULL;
 }
 
-static const char *ci_commit(void)
+const char *pg_ci_commit(void)
 {
     return either(variable("GITHUB_SHA"), variable("CI_COMMIT_SHA"));
 }
@@ -36,24 +37,23 @@ static const char *ci_branch(void)
     return either(source, either(after(variable("GITHUB_REF"), "refs/heads/"), variable("CI_COMMIT_BRANCH")));
 }
 
-/* A merge that the service made to test a pull request. Its first parent is the target branch. */
-static bool is_trial_merge(const char *commit)
+bool pg_is_trial_merge(const char *commit)
 {
     const char *pull = after(variable("GITHUB_REF"), "refs/pull/"), *event = variable("CI_MERGE_REQUEST_EVENT_TYPE");
-    return same(commit, ci_commit()) &&
+    return same(commit, pg_ci_commit()) &&
            ((pull && pg_str_ends(pg_str_of(pull), "/merge")) || same(event, "merged_result"));
 }
 
-static const char *default_branch(struct pg_git *git, const char *hash)
+const char *pg_branch_of(struct pg_git *git, const char *hash)
 {
     const char *head = hash ? pg_git_commit(git, "HEAD") : NULL;
-    if (head && !same(head, hash) && !same(hash, ci_commit()) && pg_git_distance(git, hash, head) == PG_NOT_FOUND)
+    if (head && !same(head, hash) && !same(hash, pg_ci_commit()) && pg_git_distance(git, hash, head) == PG_NOT_FOUND)
         return "";
     const char *checked_out = after(pg_git_ask(git, "symbolic-ref", "--quiet", "HEAD"), "refs/heads/");
     return either(checked_out, either(ci_branch(), ""));
 }
 
-static pg_instant default_time(struct pg_git *git, const char *commit, const char *hash)
+pg_instant pg_time_of(struct pg_git *git, const char *commit, const char *hash)
 {
     const char *line = hash ? pg_git_ask(git, "rev-list", "--max-count=1", "--timestamp", hash, "--") : NULL;
     const char *from_ci = same(commit, variable("CI_COMMIT_SHA")) ? variable("CI_COMMIT_TIMESTAMP") : NULL;
@@ -65,28 +65,34 @@ static pg_instant default_time(struct pg_git *git, const char *commit, const cha
     return from_ci && pg_instant_parse(pg_str_of(from_ci), &instant) ? instant : pg_instant_now();
 }
 
-bool pg_make_stamp(struct pg_arena *arena, const struct pg_suite *suite, const struct pg_stamp_request *request,
-                   struct pg_stamp *stamp, const char **warning, struct pg_error *err)
+/* `path` is relative to `top`, which is absolute and has no links in it. */
+static bool is_ignored(struct pg_git *git, const char *top, struct pg_str path, const struct pg_paths *ignored)
 {
-    struct pg_git git = {.arena = arena, .err = err};
-    if (request->time && !pg_instant_parse(pg_str_of(request->time), &stamp->time))
-        return pg_fail(err, NULL, 0, "write it like 2026-03-01T10:20:30Z or 2026-03-01", "--time \"%s\" is not a time",
-                       request->time);
-    const char *hash = pg_git_commit(&git, either(request->commit, "HEAD"));
-    bool recorded = request->commit && pg_suite_entry(suite, request->commit);
-    stamp->commit = recorded ? request->commit : either(hash, either(request->commit, ci_commit()));
-    if (git.failed)
-        return false;
-    if (!stamp->commit)
-        return pg_fail(err, NULL, 0, "name it with --commit", "cannot tell which commit this is (%s)",
-                       git.complaint[0] ? git.complaint : "the repository has none yet");
-    stamp->branch = request->branch ? request->branch : default_branch(&git, hash);
-    if (!request->time)
-        stamp->time = default_time(&git, stamp->commit, hash);
-    *warning = is_trial_merge(stamp->commit) ? "this commit is the trial merge of a pull request, which will be on no "
-                                               "branch, so @merge-base will never find it; record after the merge"
-                                             : NULL;
-    return !git.failed && (pg_this_machine(arena, &stamp->machine) || pg_fail_memory(err));
+    const char *whole = pg_git_printf(git, "%s/%.*s/", top, (int)path.len, path.ptr);
+    char real[PATH_MAX];
+    for (size_t i = 0; i < ignored->count; i++)
+        if (realpath(ignored->items[i], real) && strlen(real) > strlen(top) && pg_str_starts(pg_str_of(whole), real) &&
+            whole[strlen(real)] == '/')
+            return true;
+    return false;
+}
+
+const char *pg_find_edit(struct pg_git *git, const struct pg_paths *ignored)
+{
+    enum { STATUS_BYTES = 3 };
+    struct pg_str entries;
+    const char *top = pg_git_ask(git, "rev-parse", "--show-toplevel");
+    if (!top || !pg_git_read(git,
+                             (const char *const[]){"--no-optional-locks", "status", "--porcelain", "-z", "--no-renames",
+                                                   "--untracked-files=no", "--ignore-submodules=untracked", NULL},
+                             &entries))
+        return NULL;
+    while (entries.len > STATUS_BYTES) {
+        struct pg_str path = pg_str_from(pg_str_take_until(&entries, '\0'), STATUS_BYTES);
+        if (!is_ignored(git, top, path, ignored))
+            return path.ptr;
+    }
+    return NULL;
 }
 
 static const char *ci_target(void)
@@ -106,7 +112,7 @@ static bool find_tips(struct pg_git *git, const char *branch, struct tips *tips)
     return tips->remote || tips->local;
 }
 
-static const char *guess_target(struct pg_git *git)
+const char *pg_guess_target(struct pg_git *git)
 {
     struct tips tips;
     const char *target = either(ci_target(), variable("CI_DEFAULT_BRANCH"));
@@ -122,7 +128,7 @@ static const char *ci_merge_base(struct pg_git *git, const char *head)
 {
     const char *told =
         either(variable("CI_MERGE_REQUEST_TARGET_BRANCH_SHA"), variable("CI_MERGE_REQUEST_DIFF_BASE_SHA"));
-    return pg_git_commit(git, is_trial_merge(head) ? "HEAD^1" : told);
+    return pg_git_commit(git, pg_is_trial_merge(head) ? "HEAD^1" : told);
 }
 
 bool pg_find_merge_base(struct pg_git *git, const char *target, struct pg_merge_base *base)
@@ -133,7 +139,7 @@ bool pg_find_merge_base(struct pg_git *git, const char *target, struct pg_merge_
                                        "@merge-base needs a git checkout (%s)",
                                        git->complaint[0] ? git->complaint : "the repository has no commit");
     struct tips tips;
-    *base = (struct pg_merge_base){.target = target ? target : guess_target(git)};
+    *base = (struct pg_merge_base){.target = target ? target : pg_guess_target(git)};
     bool fetched = find_tips(git, base->target, &tips);
     if (fetched)
         base->commit =

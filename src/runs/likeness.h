@@ -1,0 +1,25 @@
+/* Whether two runs can be repeats of one benchmark. Private to src/runs. */
+#ifndef PG_RUNS_LIKENESS_H
+#define PG_RUNS_LIKENESS_H
+
+#include "model/profile.h"
+
+/* A run's default metric, and the functions that hold a noticeable share of it. */
+struct pg_sketch {
+    const struct pg_metric *metric; /* NULL if the run has no total */
+    double total, samples;
+    PG_VEC(struct pg_sketch_function) functions;
+};
+
+/* How far apart two runs must be. */
+struct pg_unlikeness {
+    double share;                      /* that each spends in functions which the other lacks; or else */
+    double clocked_ratio, exact_ratio; /* between their totals */
+};
+
+/* False when memory runs out. */
+bool pg_sketch_of(struct pg_arena *arena, const struct pg_profile *run, struct pg_sketch *sketch);
+
+bool pg_are_unlike(const struct pg_sketch *a, const struct pg_sketch *b, struct pg_unlikeness bar);
+
+#endif
