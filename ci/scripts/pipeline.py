@@ -1,10 +1,12 @@
 """Builds, records and judges, in turns or against the store."""
 
 import argparse
+import contextlib
 import os
 import re
 import shlex
 import shutil
+import signal
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,11 +31,19 @@ class Outcome:
     status: int = 0
 
 
-def execute(what: str, command: list[str], folder: Path, added: dict[str, str]) -> None:
+def execute(what: str, command: list[str], folder: Path, added: dict[str, str], alone: bool = False) -> None:
+    """With `alone`, what the command leaves in the background is stopped, so that it cannot slow the next."""
     say(what)
-    done = subprocess.run(command, cwd=folder, env=os.environ | added, stdin=subprocess.DEVNULL, check=False)
-    if done.returncode != 0:
-        raise Failure(f"{what} failed with status {done.returncode}; the job's log has its output")
+    options = {"cwd": folder, "env": os.environ | added, "stdin": subprocess.DEVNULL, "start_new_session": alone}
+    with subprocess.Popen(command, **options) as process:
+        try:
+            status = process.wait()
+        finally:
+            if alone:
+                with contextlib.suppress(ProcessLookupError, PermissionError):
+                    os.killpg(process.pid, signal.SIGKILL)
+    if status != 0:
+        raise Failure(f"{what} failed with status {status}; the job's log has its output")
 
 
 def find_program(name: str) -> str:
@@ -46,9 +56,20 @@ def find_program(name: str) -> str:
     return os.path.abspath(path)
 
 
-def only_entry(path: Path) -> Path | None:
-    entries = list(path.iterdir()) if path.is_dir() else []
-    return entries[0] if len(entries) == 1 else None
+def files_of_run(folder: Path) -> list[Path]:
+    """As with `profgate run`: {out} with its dumps, threads and symbols, or else whatever the profiler wrote."""
+    written = sorted(folder.iterdir())
+    if folder / "profile" in written:
+        written = [path for path in written if re.fullmatch(r"profile(\.\d+)?(-\d+)?(\.syms\.json)?", path.name)]
+    inside = list(written[0].iterdir()) if len(written) == 1 and written[0].is_dir() else written
+    return inside if len(inside) <= 1 else written
+
+
+def keep_run(files: list[Path], place: Path) -> None:
+    if len(files) > 1:
+        place.mkdir()
+    for path in files:
+        shutil.move(path, place)
 
 
 def reading_options(options: list[str]) -> list[str]:
@@ -125,15 +146,14 @@ class Gate:
                 raise Failure(f"{failure}\n{NEW_BENCHMARK}") from None
             raise
 
-    def record_once(self, what: str, folder: Path, folders: dict[str, str]) -> Path:
-        """As with `profgate run`, the profiler may add to the name of {out}, or make it a folder with one file."""
+    def record_once(self, what: str, folder: Path, folders: dict[str, str]) -> list[Path]:
         folder.mkdir()
-        out = folder / "profile"
-        execute(f"recording {what}", [*RECORD, "head", str(out)], self.settings.folder, folders)
-        written = out if out.exists() else only_entry(folder)
-        if not written:
+        command = [*RECORD, "head", str(folder / "profile")]
+        execute(f"recording {what}", command, self.settings.folder, folders, alone=True)
+        files = files_of_run(folder)
+        if not files:
             raise Failure(f"{what} wrote no profile to {{out}}")
-        return only_entry(written) or written
+        return files
 
     def record_head(self) -> str:
         """Returns the side to give to profgate."""
@@ -146,8 +166,8 @@ class Gate:
         if count > 1:
             self.record_once("the warm-up", self.work / "warm-up", folders)
         for number in range(1, count + 1):
-            written = self.record_once(f"run {number} of {count}", self.work / f"run-{number}", folders)
-            shutil.move(written, runs / f"{number:03}")
+            files = self.record_once(f"run {number} of {count}", self.work / f"run-{number}", folders)
+            keep_run(files, runs / f"{number:03}")
         return str(runs)
 
     def data_branch(self) -> DataBranch:

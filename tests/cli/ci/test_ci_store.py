@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ci_server import LOGINS, TOKEN
 from ci_support import HARMLESS, HOSTILE, SLOWER, Project, costs
-from support import PROFGATE
+from support import PROFGATE, dump
 
 
 class Store(Project):
@@ -55,6 +55,12 @@ class Gating(Store):
         request = self.pull_request(SLOWER)
         self.remote.rename(self.folder / "gone")
         self.assertIn("ls-remote failed", self.store(request, 2).report)
+
+    def test_every_dump_of_a_run_is_recorded(self):
+        first, end = self.write("first", dump(7, 1, parse=5000)), self.write("end", dump(7, 2, last=True, parse=10))
+        record = f"cp '{first}' {{out}}.1; cp '{end}' {{out}}; touch {{out}}.raw"
+        run = self.store(self.push(self.first), 0, record=record, runs=1)
+        self.assertEqual(self.json("show", run.outputs["runs"])["total"], 5010)
 
     def test_a_run_may_add_to_the_name_but_must_write(self):
         job = self.push(self.first)
