@@ -44,8 +44,19 @@ require() {
         die "that failed; as root, run: apt-get install ${missing[*]}"
 }
 
-build_packages=(libc6-dev cmake:cmake ninja:ninja-build libcsv-dev libgsl-dev libiberty-dev libinih-dev libxxhash-dev
-    libyajl-dev zlib1g-dev libzstd-dev)
+# require_conda COMMAND VERSION [PACKAGE]
+# For what Debian lacks, or has too old. Puts COMMAND on PATH.
+require_conda() {
+    local prefix=$root/build/tools/$1
+    PATH=$PATH:$prefix/bin
+    have "$1" && return
+    have micromamba || die "$1 is missing; put it on PATH, or install micromamba so that it can come from conda-forge"
+    say "installing $1 $2 from conda-forge into $prefix"
+    micromamba create -q -y -p "$prefix" -c conda-forge "${3:-$1}=$2" >&2 || die "micromamba could not install $1"
+}
+
+build_packages=(libc6-dev cmake:cmake ninja:ninja-build libcsv-dev libgsl-dev libiberty-dev libinih-dev libpcre2-dev
+    libunistring-dev libxxhash-dev libyajl-dev zlib1g-dev libzstd-dev)
 [[ -n ${CC:-} ]] || build_packages+=(cc:gcc)
 # shellcheck disable=SC2034 # for the scripts that source this one
 test_packages=("${build_packages[@]}" libcmocka-dev python3:python3 python3-yaml git:git time cmark-gfm:cmark-gfm)

@@ -15,15 +15,14 @@
 #define PG_MAX_METRICS ((size_t)64)
 #define PG_MAX_JSON_DEPTH ((size_t)2100000) /* a nested call tree spends two levels on a frame */
 
-/* Compressed input may unpack to this much, or to PG_MAX_UNPACK_RATIO times its size if that is more. Text that
- * holds distinct samples, of PG_MAX_SAMPLE_BYTES or less on average, may unpack to any size. */
-#define PG_FREE_UNPACK_BYTES ((uint64_t)256 << 20)
-#define PG_MAX_UNPACK_RATIO 500
-#define PG_MAX_SAMPLE_BYTES ((uint64_t)256 << 10)
-
 /* Reading a file may take this much memory, plus PG_MAX_READ_RATIO times its size as it is stored. */
 #define PG_FREE_READ_BYTES ((uint64_t)512 << 20)
-#define PG_MAX_READ_RATIO 500
+#define PG_MAX_READ_RATIO 50
+
+/* It may take this much work (see quota.h) for each byte as it is stored; a small file counts as PG_LEAST_FILE_BYTES.
+ */
+#define PG_MAX_WORK_PER_BYTE 600
+#define PG_LEAST_FILE_BYTES ((uint64_t)10000000)
 
 /* Sums and squares of values below this stay finite. */
 #define PG_MAX_VALUE 1e100

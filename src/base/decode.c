@@ -1,8 +1,6 @@
 #include "base/decode.h"
 
-#include "base/bounds.h"
-
-#include <limits.h>
+#include <unistr.h>
 
 #define ZLIB_CONST
 #include <zlib.h>
@@ -23,23 +21,11 @@ struct unpacker {
     z_stream gzip;
     ZSTD_DStream *zstd;
     bool at_boundary; /* between two members or frames, where the stream may end */
-    uint64_t used, made;
 };
 
 static bool fail_damaged(const struct unpacker *u, const char *why, struct pg_error *err)
 {
     return pg_fail(err, NULL, 0, "copy or record it again", "the %s data is damaged (%s)", u->kind, why);
-}
-
-/* A hot loop under a deep stack packs thousands of times over. Unlike a bomb, it still spends a bit or more on each
- * sample, for its time or weight, and is made of lines that are quick to read for their length. */
-static bool is_bomb(const struct unpacker *u, const struct pg_input *in)
-{
-    enum { LEAST_LINE_BYTES = 16 };
-    if (u->made <= PG_FREE_UNPACK_BYTES || u->made / PG_MAX_UNPACK_RATIO <= u->used)
-        return false;
-    return in->samples / CHAR_BIT > u->used || u->made / PG_MAX_SAMPLE_BYTES > in->samples ||
-           u->made / LEAST_LINE_BYTES < in->line;
 }
 
 static bool unpack_read(struct pg_input *in, char *into, size_t size, size_t *got, struct pg_error *err)
@@ -60,13 +46,8 @@ static bool unpack_read(struct pg_input *in, char *into, size_t size, size_t *go
         if (step.packed.len == 0 && step.made == 0 && !u->at_boundary)
             return pg_fail(err, in->name, 0, "copy or record it again", "the %s data is cut off", u->kind);
         pg_input_consume(in->below, step.used);
-        u->used += step.used;
     }
-    u->made += step.made;
     *got = step.made;
-    if (is_bomb(u, in))
-        return pg_fail(err, in->name, 0, "if it really is a profile, unpack it first",
-                       "the %s data unpacks to more than %d times its size", u->kind, PG_MAX_UNPACK_RATIO);
     return true;
 }
 
@@ -152,64 +133,30 @@ const struct pg_decoder *pg_decoder_for_packed(struct pg_str head)
     return pg_str_starts(head, "\x28\xB5\x2F\xFD") || skippable_frame ? &zstd : NULL;
 }
 
-/* UTF-16 is decoded here because a static build cannot load the modules that iconv needs for it. */
-
-static size_t put_utf8(char *into, uint32_t code)
-{
-    static const unsigned char lead[] = {0, 0x00, 0xC0, 0xE0, 0xF0};
-    size_t length = code < 0x80 ? 1 : code < 0x800 ? 2 : code < 0x10000 ? 3 : 4;
-    for (size_t i = length - 1; i > 0; i--, code >>= 6)
-        into[i] = (char)(0x80 | (code & 0x3F));
-    into[0] = (char)(lead[length] | code);
-    return length;
-}
-
-static uint32_t unit_at(struct pg_str bytes, size_t at, bool big_endian)
-{
-    uint32_t first = (unsigned char)bytes.ptr[at], second = (unsigned char)bytes.ptr[at + 1];
-    return big_endian ? first << 8 | second : second << 8 | first;
-}
-
 static bool utf16_read(struct pg_input *in, char *into, size_t size, size_t *got, struct pg_error *err)
 {
-    enum { HIGH = 0xD800, LOW = 0xDC00, SURROGATE_MASK = 0xFC00, REPLACEMENT = 0xFFFD };
-    bool big_endian = *(const bool *)in->source.state;
-    if (!pg_input_fill(in->below, 4, err))
+    enum { LONGEST_CHARACTER = 4, INCOMPLETE = -2 };
+    size_t high = *(const bool *)in->source.state ? 0 : 1; /* which byte of a unit */
+    if (!pg_input_fill(in->below, LONGEST_CHARACTER, err))
         return false;
-    struct pg_str bytes = pg_input_window(in->below);
+    struct pg_str window = pg_input_window(in->below);
+    const uint8_t *bytes = (const uint8_t *)window.ptr;
     size_t at = 0;
-    for (*got = 0; at + 2 <= bytes.len && *got + 4 <= size; at += 2) {
-        uint32_t code = unit_at(bytes, at, big_endian);
-        if ((code & SURROGATE_MASK) == HIGH && at + 4 > bytes.len)
+    for (*got = 0; at + 2 <= window.len && *got + LONGEST_CHARACTER <= size;) {
+        uint16_t units[2];
+        size_t count = at + 4 <= window.len ? 2 : 1;
+        for (size_t i = 0; i < count; i++)
+            units[i] = (uint16_t)(bytes[at + 2 * i + high] << 8 | bytes[at + 2 * i + 1 - high]);
+        ucs4_t code;
+        int used = u16_mbtoucr(&code, units, count); /* half a pair gives U+FFFD */
+        if (used == INCOMPLETE)
             break;
-        if ((code & SURROGATE_MASK) == HIGH && (unit_at(bytes, at + 2, big_endian) & SURROGATE_MASK) == LOW) {
-            at += 2;
-            code = 0x10000 + ((code - HIGH) << 10) + (unit_at(bytes, at, big_endian) - LOW);
-        } else if ((code & SURROGATE_MASK) == HIGH || (code & SURROGATE_MASK) == LOW) {
-            code = REPLACEMENT;
-        }
-        *got += put_utf8(into + *got, code);
+        *got += (size_t)u8_uctomb((uint8_t *)into + *got, code, LONGEST_CHARACTER);
+        at += used == 2 ? 4 : 2;
     }
     pg_input_consume(in->below, at);
-    return at > 0 || bytes.len == 0 ||
+    return at > 0 || window.len == 0 ||
            pg_fail(err, in->name, 0, "copy or record it again", "the UTF-16 text is cut off inside a character");
-}
-
-enum utf16_order { NOT_UTF16, LITTLE_END, BIG_END };
-
-/* Without a byte order mark, UTF-16 shows in a zero byte beside nearly every character. */
-static enum utf16_order utf16_order_of(struct pg_str head)
-{
-    if (pg_str_starts(head, "\xFF\xFE"))
-        return LITTLE_END;
-    if (pg_str_starts(head, "\xFE\xFF"))
-        return BIG_END;
-    size_t units = (head.len < PG_DECODER_MAGIC_BYTES ? head.len : PG_DECODER_MAGIC_BYTES) / 2, little = 0, big = 0;
-    for (size_t i = 0; i < units; i++) {
-        little += head.ptr[2 * i] != 0 && head.ptr[2 * i + 1] == 0;
-        big += head.ptr[2 * i] == 0 && head.ptr[2 * i + 1] != 0;
-    }
-    return little * 4 > units * 3 ? LITTLE_END : big * 4 > units * 3 ? BIG_END : NOT_UTF16;
 }
 
 static bool utf16_open(struct pg_input *in)
@@ -217,7 +164,7 @@ static bool utf16_open(struct pg_input *in)
     bool *big_endian = PG_NEW(in->arena, bool, 1);
     if (!big_endian)
         return false;
-    *big_endian = utf16_order_of(pg_input_window(in->below)) == BIG_END;
+    *big_endian = pg_str_starts(pg_input_window(in->below), "\xFE\xFF");
     in->source = (struct pg_source){utf16_read, NULL, big_endian};
     return true;
 }
@@ -225,5 +172,5 @@ static bool utf16_open(struct pg_input *in)
 const struct pg_decoder *pg_decoder_for_text(struct pg_str head)
 {
     static const struct pg_decoder utf16 = {utf16_open};
-    return utf16_order_of(head) == NOT_UTF16 ? NULL : &utf16;
+    return pg_str_starts(head, "\xFF\xFE") || pg_str_starts(head, "\xFE\xFF") ? &utf16 : NULL;
 }

@@ -4,7 +4,7 @@
 
 #include "base/input.h"
 
-enum { PG_DECODER_MAGIC_BYTES = 64 };
+enum { PG_DECODER_MAGIC_BYTES = 4 };
 
 struct pg_decoder {
     /* Sets in->source to decode in->below. False when memory runs out. */

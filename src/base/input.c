@@ -172,8 +172,10 @@ static bool make_room(struct pg_input *in)
 static void release_bytes(struct pg_input *in, size_t fresh)
 {
     size_t waiting = in->end - in->ready, ready = waiting;
-    if (in->tidy)
+    if (in->tidy) {
         ready = pg_tidy_apply(in->tidy, in->buffer + in->ready, &waiting, fresh, in->exhausted);
+        pg_quota_spend(in->arena, (in->end - in->ready - waiting) * PG_WORK_PARSED_BYTE); /* what no reader will see */
+    }
     in->end = in->ready + waiting;
     in->ready += ready;
 }
@@ -181,10 +183,13 @@ static void release_bytes(struct pg_input *in, size_t fresh)
 static bool read_more(struct pg_input *in, struct pg_error *err)
 {
     size_t got = 0;
+    if (!pg_quota_holds(in->arena, err))
+        return give_up(in, err);
     if (in->end - in->ready > PG_MAX_LINE_BYTES)
         return fail_long_line(in, err);
     if (!(make_room(in) || pg_fail_memory(err)) || !in->source.read(in, in->buffer + in->end, READ_BYTES, &got, err))
         return give_up(in, err);
+    pg_quota_spend(in->arena, got * PG_WORK_BYTE);
     in->end += got;
     in->exhausted = got == 0;
     release_bytes(in, got);
@@ -207,7 +212,10 @@ bool pg_input_decode_text(struct pg_input *in, struct pg_error *err)
         return false;
     while (pg_str_starts(pg_input_window(in), "\xEF\xBB\xBF"))
         pg_input_consume(in, 3);
-    return true;
+    struct pg_str head = pg_input_window(in);
+    return head.len < 2 || (head.ptr[0] != '\0' && head.ptr[1] != '\0') ||
+           pg_fail(err, in->name, 0, "if it is a profile, save it as UTF-8, or as UTF-16 with a byte order mark",
+                   "not a profile in UTF-8: it starts with a zero byte, as text in UTF-16 or UTF-32 does");
 }
 
 bool pg_input_tidy_text(struct pg_input *in, struct pg_error *err)
@@ -240,6 +248,7 @@ bool pg_input_line(struct pg_input *in, struct pg_str *line, struct pg_error *er
     in->start += length + (newline != NULL);
     in->unterminated = !newline;
     in->line++;
+    pg_quota_spend(in->arena, PG_WORK_STEP);
     while (length > 0 && text[length - 1] == '\r')
         length--;
     *line = (struct pg_str){text, length};

@@ -26,7 +26,6 @@ struct pg_input {
     const char *name;  /* for messages */
     size_t line;       /* number of the line last returned by pg_input_line */
     bool unterminated; /* that line had no line end: it was the last, and may have been cut */
-    size_t samples;    /* counted by readers whose real input can be as repetitive as a compression bomb */
     bool failed;       /* reading failed; `failure` keeps the error that was reported then */
     struct pg_error *failure;
     atomic_size_t *counter; /* if set, bytes read from the file itself are added to it */
@@ -50,7 +49,8 @@ struct pg_input *pg_input_open_memory(struct pg_arena *arena, struct pg_str byte
                                       struct pg_error *err);
 void pg_input_close(struct pg_input *in);
 
-/* From here on the stream is UTF-8 with no byte order mark. Call it before consuming anything. */
+/* Decodes UTF-16 that has a byte order mark, and drops the mark; all else is taken for UTF-8. Call it before
+ * consuming anything. */
 bool pg_input_decode_text(struct pg_input *in, struct pg_error *err);
 
 /* pg_input_decode_text, and also undoes what logs and web pages do to text; see tidy.h. Lines keep their numbers. */

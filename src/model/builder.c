@@ -252,12 +252,29 @@ static double sum(const struct pg_column *column)
     return total;
 }
 
+/* .NET's tools end every stack in a frame that only says what kind of time it was, and write that to any format. The
+ * time is its caller's own. */
+static void lift_marked_time(const struct pg_builder *b, double *self)
+{
+    uint32_t managed = pg_strings_find(&b->symbol_keys, PG_STR("CPU_TIME"));
+    uint32_t unmanaged = pg_strings_find(&b->symbol_keys, PG_STR("UNMANAGED_CODE_TIME"));
+    for (size_t n = 1; (managed != PG_NONE || unmanaged != PG_NONE) && n < b->tree.nodes.count; n++) {
+        struct pg_node node = b->tree.nodes.items[n];
+        if ((node.symbol == managed || node.symbol == unmanaged) && node.parent != PG_ROOT) {
+            self[node.parent] += self[n];
+            self[n] = 0;
+        }
+    }
+}
+
 static bool finish_stacks(struct pg_builder *b, struct pg_values *values)
 {
     for (size_t m = 0; m < b->metrics.count; m++) {
         struct pg_column *self = &b->values.items[m].self;
         if (!extend(b, self, b->tree.nodes.count, 0))
             return false;
+        if (b->metrics.items[m].clocked)
+            lift_marked_time(b, self->items);
         values[m] = (struct pg_values){.total = sum(self), .self = self->items};
     }
     return true;

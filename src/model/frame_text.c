@@ -105,6 +105,18 @@ static bool split_dashed(struct pg_str text, struct pg_frame_text *frame)
     return true;
 }
 
+static bool split_pstats(struct pg_str text, struct pg_frame_text *frame)
+{
+    size_t open = pg_str_cut_suffix(&text, ")") ? pg_str_find_last(text, '(') : PG_NOT_FOUND;
+    if (open == PG_NOT_FOUND)
+        return false;
+    struct pg_frame_text found = {pg_str_from(text, open + 1), pg_str_slice(text, 0, open), 0};
+    if (!cut_number(&found.file, &found.line) || !is_file_name(found.file))
+        return false;
+    *frame = found;
+    return true;
+}
+
 static bool split_trampoline(struct pg_str text, struct pg_frame_text *frame)
 {
     struct pg_str file = text;
@@ -123,7 +135,8 @@ struct pg_frame_text pg_frame_text_split(struct pg_str text)
     cut_mark(&text);
     cut_offset(&text);
     struct pg_frame_text frame = {text, PG_STR(""), 0};
-    if (!split_trampoline(text, &frame) && !split_bracketed(text, &frame) && !split_dashed(text, &frame))
+    if (!split_trampoline(text, &frame) && !split_bracketed(text, &frame) && !split_pstats(text, &frame) &&
+        !split_dashed(text, &frame))
         split_suffixed(text, &frame);
     return frame;
 }

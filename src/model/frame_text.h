@@ -17,6 +17,7 @@ struct pg_frame_text {
  *     name - file:line                 rbspy
  *     file:line - name                 Pyroscope
  *     file:name:line                   Austin
+ *     file:line(name)                  pstats
  *     py::name:file                    Python's trampolines for perf */
 struct pg_frame_text pg_frame_text_split(struct pg_str text);
 

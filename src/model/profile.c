@@ -5,6 +5,9 @@ size_t pg_profile_find_metric(const struct pg_profile *profile, const char *name
     for (size_t i = 0; i < profile->metric_count; i++)
         if (strcmp(profile->metrics[i].name, name) == 0)
             return i;
+    for (size_t i = 0; i < profile->metric_count && strcmp(name, "alloc_space") == 0; i++)
+        if (strcmp(profile->metrics[i].name, "alloc_bytes") == 0)
+            return i;
     return PG_NOT_FOUND;
 }
 

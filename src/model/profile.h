@@ -26,6 +26,7 @@ struct pg_metric {
 #define PG_METRIC_SAMPLES(quantum) ((struct pg_metric){"samples", "samples", PG_NOISE_SAMPLED, true, quantum})
 #define PG_METRIC_TIME(noise, quantum) ((struct pg_metric){"time", "seconds", noise, true, quantum})
 #define PG_METRIC_ALLOC(noise, quantum) ((struct pg_metric){"alloc_bytes", "bytes", noise, false, quantum})
+#define PG_METRIC_IN_USE ((struct pg_metric){"inuse_space", "bytes", PG_NOISE_SAMPLED, false, 0})
 #define PG_METRIC_CALLS ((struct pg_metric){"calls", "count", PG_NOISE_EXACT, false, 0})
 
 /* A function as the file spells it. `name` and `module` together are unique within a profile. */
@@ -79,7 +80,7 @@ struct pg_side {
     size_t run_count;
 };
 
-/* The metric's index, or PG_NOT_FOUND. */
+/* The metric's index, or PG_NOT_FOUND. alloc_bytes also answers to Go's name for it, alloc_space. */
 size_t pg_profile_find_metric(const struct pg_profile *profile, const char *name);
 
 /* "time, samples", for messages. NULL when memory runs out. */

@@ -3,10 +3,24 @@
 #include "base/quota.h"
 #include "read/registry.h"
 
+#include <unistr.h>
+
 static bool warn_of_skipped(struct pg_reading *r)
 {
     return r->skipped == 0 || pg_builder_warn(r->out, "skipped %zu malformed line%s, the first at line %zu", r->skipped,
                                               r->skipped == 1 ? "" : "s", r->first_skipped);
+}
+
+/* Profilers copy names as they find them, and the kernel cuts a thread's name even inside a character. */
+static bool warn_of_encoding(struct pg_builder *b)
+{
+    for (size_t s = 0; s < b->symbols.count; s++) {
+        struct pg_str name = pg_str_of(b->symbols.items[s].name);
+        if (u8_check((const uint8_t *)name.ptr, name.len))
+            return pg_builder_warn(b, "the name \"%.*s\" is not UTF-8; if an editor saved the file, save it as UTF-8",
+                                   PG_QUOTE(name));
+    }
+    return true;
 }
 
 static bool finish_runs(struct pg_reading *r, const char *format, struct pg_file *file)
@@ -46,7 +60,7 @@ static bool read_stream(struct pg_reading *r, struct pg_file *file)
         return true;
     for (struct pg_str rest; pg_input_chunk(r->in, &rest, r->err);) /* a checksum comes last */
         continue;
-    bool ok = !r->in->failed && warn_of_skipped(r) && finish_runs(r, reader->name, file);
+    bool ok = !r->in->failed && warn_of_skipped(r) && warn_of_encoding(r->out) && finish_runs(r, reader->name, file);
     if (!ok)
         pg_error_locate(r->err, r->in->name, 0);
     return ok;

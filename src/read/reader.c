@@ -10,6 +10,14 @@ struct pg_builder *pg_reading_add_run(struct pg_reading *r)
     return pg_builder_init(run, r->arena, r->err) ? run : NULL;
 }
 
+bool pg_reading_all(struct pg_reading *r, struct pg_str *all)
+{
+    if (!pg_input_all(r->in, all, r->err))
+        return false;
+    pg_reading_spend_on(r, *all);
+    return pg_quota_holds(r->scratch, r->err);
+}
+
 bool pg_reading_warn_if_unended(struct pg_reading *r)
 {
     enum { MOST_TYPED_LINES = 20 };

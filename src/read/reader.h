@@ -2,6 +2,7 @@
 #ifndef PG_READ_READER_H
 #define PG_READ_READER_H
 
+#include "base/quota.h"
 #include "model/builder.h"
 #include "read/read.h"
 
@@ -48,12 +49,25 @@ struct pg_reading {
 /* For files that hold several runs: a builder for one more, after r->out. NULL on failure. */
 struct pg_builder *pg_reading_add_run(struct pg_reading *r);
 
+/* Counts the work of parsing `text`. A reader that skips most of its input reads the stream itself, and calls this for
+ * the rest. */
+static inline void pg_reading_spend_on(struct pg_reading *r, struct pg_str text)
+{
+    pg_quota_spend(r->scratch, PG_WORK_ITEM + text.len * PG_WORK_PARSED_BYTE);
+}
+
 /* The next line of r->in, as pg_input_line. When it is false the reader may go on as at the end of the file:
  * a failure to read is noticed afterwards, and outranks whatever the reader makes of it. */
 static inline bool pg_reading_line(struct pg_reading *r, struct pg_str *line)
 {
-    return pg_input_line(r->in, line, r->err);
+    if (!pg_input_line(r->in, line, r->err))
+        return false;
+    pg_reading_spend_on(r, *line);
+    return true;
 }
+
+/* As pg_input_all, for a reader that takes every byte apart. */
+bool pg_reading_all(struct pg_reading *r, struct pg_str *all);
 
 /* Fails at the current line, if lines are being read. Evaluates to false. */
 #define pg_reading_fail(r, ...) pg_fail((r)->err, (r)->in->name, (r)->in->line, __VA_ARGS__)

@@ -1,5 +1,7 @@
+#include "base/bounds.h"
 #include "base/quota.h"
 #include "model/builder.h"
+#include "model/metric_names.h"
 #include "store/record.h"
 
 #include <math.h>
@@ -9,7 +11,10 @@ enum { SYMBOL_CELLS = 6 };
 struct reading {
     struct pg_sheet *sheet;
     struct pg_builder builder;
+    const char *format;
     bool has_stacks;
+    uint32_t metrics[PG_MAX_METRICS], metric_count; /* the builder's id for each column of values */
+    bool renamed;
     /* The builder's id for each row. Rows that differ only in what it redacts share one. */
     PG_VEC(uint32_t) symbols, nodes;
 };
@@ -26,22 +31,27 @@ static bool read_metric(struct reading *r)
         metric.noise++;
     if (!pg_str_is(sheet->cells[3], pg_noise_name(metric.noise)) || isnan(metric.quantum))
         return pg_sheet_fail(sheet, "the metric lacks its kind of noise or its quantum");
-    metric.name = sheet->cells[1].ptr;
+    struct pg_str name = pg_current_metric_name(r->format, sheet->cells[1]);
+    r->renamed |= !pg_str_same(name, sheet->cells[1]);
+    if (!(metric.name = pg_arena_strndup(r->builder.arena, name.ptr, name.len)))
+        return pg_fail_memory(sheet->err);
+    if (r->metric_count == PG_MAX_METRICS)
+        return pg_sheet_fail(sheet, "there are too many metrics");
     metric.unit = sheet->cells[2].ptr;
     metric.clocked = clocked;
     size_t expected = r->builder.metrics.count;
-    uint32_t id = pg_builder_metric(&r->builder, metric);
-    return id != PG_NONE && (id == expected || pg_sheet_fail(sheet, "the metric is given twice"));
+    uint32_t id = r->metrics[r->metric_count++] = pg_builder_metric(&r->builder, metric);
+    return id != PG_NONE && (id == expected || r->renamed || pg_sheet_fail(sheet, "the metric is given twice"));
 }
 
 static bool read_function_values(struct reading *r, uint32_t symbol)
 {
-    for (uint32_t m = 0; m < r->builder.metrics.count; m++) {
+    for (uint32_t m = 0; m < r->metric_count; m++) {
         double self, inclusive;
         if (!pg_sheet_value(r->sheet, SYMBOL_CELLS + 2 * m, &self) ||
             !pg_sheet_value(r->sheet, SYMBOL_CELLS + 2 * m + 1, &inclusive) ||
-            !(isnan(self) || pg_builder_add_self(&r->builder, symbol, m, self)) ||
-            !(isnan(inclusive) || pg_builder_add_inclusive(&r->builder, symbol, m, inclusive)))
+            !(isnan(self) || pg_builder_add_self(&r->builder, symbol, r->metrics[m], self)) ||
+            !(isnan(inclusive) || pg_builder_add_inclusive(&r->builder, symbol, r->metrics[m], inclusive)))
             return false;
     }
     return true;
@@ -62,7 +72,7 @@ static bool read_symbol(struct reading *r)
     const struct pg_str *cells = r->sheet->cells;
     size_t expected = b->symbols.count;
     uint32_t line;
-    if (!pg_sheet_expect(r->sheet, "symbol", SYMBOL_CELLS + (r->has_stacks ? 0 : 2 * b->metrics.count)) ||
+    if (!pg_sheet_expect(r->sheet, "symbol", SYMBOL_CELLS + (r->has_stacks ? 0 : 2 * (size_t)r->metric_count)) ||
         !pg_sheet_count(r->sheet, 5, UINT64_MAX, &line))
         return false;
     uint32_t id = pg_builder_symbol(b, cells[1], cells[2]);
@@ -74,10 +84,10 @@ static bool read_symbol(struct reading *r)
 
 static bool read_self_values(struct reading *r, uint32_t node, size_t first_cell)
 {
-    for (uint32_t m = 0; m < r->builder.metrics.count; m++) {
+    for (uint32_t m = 0; m < r->metric_count; m++) {
         double value;
         if (!pg_sheet_value(r->sheet, first_cell + m, &value) ||
-            !(value == 0 || pg_builder_add(&r->builder, node, m, value)))
+            !(value == 0 || pg_builder_add(&r->builder, node, r->metrics[m], value)))
             return false;
     }
     return true;
@@ -85,7 +95,7 @@ static bool read_self_values(struct reading *r, uint32_t node, size_t first_cell
 
 static bool read_root(struct reading *r)
 {
-    return pg_sheet_expect(r->sheet, "root", 1 + r->builder.metrics.count) && read_self_values(r, PG_ROOT, 1) &&
+    return pg_sheet_expect(r->sheet, "root", 1 + r->metric_count) && read_self_values(r, PG_ROOT, 1) &&
            (PG_PUSH(r->builder.arena, &r->nodes, PG_ROOT) || pg_fail_memory(r->builder.err)) && pg_sheet_next(r->sheet);
 }
 
@@ -94,7 +104,7 @@ static bool read_frame(struct reading *r)
     struct pg_builder *b = &r->builder;
     size_t expected = b->tree.nodes.count;
     uint32_t parent, symbol;
-    if (!pg_sheet_expect(r->sheet, "frame", 3 + b->metrics.count) ||
+    if (!pg_sheet_expect(r->sheet, "frame", 3 + r->metric_count) ||
         !read_id(r, 1, r->nodes.items, r->nodes.count, &parent) ||
         !read_id(r, 2, r->symbols.items, r->symbols.count, &symbol))
         return false;
@@ -108,14 +118,14 @@ static bool read_edge(struct reading *r)
 {
     struct pg_builder *b = &r->builder;
     uint32_t caller, callee;
-    if (!pg_sheet_expect(r->sheet, "edge", 3 + b->metrics.count) ||
+    if (!pg_sheet_expect(r->sheet, "edge", 3 + r->metric_count) ||
         !read_id(r, 1, r->symbols.items, r->symbols.count, &caller) ||
         !read_id(r, 2, r->symbols.items, r->symbols.count, &callee))
         return false;
-    for (uint32_t m = 0; m < b->metrics.count; m++) {
+    for (uint32_t m = 0; m < r->metric_count; m++) {
         double cost;
         if (!pg_sheet_value(r->sheet, 3 + m, &cost) ||
-            !(isnan(cost) || pg_builder_add_edge(b, caller, callee, m, cost)))
+            !(isnan(cost) || pg_builder_add_edge(b, caller, callee, r->metrics[m], cost)))
             return false;
     }
     return true;
@@ -136,7 +146,7 @@ static inline bool read_rows(struct reading *r, const char *tag, bool (*read_row
 
 static bool read_profile(struct pg_arena *arena, struct pg_sheet *sheet, struct pg_stored_run *run)
 {
-    struct reading r = {.sheet = sheet};
+    struct reading r = {.sheet = sheet, .format = run->format};
     if (!pg_sheet_expect(sheet, "profile", 3) || !pg_builder_init(&r.builder, arena, sheet->err) ||
         !pg_sheet_count(sheet, 2, PG_MAX_METRICS, &r.builder.default_metric))
         return false;
@@ -147,6 +157,7 @@ static bool read_profile(struct pg_arena *arena, struct pg_sheet *sheet, struct 
         !(r.has_stacks ? read_root(&r) && read_rows(&r, "frame", read_frame) : read_rows(&r, "edge", read_edge)) ||
         !read_rows(&r, "warning", read_warning))
         return false;
+    r.builder.default_metric = r.metrics[r.builder.default_metric];
     pg_arena_free(arena, r.symbols.items);
     pg_arena_free(arena, r.nodes.items);
     run->profile = pg_builder_finish(&r.builder, run->source, run->format);

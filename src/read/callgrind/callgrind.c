@@ -25,6 +25,7 @@ struct callgrind {
     struct pg_table table;
     enum writer writer;
     struct pg_id_table short_names[KINDS];
+    struct pg_id_table nested_names; /* f'2, by the string of f */
     struct pg_id_table first_pieces; /* by name; piece_ids has the later ones */
     struct pg_idmap site_ids, piece_ids, call_ids;
 
@@ -38,6 +39,7 @@ struct callgrind {
     struct place here;
     uint32_t inlined_file; /* of the lines being read */
     bool has_files;        /* fl= has been seen; lsprof writes fi= in its place */
+    bool entering;         /* fn= came last; if another follows, it only defined a short name */
     uint32_t piece;        /* PG_NONE outside a function */
     struct place callee;   /* PG_NONE where the next call has not said */
     uint32_t last_callee;  /* a piece, for a call that names none */
@@ -101,18 +103,49 @@ static bool find_piece(struct callgrind *c, struct place place, uint32_t *piece)
            pg_fail_memory(c->r->err);
 }
 
+/* Removes the "(7)" that `text` starts with. */
+static bool cut_number(struct pg_str *text, uint64_t *number)
+{
+    struct pg_str rest = *text;
+    if (!pg_str_cut_prefix(&rest, "(") || pg_str_find_char(rest, ')') == PG_NOT_FOUND ||
+        !pg_parse_u64(pg_str_take_until(&rest, ')'), number))
+        return false;
+    *text = rest;
+    return true;
+}
+
+/* --compress-mangled writes a function in its context as `(7)'2'(5)'(3)`, for `f'2'caller'caller`. The callers do not
+ * matter. *string is PG_NONE if `text` is no such thing. */
+static bool expand_context(struct callgrind *c, struct pg_str text, uint32_t *string)
+{
+    uint64_t number;
+    bool compressed = cut_number(&text, &number) && (text.len == 0 || pg_str_cut_prefix(&text, "'"));
+    uint32_t name = *string = compressed ? pg_id_table_get(&c->short_names[FUNCTION], number) : PG_NONE;
+    if (name == PG_NONE || text.len == 0 || !pg_is_digit(text.ptr[0]))
+        return true;
+    if ((*string = pg_id_table_get(&c->nested_names, name)) != PG_NONE)
+        return true;
+    const char *nested = pg_arena_printf(c->r->scratch, "%s'2", c->graph.strings.list.items[name].ptr);
+    *string = nested ? pg_strings_intern(c->r->scratch, &c->graph.strings, pg_str_of(nested)) : PG_NONE;
+    return *string != PG_NONE && pg_id_table_put(c->r->scratch, &c->nested_names, name, *string);
+}
+
 /* `(7) name` defines a short name and `(7)` uses it. *string is PG_NONE for one that was never defined. */
 static bool read_name(struct callgrind *c, enum kind kind, struct pg_str text, uint32_t *string)
 {
     uint64_t number;
-    struct pg_str rest = text = pg_str_trim_left(text);
-    bool numbered = pg_str_cut_prefix(&rest, "(") && pg_str_find_char(rest, ')') != PG_NOT_FOUND &&
-                    pg_parse_u64(pg_str_take_until(&rest, ')'), &number);
-    if (numbered && rest.len == 0) {
+    text = pg_str_trim_left(text);
+    bool numbered = cut_number(&text, &number);
+    if (numbered && text.len == 0) {
         *string = pg_id_table_get(&c->short_names[kind], number);
         return true;
     }
-    *string = pg_strings_intern(c->r->scratch, &c->graph.strings, numbered ? pg_str_trim_left(rest) : text);
+    text = pg_str_trim_left(text);
+    *string = PG_NONE;
+    if (kind == FUNCTION && numbered && !expand_context(c, text, string))
+        return pg_fail_memory(c->r->err);
+    if (*string == PG_NONE)
+        *string = pg_strings_intern(c->r->scratch, &c->graph.strings, text);
     return (*string != PG_NONE &&
             (!numbered || pg_id_table_put(c->r->scratch, &c->short_names[kind], number, *string))) ||
            pg_fail_memory(c->r->err);
@@ -122,6 +155,7 @@ static bool enter_function(struct callgrind *c)
 {
     if (!c->has_files)
         c->here.file = c->inlined_file;
+    c->entering = false;
     c->last_callee = PG_NONE;
     if (!find_piece(c, c->here, &c->piece))
         return false;
@@ -206,7 +240,8 @@ static bool read_assignment(struct callgrind *c, struct pg_str line, struct pg_s
         c->has_files = true;
         c->inlined_file = string;
     }
-    return slot != &c->here.name || enter_function(c);
+    c->entering = slot == &c->here.name;
+    return true;
 }
 
 static bool add_cost(struct callgrind *c, struct pg_column *column, uint32_t index, double cost)
@@ -344,6 +379,8 @@ static bool read_header(struct callgrind *c, struct pg_str line, struct pg_str k
 static bool read_line(struct callgrind *c, struct pg_str line)
 {
     char first = line.ptr[0];
+    if (c->entering && !pg_str_starts(line, "fn=") && !enter_function(c))
+        return false;
     if (c->closed && c->writer == CALLGRIND) /* the first lines of a further part */
         c->costs_due |= pg_str_is(line, "# callgrind format") || pg_str_starts(line, "version:");
     if (first == '#')

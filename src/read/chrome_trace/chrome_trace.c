@@ -23,7 +23,7 @@ struct recording {
 };
 
 struct trace {
-    struct pg_json j;
+    struct pg_json_reader j;
     struct pg_slices slices, includes;
     struct pg_trace_samples sampled;
     PG_VEC(struct recording) recordings;
@@ -102,7 +102,7 @@ static bool add_chunk(struct trace *t)
     return pg_v8_join(&t->j, &recording->profile, &t->chunk);
 }
 
-static bool begin_event(struct pg_json *j, void *base)
+static bool begin_event(struct pg_json_reader *j, void *base)
 {
     (void)j;
     struct trace *t = base;
@@ -112,7 +112,7 @@ static bool begin_event(struct pg_json *j, void *base)
     return true;
 }
 
-static bool end_event(struct pg_json *j, void *base)
+static bool end_event(struct pg_json_reader *j, void *base)
 {
     struct trace *t = base;
     const struct event *e = &t->event;
@@ -142,7 +142,7 @@ static bool end_event(struct pg_json *j, void *base)
     return add_slice(t, &t->slices, phase == 'X', symbol);
 }
 
-static bool note_event_list(struct pg_json *j, void *base)
+static bool note_event_list(struct pg_json_reader *j, void *base)
 {
     (void)j;
     struct trace *t = base;

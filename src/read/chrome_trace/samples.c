@@ -1,6 +1,6 @@
 #include "read/chrome_trace/samples.h"
 
-static bool add_frame(struct pg_json *j, void *base)
+static bool add_frame(struct pg_json_reader *j, void *base)
 {
     struct pg_trace_samples *t = base;
     struct pg_trace_frame frame = t->frame;
@@ -10,7 +10,7 @@ static bool add_frame(struct pg_json *j, void *base)
     return PG_JSON_PUSH(j, &t->frames, frame);
 }
 
-static bool begin_sample(struct pg_json *j, void *base)
+static bool begin_sample(struct pg_json_reader *j, void *base)
 {
     (void)j;
     struct pg_trace_samples *t = base;
@@ -18,7 +18,7 @@ static bool begin_sample(struct pg_json *j, void *base)
     return true;
 }
 
-static bool add_sample(struct pg_json *j, void *base)
+static bool add_sample(struct pg_json_reader *j, void *base)
 {
     struct pg_trace_samples *t = base;
     return PG_JSON_PUSH(j, &t->samples, t->sample);
@@ -46,7 +46,7 @@ const struct pg_json_field pg_trace_sample_list[] = {
 };
 
 struct lookup {
-    struct pg_json *j;
+    struct pg_json_reader *j;
     const struct pg_trace_samples *trace;
 };
 
@@ -90,7 +90,7 @@ static int compare_samples(const void *left, const void *right)
 }
 
 /* A sample lasts until the next of its thread, and the last as long as the one before it. */
-bool pg_trace_samples_add(struct pg_json *j, struct pg_trace_samples *trace, struct pg_json_samples *samples)
+bool pg_trace_samples_add(struct pg_json_reader *j, struct pg_trace_samples *trace, struct pg_json_samples *samples)
 {
     struct lookup lookup = {j, trace};
     struct pg_json_stacks stacks = {j, trace->frames.count, &lookup, .caller = caller_of, .descend = descend};

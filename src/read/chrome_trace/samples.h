@@ -27,6 +27,6 @@ struct pg_trace_samples {
 /* What lies inside the two, for a base that is a struct pg_trace_samples. */
 extern const struct pg_json_field pg_trace_stack_frames[], pg_trace_sample_list[];
 
-bool pg_trace_samples_add(struct pg_json *j, struct pg_trace_samples *trace, struct pg_json_samples *samples);
+bool pg_trace_samples_add(struct pg_json_reader *j, struct pg_trace_samples *trace, struct pg_json_samples *samples);
 
 #endif

@@ -26,7 +26,7 @@ static void sort_slices(struct pg_slice_list *list)
         pg_sort(list->items, list->count, sizeof *list->items, compare_slices);
 }
 
-static bool pair_edges(struct pg_json *j, struct pg_slices *s, double trace_end)
+static bool pair_edges(struct pg_json_reader *j, struct pg_slices *s, double trace_end)
 {
     PG_VEC(size_t) open = {0};
     size_t begins = 0, pairs = 0;
@@ -59,7 +59,7 @@ struct open_slice {
 };
 
 struct nesting {
-    struct pg_json *j;
+    struct pg_json_reader *j;
     uint32_t time, calls;
     PG_VEC(struct open_slice) open;
     double total, clipped;
@@ -102,7 +102,7 @@ static bool open_slice(struct nesting *n, const struct pg_slice *slice)
            PG_JSON_PUSH(n->j, &n->open, opened);
 }
 
-bool pg_slices_add(struct pg_json *j, struct pg_slices *slices, double trace_end, uint32_t time, uint32_t calls)
+bool pg_slices_add(struct pg_json_reader *j, struct pg_slices *slices, double trace_end, uint32_t time, uint32_t calls)
 {
     if (time == PG_NONE || !pair_edges(j, slices, trace_end))
         return false;

@@ -23,6 +23,6 @@ struct pg_slices {
 
 /* Adds self time to the metric `time`, and 1 for each slice to `calls` unless that is PG_NONE. A slice that is
  * never closed lasts until `trace_end`. Warns of slices that are incomplete or do not nest. */
-bool pg_slices_add(struct pg_json *j, struct pg_slices *slices, double trace_end, uint32_t time, uint32_t calls);
+bool pg_slices_add(struct pg_json_reader *j, struct pg_slices *slices, double trace_end, uint32_t time, uint32_t calls);
 
 #endif

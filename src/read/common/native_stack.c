@@ -2,13 +2,18 @@
 
 #include <stdio.h>
 
-uint32_t pg_descend(struct pg_reading *r, uint32_t *symbols, size_t leaf, size_t end)
+void pg_reverse_symbols(uint32_t *symbols, size_t from, size_t end)
 {
-    for (size_t i = leaf, j = end; i + 1 < j; i++) {
+    for (size_t i = from, j = end; i + 1 < j; i++) {
         uint32_t held = symbols[i];
         symbols[i] = symbols[--j];
         symbols[j] = held;
     }
+}
+
+uint32_t pg_descend(struct pg_reading *r, uint32_t *symbols, size_t leaf, size_t end)
+{
+    pg_reverse_symbols(symbols, leaf, end);
     return leaf == end ? PG_ROOT : pg_builder_descend(r->out, PG_ROOT, symbols + leaf, end - leaf);
 }
 

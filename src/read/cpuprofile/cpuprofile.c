@@ -9,7 +9,7 @@
 
 #define MICROSECOND 1e-6
 
-static bool begin_node(struct pg_json *j, void *base)
+static bool begin_node(struct pg_json_reader *j, void *base)
 {
     struct pg_v8_profile *p = base;
     uint32_t parent = p->depth++ > 0 ? p->row : PG_NONE;
@@ -20,7 +20,7 @@ static bool begin_node(struct pg_json *j, void *base)
     return PG_JSON_PUSH(j, &p->nodes, p->node);
 }
 
-static bool end_node(struct pg_json *j, void *base)
+static bool end_node(struct pg_json_reader *j, void *base)
 {
     (void)j;
     struct pg_v8_profile *p = base;
@@ -31,14 +31,14 @@ static bool end_node(struct pg_json *j, void *base)
     return true;
 }
 
-static bool begin_head(struct pg_json *j, void *base)
+static bool begin_head(struct pg_json_reader *j, void *base)
 {
     struct pg_v8_profile *p = base;
     p->nested = true;
     return begin_node(j, base);
 }
 
-static bool note_list(struct pg_json *j, void *base)
+static bool note_list(struct pg_json_reader *j, void *base)
 {
     (void)j;
     struct pg_v8_profile *p = base;
@@ -46,13 +46,13 @@ static bool note_list(struct pg_json *j, void *base)
     return true;
 }
 
-static bool add_call(struct pg_json *j, void *base)
+static bool add_call(struct pg_json_reader *j, void *base)
 {
     struct pg_v8_profile *p = base;
     return PG_JSON_PUSH(j, &p->calls, (struct pg_v8_call){p->row, p->child_id});
 }
 
-static bool count_line_from_one(struct pg_json *j, void *base)
+static bool count_line_from_one(struct pg_json_reader *j, void *base)
 {
     (void)j;
     struct pg_v8_profile *p = base;
@@ -96,7 +96,7 @@ const struct pg_json_field pg_v8_fields[] = {
     {0},
 };
 
-static bool join_numbers(struct pg_json *j, struct pg_json_numbers *into, const struct pg_json_numbers *more)
+static bool join_numbers(struct pg_json_reader *j, struct pg_json_numbers *into, const struct pg_json_numbers *more)
 {
     for (size_t i = 0; i < more->count; i++)
         if (!PG_JSON_PUSH(j, into, more->items[i]))
@@ -104,7 +104,7 @@ static bool join_numbers(struct pg_json *j, struct pg_json_numbers *into, const 
     return true;
 }
 
-bool pg_v8_join(struct pg_json *j, struct pg_v8_profile *profile, struct pg_v8_profile *chunk)
+bool pg_v8_join(struct pg_json_reader *j, struct pg_v8_profile *profile, struct pg_v8_profile *chunk)
 {
     uint32_t shift = (uint32_t)profile->nodes.count;
     for (size_t i = 0; i < chunk->nodes.count; i++) {
@@ -132,7 +132,7 @@ void pg_v8_clear(struct pg_v8_profile *profile)
 
 /* A profile on its way into the builder. */
 struct v8 {
-    struct pg_json *j;
+    struct pg_json_reader *j;
     struct pg_v8_profile *p;
     struct pg_id_table rows;
     struct pg_json_stacks stacks;
@@ -264,11 +264,12 @@ static bool add_samples(struct v8 *v, struct pg_json_samples *samples)
     return hits != 0 || pg_json_samples_add(samples, v->j->r->out, PG_ROOT, 0, 0);
 }
 
+/* V8 forgets a sample when its object is collected. */
 static bool add_heap(struct v8 *v)
 {
     const struct pg_v8_profile *p = v->p;
     struct pg_builder *b = v->j->r->out;
-    uint32_t metric = pg_builder_metric(b, PG_METRIC_ALLOC(PG_NOISE_SAMPLED, 0));
+    uint32_t metric = pg_builder_metric(b, PG_METRIC_IN_USE);
     if (metric == PG_NONE)
         return false;
     for (uint32_t row = 0; row < p->nodes.count; row++) {
@@ -283,7 +284,7 @@ static bool add_heap(struct v8 *v)
     return true;
 }
 
-bool pg_v8_add(struct pg_json *j, struct pg_v8_profile *profile, struct pg_json_samples *samples)
+bool pg_v8_add(struct pg_json_reader *j, struct pg_v8_profile *profile, struct pg_json_samples *samples)
 {
     struct v8 v = {.j = j, .p = profile};
     v.stacks = (struct pg_json_stacks){j, profile->nodes.count, &v, .caller = caller_of, .descend = descend};
@@ -303,7 +304,7 @@ static bool cpuprofile_read(struct pg_reading *r)
     if (pg_json_detect(pg_input_window(r->in)) == PG_JSON_HEAP_SNAPSHOT)
         return pg_reading_fail(r, "record with node --heap-prof, or with allocation sampling in DevTools",
                                "this is a V8 heap snapshot, which holds objects and not stacks");
-    struct pg_json j = {.r = r};
+    struct pg_json_reader j = {.r = r};
     struct pg_v8_profile profile = {0};
     struct pg_json_samples samples = {0};
     if (!pg_json_parse(&j, r->in, PG_JSON_FIELDS({.kind = PG_JSON_OBJECT, .inside = pg_v8_fields}), &profile))

@@ -34,10 +34,10 @@ struct pg_v8_profile {
 extern const struct pg_json_field pg_v8_fields[];
 
 /* Adds the content of `chunk` to the end of `profile`. Clear the chunk before parsing into it again. */
-bool pg_v8_join(struct pg_json *j, struct pg_v8_profile *profile, struct pg_v8_profile *chunk);
+bool pg_v8_join(struct pg_json_reader *j, struct pg_v8_profile *profile, struct pg_v8_profile *chunk);
 void pg_v8_clear(struct pg_v8_profile *profile);
 
 /* Adds the profile to j->r->out. */
-bool pg_v8_add(struct pg_json *j, struct pg_v8_profile *profile, struct pg_json_samples *samples);
+bool pg_v8_add(struct pg_json_reader *j, struct pg_v8_profile *profile, struct pg_json_samples *samples);
 
 #endif

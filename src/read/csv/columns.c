@@ -15,11 +15,12 @@
 #define STACKS "stack stacks callstack stacktrace callpath callchain backtrace symbolpath functioncallstack"
 #define MODULES "module modules modulename binary dso library sharedobject image package"
 #define FILES "file filename sourcefile source srcfile filepath path"
-#define LINES "line lineno linenumber srcline"
+#define LINES "line lineno linenumber srcline functionlinenumber"
 #define RUNS "run runid runno runnumber runname trial repetition repeat replicate rep"
+#define ROUNDS "iteration iter iterationno iterationnumber round attempt" /* runs, unless those have a column too */
 #define NOT_VALUES \
     "id index no rank row level depth pid tid thread threadid process address startaddress column col parent " \
-    "date timestamp year version build commit unnamed0 iteration"
+    "date timestamp year version build commit unnamed0 processid functionaddress " ROUNDS
 
 static bool is_called(struct pg_str header, struct pg_str name)
 {
@@ -125,7 +126,13 @@ static struct pg_metric guess_metric(struct naming *n, const struct pg_csv_colum
         return PG_METRIC_SAMPLES(0);
     if (pg_str_is(word, "count") && n->schema->has_paths)
         return PG_METRIC_SAMPLES(0);
-    return (struct pg_metric){stem, "count", PG_NOISE_MEASURED, pg_str_contains(word, "cycles"), 0};
+    return (struct pg_metric){stem, "count", PG_NOISE_MEASURED,
+                              pg_str_contains(word, "cycles") || pg_str_is(word, "cpu"), 0};
+}
+
+static bool holds_shares(const struct pg_csv_column *c, const struct pg_csv_heading *heading)
+{
+    return (heading->is_share && !c->has_shares) || pg_str_is(c->unit, "%");
 }
 
 static bool read_heading(struct naming *n, struct pg_csv_column *c, struct pg_metric *metric)
@@ -141,7 +148,7 @@ static bool read_heading(struct naming *n, struct pg_csv_column *c, struct pg_me
         return (metric->name && metric->unit) || pg_fail_memory(n->r->err);
     }
     struct pg_csv_heading heading = pg_csv_heading_of(c->header);
-    bool is_share = heading.is_share || pg_str_is(c->unit, "%");
+    bool is_share = holds_shares(c, &heading);
     c->per_second = heading.per_second > 0 ? heading.per_second : pg_units_per_second(c->unit);
     c->bytes = heading.bytes > 0 ? heading.bytes : pg_bytes_per_unit(c->unit);
     if (is_share) {
@@ -212,9 +219,11 @@ static int worth_of(const struct pg_csv_schema *s, size_t i)
     struct pg_csv_heading heading = pg_csv_heading_of(c->header);
     bool announced = heading.is_time || heading.per_second > 0 || heading.bytes > 0 || heading.self;
     bool has_rows = s->columns[s->name].texts + s->columns[s->name].numbers > 0;
-    if (has_rows && (c->numbers == 0 || (!announced && c->numbers < c->texts)))
+    /* Costs that cannot be read must be refused, not passed over. */
+    bool unreadable = announced && c->numerals > 0 && !heading.is_moment;
+    if (has_rows && !unreadable && (c->numbers == 0 || (!announced && c->numbers < c->texts)))
         return 0;
-    return heading.is_share || heading.is_derived || pg_str_is(c->unit, "%") ? 1 : 2;
+    return holds_shares(c, &heading) || heading.is_derived ? 1 : 2;
 }
 
 static bool choose_values(struct naming *n)
@@ -246,6 +255,8 @@ bool pg_csv_choose_columns(struct pg_reading *r, struct pg_csv_schema *schema)
     if (!choose_name(r, schema) || !find_column(r, schema, names->module, MODULES, &schema->module) ||
         !find_column(r, schema, names->run, RUNS, &schema->run))
         return false;
+    if (schema->run == PG_NOT_FOUND)
+        schema->run = find_usual(schema, ROUNDS);
     schema->file = find_usual(schema, FILES);
     schema->line = find_usual(schema, LINES);
     if (schema->module == PG_NOT_FOUND && !schema->has_paths)

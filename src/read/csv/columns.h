@@ -8,9 +8,14 @@ struct pg_csv_column {
     /* From the first look. */
     struct pg_str header;
     size_t numbers, texts;
+    size_t numerals;    /* texts that start with a digit */
     unsigned marks;     /* the decimal marks that some cell leaves no doubt about */
     struct pg_str unit; /* the first that follows a number */
     bool has_separator; /* some cell holds a semicolon */
+    bool has_shares;    /* values come with their percentage, as in "960 (39%)" */
+    double share,
+        per_share;     /* the largest such percentage beside a plain value, and what one per cent is worth there */
+    bool counts_calls; /* pstats writes "30/3" for 30 calls, of which 3 are not recursive */
 
     /* For a column of values. */
     uint32_t metric; /* PG_NONE for any other */

@@ -4,11 +4,13 @@
  * is settled by a "0,5" or a "1,234,567" anywhere in the file. */
 #include "base/formula.h"
 #include "read/common/units.h"
+#include "read/csv/heading.h"
 #include "read/csv/number.h"
 #include "read/csv/runs.h"
 #include "read/csv/table.h"
 
 #include <math.h>
+#include <unistr.h>
 
 extern const struct pg_reader pg_reader_folded;
 
@@ -21,6 +23,10 @@ struct csv {
     size_t needed;  /* cells that a row must have */
     double *values;
     size_t gaps, first_gap; /* rows that name a function but lack the default metric */
+
+    /* For finding a footer: lines of the last row, of the last with a number, and of the first after a gap. */
+    size_t last_row, last_figures, after_gap;
+    bool ends_line;
 };
 
 static enum pg_match csv_probe(struct pg_str head)
@@ -55,6 +61,7 @@ static bool read_header(struct csv *c, struct pg_csv_row row)
         c->schema.columns[i] = (struct pg_csv_column){.unit = PG_STR(""), .metric = PG_NONE};
         if (!keep(c, pg_str_trim(row.cells[i]), &c->schema.columns[i].header))
             return false;
+        c->schema.columns[i].counts_calls = pg_csv_heading_is(row.cells[i], "ncalls calls");
     }
     return true;
 }
@@ -68,9 +75,33 @@ static bool is_header(const struct csv *c, struct pg_csv_row row)
     return row.count == c->schema.count;
 }
 
+static bool parse_cell(const struct pg_csv_column *column, struct pg_str cell, struct pg_csv_number *number)
+{
+    struct pg_str primitive = cell, all = column->counts_calls ? pg_str_take_until(&primitive, '/') : cell;
+    return pg_csv_number_parse(pg_str_all_digits(primitive) ? all : cell, number);
+}
+
+static bool is_ambiguous(const struct pg_csv_number *number)
+{
+    return number->marks == (PG_CSV_POINT | PG_CSV_COMMA) && number->with_point != number->with_comma;
+}
+
+static void note_share(struct pg_csv_column *column, const struct pg_csv_number *number)
+{
+    column->has_shares |= number->has_share;
+    if (number->share > column->share && !is_ambiguous(number) && pg_str_same(number->unit, column->unit)) {
+        column->share = number->share;
+        column->per_share = (number->marks & PG_CSV_POINT ? number->with_point : number->with_comma) / number->share;
+    }
+}
+
 static bool survey_row(void *context, struct pg_csv_row row)
 {
     struct csv *c = context;
+    size_t line = c->r->in->line;
+    if (c->last_row > 0 && line > c->last_row + 1 && !c->after_gap)
+        c->after_gap = line;
+    c->last_row = line;
     if (!c->schema.columns)
         return read_header(c, row);
     if (is_header(c, row))
@@ -80,16 +111,19 @@ static bool survey_row(void *context, struct pg_csv_row row)
         struct pg_csv_number number;
         if (pg_csv_is_blank(row.cells[i]))
             continue;
-        if (!pg_csv_number_parse(row.cells[i], &number)) {
+        if (!parse_cell(column, row.cells[i], &number)) {
             column->texts++;
+            column->numerals += pg_is_digit(row.cells[i].ptr[0]);
             column->has_separator |= pg_str_find_char(row.cells[i], ';') != PG_NOT_FOUND;
             continue;
         }
         column->numbers++;
+        c->last_figures = line;
         if (number.marks != (PG_CSV_POINT | PG_CSV_COMMA))
             column->marks |= number.marks;
         if (column->unit.len == 0 && number.unit.len > 0 && !keep(c, number.unit, &column->unit))
             return false;
+        note_share(column, &number);
     }
     return true;
 }
@@ -99,7 +133,11 @@ static bool settle_mark(struct csv *c, const struct pg_csv_column *column, struc
                         const struct pg_csv_number *number, double *value)
 {
     unsigned marks = number->marks;
-    if (marks == (PG_CSV_POINT | PG_CSV_COMMA) && number->with_point != number->with_comma) {
+    if (is_ambiguous(number) && number->share > 0 && column->per_share > 0 && pg_str_same(number->unit, column->unit)) {
+        double likely = number->share * column->per_share;
+        marks = fabs(log(number->with_point / likely)) < fabs(log(number->with_comma / likely)) ? PG_CSV_POINT
+                                                                                                : PG_CSV_COMMA;
+    } else if (is_ambiguous(number)) {
         marks = column->marks ? column->marks : c->marks;
         if (marks != PG_CSV_COMMA && c->layout.separator != ';' && pg_str_find_char(cell, ',') == PG_NOT_FOUND)
             marks = PG_CSV_POINT;
@@ -137,12 +175,14 @@ static bool read_values(struct csv *c, struct pg_csv_row row, bool *sound)
         c->values[i] = NAN;
         if (column->metric == PG_NONE || pg_csv_is_blank(row.cells[i]))
             continue;
-        *sound = pg_csv_number_parse(row.cells[i], &number);
+        *sound = parse_cell(column, row.cells[i], &number);
         if (*sound && !settle_mark(c, column, row.cells[i], &number, &c->values[i]))
             return false;
         *sound = *sound && apply_unit(column, number.unit, &c->values[i]) && c->values[i] >= 0;
         if (!*sound)
-            return pg_reading_malformed(c->r, "write a number that is not negative, or use --lenient",
+            return pg_reading_malformed(c->r,
+                                        "write a number that is not negative, choose other columns with --set "
+                                        "csv.values=HEADER, or use --lenient",
                                         "\"%.*s\" is not a cost for column \"%.*s\"", PG_QUOTE(row.cells[i]),
                                         PG_QUOTE(column->header));
     }
@@ -162,11 +202,35 @@ static bool lacks_default(const struct csv *c)
     return false;
 }
 
+/* A remark below the last figures: too short for a row, and either set apart or a whole line of words. */
+static bool is_footer(const struct csv *c, struct pg_csv_row row)
+{
+    size_t line = c->r->in->line;
+    while (row.cells[row.count - 1].len == 0 && row.count > 1)
+        row.count--;
+    bool set_apart = c->after_gap > c->last_figures && line >= c->after_gap;
+    bool is_sentence = row.count == 1 && pg_str_contains(row.cells[0], " ") && (c->ends_line || line < c->last_row);
+    return c->last_figures > 0 && line > c->last_figures && row.count < c->needed && (set_apart || is_sentence);
+}
+
+/* Spreadsheets save in the system's code page unless told otherwise, and nothing says which that was. */
+static bool check_encoding(struct pg_reading *r, struct pg_str text)
+{
+    const uint8_t *start = (const uint8_t *)text.ptr, *wrong = u8_check(start, text.len);
+    if (!wrong)
+        return true;
+    size_t line = 1;
+    for (const uint8_t *at = start; at < wrong; at++)
+        line += *at == '\n';
+    return pg_fail(r->err, r->in->name, line, "save it as \"CSV UTF-8\"", "the text is not UTF-8 (byte 0x%02X)",
+                   *wrong);
+}
+
 static bool read_row(void *context, struct pg_csv_row row)
 {
     struct csv *c = context;
     const struct pg_csv_schema *s = &c->schema;
-    if (is_header(c, row))
+    if (is_header(c, row) || is_footer(c, row))
         return true;
     while (row.count > s->count && row.cells[row.count - 1].len == 0)
         row.count--;
@@ -221,17 +285,27 @@ static bool choose_columns(struct csv *c)
     return true;
 }
 
+/* `profgate convert` passes names on as it found them. */
+static bool is_own(const struct csv *c)
+{
+    struct pg_csv_declaration declared;
+    return c->schema.count > 0 && pg_csv_heading_declares(c->schema.columns[c->schema.count - 1].header, &declared);
+}
+
 static bool csv_read(struct pg_reading *r)
 {
     struct csv c = {.r = r, .runs = {.r = r, .schema = &c.schema}};
     struct pg_str text;
-    if (!pg_input_all(r->in, &text, r->err))
+    if (!pg_reading_all(r, &text))
         return false;
     if (!pg_csv_find_table(text, &r->options->csv, &c.layout))
-        return pg_reading_fail(r, "start the table with a row such as \"function,time (ms)\", or correct [csv]",
+        return check_encoding(r, text) &&
+               pg_reading_fail(r, "start the table with a row such as \"function,time (ms)\", or correct [csv]",
                                "no row names a column of functions or paths");
-    return pg_csv_walk(r, text, &c.layout, survey_row, &c) && choose_columns(&c) &&
-           pg_csv_walk(r, text, &c.layout, read_row, &c) && pg_csv_runs_finish(&c.runs) && warn_of_gaps(&c);
+    c.ends_line = pg_str_ends(text, "\n");
+    return pg_csv_walk(r, text, &c.layout, survey_row, &c) && (is_own(&c) || check_encoding(r, text)) &&
+           choose_columns(&c) && pg_csv_walk(r, text, &c.layout, read_row, &c) && pg_csv_runs_finish(&c.runs) &&
+           warn_of_gaps(&c);
 }
 
 const struct pg_reader pg_reader_csv = {.name = "csv", .probe = csv_probe, .read = csv_read};

@@ -43,6 +43,7 @@ static void add_word(struct pg_csv_heading *heading, struct pg_str word)
     if (pg_is_one_of(word, "tottime cumtime")) /* Python's */
         heading->per_second = 1;
     heading->is_time |= pg_is_one_of(word, "time selftime totaltime duration elapsed runtime");
+    heading->is_moment |= pg_is_one_of(word, "start started end ended date stamp utc");
     heading->is_derived |= pg_is_one_of(word, "avg average mean median med min max stddev stdev per percall");
     if (pg_is_one_of(word, "self selftime exclusive excl exc own flat tottime"))
         heading->self = true;
@@ -54,7 +55,7 @@ static void add_word(struct pg_csv_heading *heading, struct pg_str word)
         heading->per_second = pg_units_per_second(word);
     else if (pg_bytes_per_unit(word) > 0)
         heading->bytes = pg_bytes_per_unit(word);
-    else if (!pg_is_one_of(word, "time in of"))
+    else if (!pg_is_one_of(word, "time in of unit"))
         add_to_stem(heading, word);
 }
 

@@ -11,6 +11,7 @@ struct pg_csv_heading {
     char stem[2 * PG_CSV_LONGEST_HEADING]; /* the other words, in lower case, joined by "_" */
     bool self, inclusive;
     bool is_time;      /* it says so, with or without a unit */
+    bool is_moment;    /* a time of day, not a length of time */
     bool is_share;     /* a percentage */
     bool is_derived;   /* a mean, an extreme or a cost per call: these do not add up */
     double per_second; /* 0 without a unit of time */

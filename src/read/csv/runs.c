@@ -111,6 +111,7 @@ static uint32_t find_path(struct pg_csv_runs *c, struct pg_builder *b, const str
     uint32_t node = PG_ROOT;
     while (path.len > 0 && node != PG_NONE) {
         struct pg_str name = take_frame(&path, c->name.items), module = take_frame(&modules, c->module.items);
+        pg_quota_spend(c->r->scratch, PG_WORK_ITEM);
         node = pg_builder_child(b, node, pg_builder_symbol(b, name, module));
     }
     return node;
@@ -181,8 +182,17 @@ static bool keep(struct pg_arena *arena, struct pg_str *text)
     return text->ptr != NULL;
 }
 
-bool pg_csv_runs_add(struct pg_csv_runs *runs, const struct pg_csv_record *record)
+bool pg_csv_runs_add(struct pg_csv_runs *runs, const struct pg_csv_record *given)
 {
+    struct pg_csv_record filled = *given;
+    const struct pg_csv_record *record = &filled;
+    if (filled.run.len == 0 && runs->label.count > 0) { /* a merged cell has its text in its first row */
+        filled.run = (struct pg_str){runs->label.items, runs->label.count};
+    } else {
+        if (!PG_RESERVE(runs->r->scratch, &runs->label, filled.run.len + 1))
+            return pg_fail_memory(runs->r->err);
+        memcpy(runs->label.items, filled.run.ptr, runs->label.count = filled.run.len);
+    }
     if (runs->schema->is_own || (record->name.len > 0 && !pg_csv_is_total_label(record->name)))
         return add_record(runs, record);
     if (!has_values(runs->schema, record))
@@ -230,6 +240,8 @@ static bool settle_doubtful(struct pg_csv_runs *c)
         const struct pg_csv_record *record = &c->doubtful.items[i];
         uint32_t run = pg_strings_find(&c->labels, record->run);
         enum verdict verdict = judge(c->schema, record, run == PG_NONE ? &all : &c->runs.items[run]);
+        if (verdict != TOTAL && judge(c->schema, record, &all) == TOTAL)
+            verdict = TOTAL;
         if (verdict == LIKELY_TOTAL && !warned &&
             !pg_builder_warn(c->r->out,
                              "line %zu, \"%.*s\", was left out as a total, though the other rows do not add up to it",

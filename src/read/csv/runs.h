@@ -21,13 +21,14 @@ struct pg_csv_runs {
     PG_VEC(struct pg_csv_run) runs; /* per label */
     PG_VEC(struct pg_csv_record) doubtful;
     PG_VEC(char) name, module;
+    PG_VEC(char) label; /* of the last row */
 };
 
 /* Whether a spreadsheet's row of totals might go by this name. */
 bool pg_csv_is_total_label(struct pg_str name);
 
 /* Copies what it keeps. */
-bool pg_csv_runs_add(struct pg_csv_runs *runs, const struct pg_csv_record *record);
+bool pg_csv_runs_add(struct pg_csv_runs *runs, const struct pg_csv_record *given);
 bool pg_csv_runs_finish(struct pg_csv_runs *runs);
 
 #endif

@@ -8,7 +8,7 @@
 enum { MOST_TITLE_LINES = 64, CHECKED_ROWS = 8, MOST_COLUMNS = 16384 };
 
 struct shape {
-    size_t cells, filled, numbers, names;
+    size_t cells, filled, blanks, numbers, names;
 };
 
 /* A rough split, for libcsv allocates. It is enough to tell a table from other text. */
@@ -27,6 +27,7 @@ static struct shape shape_of(struct pg_str line, char separator, const struct pg
         struct pg_csv_number number;
         shape.cells++;
         shape.filled += cell.len > 0;
+        shape.blanks += pg_csv_is_blank(cell);
         shape.numbers += pg_csv_number_parse(cell, &number);
         shape.names += pg_csv_names_functions(cell, names);
         start = at + 1;
@@ -51,14 +52,16 @@ static enum pg_csv_evidence weigh_header(struct pg_str line, struct pg_str rest,
                                          const struct pg_csv_columns *names)
 {
     struct shape header = shape_of(line, separator, names);
-    if (header.filled < 2 || header.numbers > 0 || ends_in_count(line))
+    if (header.cells - header.blanks < 2 || header.numbers > 0 || ends_in_count(line))
         return PG_CSV_NO_TABLE;
     size_t rows = 0, even = 0;
     bool may_be_header = !is_comment(line) && separator != '|'; /* without a name */
     for (size_t i = 0; i < MOST_TITLE_LINES && rows < CHECKED_ROWS && pg_str_take_line(&rest, &line); i++) {
-        struct shape row = shape_of(line, separator, NULL);
+        struct shape row = shape_of(line, separator, names);
         if (row.filled == 0 || is_comment(line))
             continue;
+        if (row.numbers == 0 && row.names == 0 && row.cells == header.cells && row.blanks > header.blanks)
+            continue; /* a function whose values are missing */
         if (rows++ == 0 && header.names > 0 && row.numbers > 0 && row.cells >= header.filled)
             return PG_CSV_NAME_AND_NUMBERS;
         if (row.numbers == 0 || row.numbers == row.filled || row.cells != header.cells)
@@ -140,6 +143,7 @@ static void on_row(int terminator, void *context)
         w->cells.items[i] = cell;
         filled += cell.len > 0;
     }
+    pg_quota_spend(w->r->scratch, w->cells.count * PG_WORK_STEP + filled * PG_WORK_CELL);
     if (!w->failed && filled > 0)
         w->failed = !w->visit(w->context, (struct pg_csv_row){w->cells.items, w->cells.count});
     w->text.count = w->cells.count = 0;
@@ -158,6 +162,9 @@ static bool feed(struct walk *w, struct csv_parser *parser, struct pg_str rest, 
         struct pg_str line = rest;
         bool empty = pg_str_trim(pg_str_take_until(&rest, '\n')).len == 0;
         line.len -= rest.len;
+        pg_quota_spend(w->r->scratch, PG_WORK_STEP);
+        if (!pg_quota_holds(w->r->scratch, w->r->err))
+            return false;
         if (w->between_rows && (empty || is_comment(pg_str_trim(line))))
             continue;
         if (w->between_rows)

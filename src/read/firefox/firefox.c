@@ -9,11 +9,15 @@
 
 #include <math.h>
 
-enum { NEWEST_VERSION = 70 };
+enum { NEWEST_VERSION = 75 };
+
+/* From version 71 on, a table may have a column of flags, and a cell whose bit is not set holds anything. */
+enum { FRAME_HAS_ADDRESS = 1 << 1 }; /* and a library */
+enum { FUNCTION_HAS_RESOURCE = 1 << 2, FUNCTION_HAS_SOURCE = 1 << 3, FUNCTION_HAS_LINE = 1 << 4 };
 
 struct tables {
     struct pg_json_numbers stack_frame, stack_prefix, stack_prefix_offset;
-    struct pg_json_numbers frame_function, frame_address, frame_library;
+    struct pg_json_numbers frame_function, frame_address, frame_library, frame_flags, function_flags;
     struct pg_json_numbers function_name, function_resource, function_file, function_source, function_line;
     struct pg_json_numbers resource_name, resource_library, source_file;
     struct pg_json_texts strings;
@@ -24,7 +28,7 @@ struct tables {
 };
 
 struct firefox {
-    struct pg_json j;
+    struct pg_json_reader j;
     struct tables shared;
     PG_VEC(struct tables) threads;
     PG_VEC(struct pg_firefox_library) libraries;
@@ -36,7 +40,7 @@ struct firefox {
     struct pg_firefox_library library;
 };
 
-static bool add_thread(struct pg_json *j, void *base)
+static bool add_thread(struct pg_json_reader *j, void *base)
 {
     struct firefox *f = (void *)((char *)base - offsetof(struct firefox, thread));
     struct tables thread = f->thread;
@@ -44,7 +48,7 @@ static bool add_thread(struct pg_json *j, void *base)
     return PG_JSON_PUSH(j, &f->threads, thread);
 }
 
-static bool add_library(struct pg_json *j, void *base)
+static bool add_library(struct pg_json_reader *j, void *base)
 {
     struct firefox *f = base;
     struct pg_firefox_library library = f->library;
@@ -63,11 +67,11 @@ static const struct pg_json_field table_fields[] = {
                                   COLUMN("weightType", weight_type), COLUMN("threadCPUDelta", sample_cpu))},
     {"stackTable", PG_JSON_OBJECT_OF(COLUMN("frame", stack_frame), COLUMN("prefix", stack_prefix),
                                      COLUMN("prefixOffset", stack_prefix_offset))},
-    {"frameTable",
-     PG_JSON_OBJECT_OF(COLUMN("func", frame_function), COLUMN("address", frame_address), COLUMN("lib", frame_library))},
+    {"frameTable", PG_JSON_OBJECT_OF(COLUMN("func", frame_function), COLUMN("address", frame_address),
+                                     COLUMN("lib", frame_library), COLUMN("flags", frame_flags))},
     {"funcTable", PG_JSON_OBJECT_OF(COLUMN("name", function_name), COLUMN("resource", function_resource),
                                     COLUMN("fileName", function_file), COLUMN("source", function_source),
-                                    COLUMN("lineNumber", function_line))},
+                                    COLUMN("lineNumber", function_line), COLUMN("flags", function_flags))},
     {"resourceTable", PG_JSON_OBJECT_OF(COLUMN("name", resource_name), COLUMN("lib", resource_library))},
     {"sources", PG_JSON_OBJECT_OF(COLUMN("filename", source_file))},
     COLUMN("stringArray", strings),
@@ -111,6 +115,13 @@ static double follow(const struct pg_json_numbers *column, double index)
     return cell(column, pg_json_index(index, column->count));
 }
 
+/* `row`, or NAN if the table has flags and the row lacks this one. */
+static double row_with(const struct pg_json_numbers *flags, double row, uint32_t flag)
+{
+    uint32_t given = pg_json_index(follow(flags, row), PG_NONE);
+    return flags->count == 0 || (given != PG_NONE && given & flag) ? row : NAN;
+}
+
 /* A text, or `otherwise` if there is no such string. */
 static uint32_t string_at(const struct walk *w, double index, uint32_t otherwise)
 {
@@ -123,23 +134,26 @@ static uint32_t find_symbol(const struct walk *w, uint32_t frame)
 {
     struct firefox *f = w->f;
     const struct tables *t = w->t;
-    double function = cell(&t->frame_function, frame), resource = follow(&t->function_resource, function);
-    double file = t->function_source.count > 0 ? follow(&f->shared.source_file, follow(&t->function_source, function))
-                                               : follow(&t->function_file, function);
+    double function = cell(&t->frame_function, frame), native = row_with(&t->frame_flags, frame, FRAME_HAS_ADDRESS);
+    double resource = follow(&t->function_resource, row_with(&t->function_flags, function, FUNCTION_HAS_RESOURCE));
+    double source = follow(&t->function_source, row_with(&t->function_flags, function, FUNCTION_HAS_SOURCE));
+    double file =
+        t->function_source.count > 0 ? follow(&f->shared.source_file, source) : follow(&t->function_file, function);
     struct pg_json_frame named = {string_at(w, follow(&t->function_name, function), PG_NONE), string_at(w, file, 0),
-                                  follow(&t->function_line, function)};
+                                  follow(&t->function_line, row_with(&t->function_flags, function, FUNCTION_HAS_LINE))};
     if (named.name == PG_NONE) {
         (void)pg_json_damaged(&f->j, "frame %u leads to no function with a name", (unsigned)frame);
         return PG_NONE;
     }
-    double index = t->frame_library.count > 0 ? cell(&t->frame_library, frame) : follow(&t->resource_library, resource);
+    double index =
+        t->frame_library.count > 0 ? follow(&t->frame_library, native) : follow(&t->resource_library, resource);
     uint32_t library = pg_json_index(index, f->libraries.count), module = 0;
     if (library != PG_NONE)
         module = f->libraries.items[library].name;
     else if (index >= 0 || named.file == 0) /* a script's resource is only its host */
         module = string_at(w, follow(&t->resource_name, resource), 0);
     if (pg_str_starts(pg_json_text(&f->j, named.name), "0x")) {
-        uint32_t name = pg_firefox_symbols_find(&f->symbols, library, cell(&t->frame_address, frame));
+        uint32_t name = pg_firefox_symbols_find(&f->symbols, library, follow(&t->frame_address, native));
         named.name = name == PG_NONE ? named.name : name;
     }
     return pg_json_symbol(&f->j, named, module);
@@ -225,7 +239,7 @@ static size_t find_measures(struct firefox *f, const struct tables *thread, stru
 
 static bool add_samples(struct walk *w, const struct tables *thread)
 {
-    struct pg_json *j = &w->f->j;
+    struct pg_json_reader *j = &w->f->j;
     struct measure measures[MAX_MEASURES];
     size_t count = find_measures(w->f, thread, measures), samples = thread->sample_stack.count;
     for (const struct measure *m = measures; m < measures + count; m++)

@@ -39,13 +39,13 @@ static bool is_blank(struct pg_str key)
     return key.len == 0;
 }
 
-static bool add_symbol(struct pg_json *j, void *base)
+static bool add_symbol(struct pg_json_reader *j, void *base)
 {
     struct sidecar *s = base;
     return PG_JSON_PUSH(j, &s->string_of_symbol, s->string);
 }
 
-static bool end_library(struct pg_json *j, void *base)
+static bool end_library(struct pg_json_reader *j, void *base)
 {
     struct sidecar *s = base;
     char key[BUILD_DIGITS];
@@ -98,8 +98,8 @@ static bool find_file(struct pg_reading *r, const char **found)
     return true;
 }
 
-static bool index_builds(struct pg_json *j, struct sidecar *s, const struct pg_firefox_library *libraries, size_t count,
-                         struct pg_firefox_symbols *symbols)
+static bool index_builds(struct pg_json_reader *j, struct sidecar *s, const struct pg_firefox_library *libraries,
+                         size_t count, struct pg_firefox_symbols *symbols)
 {
     for (size_t i = 0; i < count; i++) {
         char digits[BUILD_DIGITS];
@@ -111,7 +111,7 @@ static bool index_builds(struct pg_json *j, struct sidecar *s, const struct pg_f
     return true;
 }
 
-static bool index_names(struct pg_json *j, const struct sidecar *s, const char *path,
+static bool index_names(struct pg_json_reader *j, const struct sidecar *s, const char *path,
                         struct pg_firefox_symbols *symbols)
 {
     for (size_t i = 0; i < s->known.count; i++) {
@@ -126,7 +126,7 @@ static bool index_names(struct pg_json *j, const struct sidecar *s, const char *
     return s->known.count > 0 || pg_builder_warn(j->r->out, "%s has no names for this build of the program", path);
 }
 
-bool pg_firefox_symbols_load(struct pg_json *j, const struct pg_firefox_library *libraries, size_t count,
+bool pg_firefox_symbols_load(struct pg_json_reader *j, const struct pg_firefox_library *libraries, size_t count,
                              struct pg_firefox_symbols *symbols)
 {
     struct pg_reading *r = j->r;

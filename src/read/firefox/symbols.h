@@ -16,7 +16,7 @@ struct pg_firefox_symbols {
 };
 
 /* Reads the file beside j->r->path, if there is one. It applies only to libraries of the very same build. */
-bool pg_firefox_symbols_load(struct pg_json *j, const struct pg_firefox_library *libraries, size_t count,
+bool pg_firefox_symbols_load(struct pg_json_reader *j, const struct pg_firefox_library *libraries, size_t count,
                              struct pg_firefox_symbols *symbols);
 
 /* A text, or PG_NONE. */

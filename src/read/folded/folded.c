@@ -181,6 +181,7 @@ static bool take_steps(struct folded *f, struct pg_str stack)
             return pg_fail_memory(f->r->err);
         at = step.end + 1;
     }
+    pg_quota_spend(f->r->scratch, (f->steps.count - first) * PG_WORK_STEP);
     if (!PG_RESERVE(f->r->scratch, &f->pending, f->steps.count - first + 1))
         return pg_fail_memory(f->r->err);
     for (size_t s = first; s < f->steps.count; s++) {
@@ -268,10 +269,11 @@ static bool folded_read(struct pg_reading *r)
 {
     struct folded f = {.r = r};
     uint32_t metric = pg_builder_metric(r->out, PG_METRIC_SAMPLES(0));
-    size_t doubled = 0, first_line = 0;
+    size_t records = 0, doubled = 0, first_line = 0;
     double sum = 0;
     struct pg_str line, stack;
-    for (double count; pg_reading_line(r, &line);) {
+    for (double count; pg_input_line(r->in, &line, r->err);) {
+        pg_quota_spend(r->scratch, PG_WORK_ITEM);
         line = pg_str_trim(line);
         if (is_skipped(line))
             continue;
@@ -288,10 +290,10 @@ static bool folded_read(struct pg_reading *r)
         first_line = first_line ? first_line : r->in->line;
         if (!pg_builder_add(r->out, find_stack(&f, stack), metric, count))
             return false;
-        r->in->samples++;
+        records++;
         doubled += ends_in_count(stack);
     }
-    if (doubled > 1 && doubled == r->in->samples)
+    if (doubled > 1 && doubled == records)
         return pg_fail(r->err, r->in->name, 0, "give profgate the two profiles themselves, not their difference",
                        "every line has two counts, as in the output of difffolded.pl");
     return metric != PG_NONE && check_title(r, first_line) && pg_reading_warn_if_unended(r);

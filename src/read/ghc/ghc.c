@@ -6,6 +6,12 @@
 
 enum section { OUTSIDE, SUMMARY, TREE };
 
+/* A row of the tree on the current path. */
+struct open_row {
+    size_t indent;
+    double left[PG_GHC_COSTS]; /* the most that further children can inherit, in per cent */
+};
+
 struct ghc {
     struct pg_reading *r;
     struct pg_ghc_report report;
@@ -14,6 +20,7 @@ struct ghc {
     bool has_total[PG_GHC_COSTS];
     struct pg_strings centre_keys, modules;
     PG_VEC(char) key;
+    PG_VEC(struct open_row) path;
 };
 
 struct names {
@@ -127,6 +134,12 @@ static bool take_number(const struct ghc *g, struct pg_str *line, uint64_t *numb
     return pg_parse_u64(pg_str_from(word, word.len - WIDTH), number);
 }
 
+/* "src/F.hs:5:1-64" or "<no location info>", or their first word. */
+static bool is_source(struct pg_str word)
+{
+    return pg_str_starts(word, "<") || pg_str_contains(word, ":") || pg_str_contains(word, "/");
+}
+
 static bool parse_row(const struct ghc *g, struct pg_str line, struct names *names, struct pg_ghc_row *row)
 {
     *row = (struct pg_ghc_row){.line = g->r->in->line, .indent = line.len - pg_str_trim_left(line).len};
@@ -138,8 +151,11 @@ static bool parse_row(const struct ghc *g, struct pg_str line, struct names *nam
     if (g->section == TREE && !(take_count(&line, &row->entries) && take_number(g, &line, &row->number)))
         return false;
     names->label = pg_str_take_word(&line);
+    struct pg_str after_label = pg_str_trim(line);
     names->module = pg_str_take_word(&line);
     names->source = pg_str_trim(line);
+    if (g->report.has_source && is_source(names->module)) /* {-# SCC "" #-} */
+        *names = (struct names){PG_STR(""), names->label, after_label};
     return names->module.len > 0 && (g->report.has_source || names->source.len == 0);
 }
 
@@ -182,6 +198,29 @@ static bool find_centre(struct ghc *g, const struct names *names, uint32_t *id)
            pg_fail_memory(g->r->err);
 }
 
+/* The indentation of a row without a label is lost among the blanks. It belongs below the deepest row that has enough
+ * left to hold it. */
+static bool place_row(struct ghc *g, struct pg_ghc_row *row, bool labelled)
+{
+    static const double HALF_STEP = 0.05;
+    for (; g->path.count > 0; g->path.count--) {
+        struct open_row *above = &g->path.items[g->path.count - 1];
+        bool holds = true;
+        for (int cost = 0; cost < PG_GHC_COSTS; cost++)
+            holds &= row->inherited[cost] - HALF_STEP <= above->left[cost];
+        if (labelled ? above->indent >= row->indent : !holds && g->path.count > 1)
+            continue;
+        row->indent = labelled ? row->indent : above->indent + 1;
+        for (int cost = 0; cost < PG_GHC_COSTS; cost++)
+            above->left[cost] -= row->inherited[cost] - HALF_STEP;
+        break;
+    }
+    struct open_row open = {.indent = row->indent};
+    for (int cost = 0; cost < PG_GHC_COSTS; cost++)
+        open.left[cost] = row->inherited[cost] - row->self[cost] + 2 * HALF_STEP;
+    return PG_PUSH(g->r->scratch, &g->path, open);
+}
+
 static bool read_row(struct ghc *g, struct pg_str line)
 {
     struct names names;
@@ -191,7 +230,8 @@ static bool read_row(struct ghc *g, struct pg_str line)
     if (!pg_table_row(&g->table, g->r) || !find_centre(g, &names, &row.centre))
         return false;
     if (g->section == TREE)
-        return PG_PUSH(g->r->scratch, &g->report.rows, row) || pg_fail_memory(g->r->err);
+        return (place_row(g, &row, names.label.len > 0) && PG_PUSH(g->r->scratch, &g->report.rows, row)) ||
+               pg_fail_memory(g->r->err);
     struct pg_ghc_centre *centre = &g->report.centres.items[row.centre];
     centre->listings++;
     for (int cost = 0; cost < PG_GHC_COSTS; cost++)

@@ -18,7 +18,7 @@ struct node {
 };
 
 struct report {
-    struct pg_json j;
+    struct pg_json_reader j;
     PG_VEC(struct centre) centres;
     PG_VEC(struct node) nodes;
     struct pg_id_table centre_rows;
@@ -29,7 +29,7 @@ struct report {
     uint32_t row; /* of `node` */
 };
 
-static bool add_centre(struct pg_json *j, void *base)
+static bool add_centre(struct pg_json_reader *j, void *base)
 {
     struct report *g = base;
     struct centre centre = g->centre;
@@ -50,7 +50,7 @@ static void turn_to(struct report *g, uint32_t row)
     g->row = row;
 }
 
-static bool begin_node(struct pg_json *j, void *base)
+static bool begin_node(struct pg_json_reader *j, void *base)
 {
     struct report *g = base;
     if (!PG_JSON_PUSH(j, &g->nodes, (struct node){.parent = g->row}))
@@ -59,7 +59,7 @@ static bool begin_node(struct pg_json *j, void *base)
     return true;
 }
 
-static bool end_node(struct pg_json *j, void *base)
+static bool end_node(struct pg_json_reader *j, void *base)
 {
     (void)j;
     struct report *g = base;
@@ -141,7 +141,7 @@ static bool add_nodes(struct report *g)
 }
 
 /* GHC does not escape the program's name, so that line is not always JSON. */
-static void skip_program_line(struct pg_json *j, struct pg_input *in)
+static void skip_program_line(struct pg_json_reader *j, struct pg_input *in)
 {
     struct pg_str window = pg_input_window(in), rest = pg_str_trim_left(window), line;
     if (!pg_str_take_line(&rest, &line) || !pg_str_is(pg_str_trim(line), "{") || !pg_str_take_line(&rest, &line) ||

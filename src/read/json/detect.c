@@ -1,11 +1,17 @@
 #include "read/json/detect.h"
 
 #include "base/input.h"
+#include "base/minmax.h"
+
+#include <setjmp.h>
+#include <stdalign.h>
+#include <yajl/yajl_parse.h>
 
 #define ITSELF ""
 
 /* A top-level key, with keys of which one must lie somewhere below it. Writers order keys as they like, so every
- * value that can fill the head by itself is listed. A mark without inner keys counts only if its value does. */
+ * value that can fill the head by itself is listed. A mark without inner keys counts only if its value does, or
+ * is malformed: GHC does not escape the name of the program. */
 static const struct mark {
     enum pg_json_format format;
     const char *outer;
@@ -34,42 +40,13 @@ static const struct mark {
     {PG_JSON_FIREFOX, "profileGatheringLog", {ITSELF}},
     {PG_JSON_SAMPLY_SYMBOLS, "string_table", {ITSELF}},
     {PG_JSON_SAMPLY_SYMBOLS, "data", {"debug_id", "known_addresses", "symbol_table"}},
+    {PG_JSON_GHC, "program", {NULL}},
     {PG_JSON_GHC, "rts_arguments", {ITSELF}},
     {PG_JSON_GHC, "cost_centres", {ITSELF}},
     {PG_JSON_GHC, "profile", {"entries", "ticks", "alloc"}},
     {PG_JSON_SPEEDSCOPE, "shared", {"frames"}},
     {PG_JSON_SPEEDSCOPE, "profiles", {"events", "samples", "weights", "startValue", "endValue"}},
 };
-
-static bool cut_token(struct pg_str *text, const char *token)
-{
-    *text = pg_str_trim_left(*text);
-    return pg_str_cut_prefix(text, token);
-}
-
-/* Strict enough to pass over folded stacks that start with `{main}` or `[unknown]`. */
-static bool starts_as_json(struct pg_str text)
-{
-    bool array = cut_token(&text, "[");
-    if (array && cut_token(&text, "]"))
-        return pg_str_trim(text).len == 0;
-    if (!cut_token(&text, "{"))
-        return array && cut_token(&text, "\"");
-    if (cut_token(&text, "}"))
-        return array || pg_str_trim(text).len == 0;
-    return text.len == 0 || cut_token(&text, "\"");
-}
-
-/* Removes a string whose opening quote is gone. It ends with its line at the latest: GHC leaves some unescaped. */
-static struct pg_str take_string(struct pg_str *text)
-{
-    size_t end = 0;
-    while (end < text->len && text->ptr[end] != '"' && text->ptr[end] != '\n')
-        end += text->ptr[end] == '\\' && end + 1 < text->len ? 2 : 1;
-    struct pg_str string = pg_str_slice(*text, 0, end);
-    *text = pg_str_from(*text, end + (end < text->len));
-    return string;
-}
 
 /* A NULL `inner` asks for the marks without inner keys. */
 static enum pg_json_format find_mark(struct pg_str outer, const struct pg_str *inner)
@@ -86,27 +63,93 @@ static enum pg_json_format find_mark(struct pg_str outer, const struct pg_str *i
     return PG_JSON_UNRECOGNISED;
 }
 
+struct search {
+    enum pg_json_format format;
+    size_t depth;
+    bool has_keys;
+    char outer[32]; /* longer than any mark's */
+    size_t outer_length;
+
+    /* A probe allocates nothing, so yajl gets this room, and the search ends where it runs out. */
+    alignas(max_align_t) char room[PG_HEAD_BYTES / 4];
+    size_t used;
+    jmp_buf full;
+};
+
+static void *take_room(void *context, size_t size)
+{
+    struct search *s = context;
+    if (size > sizeof s->room - s->used)
+        longjmp(s->full, 1);
+    void *memory = s->room + s->used;
+    s->used += (size + alignof(max_align_t) - 1) / alignof(max_align_t) * alignof(max_align_t);
+    return memory;
+}
+
+/* The old block lies before the new, so that `size` bytes from its start are all within the room. */
+static void *take_more_room(void *context, void *memory, size_t size)
+{
+    void *more = take_room(context, size);
+    return memory ? memmove(more, memory, size) : more;
+}
+
+static void keep_room(void *context, void *memory)
+{
+    (void)context;
+    (void)memory;
+}
+
+static int on_open(void *context)
+{
+    ((struct search *)context)->depth++;
+    return true;
+}
+
+static int on_close(void *context)
+{
+    ((struct search *)context)->depth--;
+    return true;
+}
+
+static int on_key(void *context, const unsigned char *bytes, size_t length)
+{
+    struct search *s = context;
+    struct pg_str key = {(const char *)bytes, length};
+    if (s->depth == 1) {
+        s->outer_length = pg_min(length, sizeof s->outer);
+        memcpy(s->outer, bytes, s->outer_length);
+        key = PG_STR(ITSELF);
+    }
+    s->has_keys = true;
+    s->format = find_mark((struct pg_str){s->outer, s->outer_length}, &key);
+    return s->format == PG_JSON_UNRECOGNISED;
+}
+
+/* True if all of `text` was sound and held no mark. */
+static bool search(struct search *s, struct pg_str text)
+{
+    static const yajl_callbacks callbacks = {.yajl_start_map = on_open,
+                                             .yajl_map_key = on_key,
+                                             .yajl_end_map = on_close,
+                                             .yajl_start_array = on_open,
+                                             .yajl_end_array = on_close};
+    if (setjmp(s->full))
+        return false;
+    yajl_handle parser = yajl_alloc(&callbacks, &(yajl_alloc_funcs){take_room, take_more_room, keep_room, s}, s);
+    yajl_config(parser, yajl_dont_validate_strings, 1);
+    return yajl_parse(parser, (const unsigned char *)text.ptr, text.len) == yajl_status_ok;
+}
+
 enum pg_json_format pg_json_detect(struct pg_str head)
 {
-    if (!starts_as_json(head))
+    struct pg_str text = pg_str_trim_left(head);
+    if (!pg_str_starts(text, "{") && !pg_str_starts(text, "["))
         return PG_JSON_NOT_JSON;
-    bool whole = head.len < PG_HEAD_BYTES;
-    struct pg_str outer = PG_STR("[");
-    enum pg_json_format format = PG_JSON_UNRECOGNISED;
-    for (ptrdiff_t depth = 0; head.len > 0 && format == PG_JSON_UNRECOGNISED;) {
-        char c = head.ptr[0];
-        head = pg_str_from(head, 1);
-        depth += (c == '{' || c == '[') - (c == '}' || c == ']');
-        if (c != '"')
-            continue;
-        struct pg_str key = take_string(&head);
-        if (!cut_token(&head, ":"))
-            continue;
-        if (depth == 1) {
-            outer = key;
-            key = PG_STR(ITSELF);
-        }
-        format = find_mark(outer, &key);
-    }
-    return format != PG_JSON_UNRECOGNISED || whole ? format : find_mark(outer, NULL);
+    struct search s = {.format = PG_JSON_UNRECOGNISED, .outer = "[", .outer_length = 1};
+    bool sound = search(&s, text);
+    if (!sound && !s.has_keys) /* folded stacks that start with `{main}` or `[unknown]` */
+        return PG_JSON_NOT_JSON;
+    if (s.format != PG_JSON_UNRECOGNISED || (sound && head.len < PG_HEAD_BYTES))
+        return s.format;
+    return find_mark((struct pg_str){s.outer, s.outer_length}, NULL);
 }

@@ -15,7 +15,7 @@ struct pg_json_level {
 
 enum token { TOKEN_NULL, TOKEN_BOOLEAN, TOKEN_NUMBER, TOKEN_STRING, TOKEN_OBJECT, TOKEN_ARRAY };
 
-static struct pg_json_level *innermost(struct pg_json *j)
+static struct pg_json_level *innermost(struct pg_json_reader *j)
 {
     return &j->levels.items[j->levels.count - 1];
 }
@@ -33,7 +33,7 @@ static bool accepts(enum pg_json_kind kind, enum token token)
 }
 
 /* The nearest key around the current value. */
-static const char *enclosing_key(const struct pg_json *j)
+static const char *enclosing_key(const struct pg_json_reader *j)
 {
     for (size_t i = j->levels.count; i-- > 0;)
         if (j->levels.items[i].field->key)
@@ -41,7 +41,7 @@ static const char *enclosing_key(const struct pg_json *j)
     return NULL;
 }
 
-static bool fail_type(struct pg_json *j, const struct pg_json_field *field, enum token token)
+static bool fail_type(struct pg_json_reader *j, const struct pg_json_field *field, enum token token)
 {
     static const char *const names[] = {"null", "true or false", "a number", "a string", "an object", "an array"};
     const char *key = field->key ? field->key : enclosing_key(j);
@@ -51,13 +51,13 @@ static bool fail_type(struct pg_json *j, const struct pg_json_field *field, enum
     return pg_json_damaged(j, "%s is out of place in \"%s\"", names[token], key);
 }
 
-static bool intern(struct pg_json *j, struct pg_str text, uint32_t *id)
+static bool intern(struct pg_json_reader *j, struct pg_str text, uint32_t *id)
 {
     *id = pg_strings_intern(j->r->scratch, &j->texts, text);
     return *id != PG_NONE || pg_fail_memory(j->r->err);
 }
 
-bool pg_json_number_key(struct pg_json *j, struct pg_idmap *map, uint64_t key, uint32_t *number)
+bool pg_json_number_key(struct pg_json_reader *j, struct pg_idmap *map, uint64_t key, uint32_t *number)
 {
     *number = pg_idmap_get(map, key);
     if (*number != PG_NONE)
@@ -66,13 +66,14 @@ bool pg_json_number_key(struct pg_json *j, struct pg_idmap *map, uint64_t key, u
     return pg_idmap_put(j->r->scratch, map, key, *number) || pg_fail_memory(j->r->err);
 }
 
-static bool fail_number(struct pg_json *j, const struct pg_json_field *field, enum token token, struct pg_str text)
+static bool fail_number(struct pg_json_reader *j, const struct pg_json_field *field, enum token token,
+                        struct pg_str text)
 {
     return token == TOKEN_NUMBER ? pg_json_damaged(j, "the number %.*s is out of range", PG_QUOTE(text))
                                  : fail_type(j, field, token);
 }
 
-static bool append(struct pg_json *j, const struct pg_json_level *level, enum token token, struct pg_str text)
+static bool append(struct pg_json_reader *j, const struct pg_json_level *level, enum token token, struct pg_str text)
 {
     bool given = token == TOKEN_NUMBER || token == TOKEN_STRING;
     if (!given && token != TOKEN_NULL && !level->loose)
@@ -88,7 +89,7 @@ static bool append(struct pg_json *j, const struct pg_json_level *level, enum to
     return PG_JSON_PUSH(j, (struct pg_json_numbers *)column, number);
 }
 
-static bool store(struct pg_json *j, const struct pg_json_field *field, enum token token, struct pg_str text)
+static bool store(struct pg_json_reader *j, const struct pg_json_field *field, enum token token, struct pg_str text)
 {
     const struct pg_json_level *level = innermost(j);
     void *target = level->base + field->at;
@@ -101,14 +102,14 @@ static bool store(struct pg_json *j, const struct pg_json_field *field, enum tok
     return !field->end || field->end(j, level->base);
 }
 
-static bool enter(struct pg_json *j, const struct pg_json_field *field)
+static bool enter(struct pg_json_reader *j, const struct pg_json_field *field)
 {
     const struct pg_json_level *outer = innermost(j);
     struct pg_json_level level = {field, outer->base + field->at, 0, outer->loose || field->loose};
     return PG_JSON_PUSH(j, &j->levels, level) && (!field->begin || field->begin(j, level.base));
 }
 
-static bool take_value(struct pg_json *j, enum token token, struct pg_str text)
+static bool take_value(struct pg_json_reader *j, enum token token, struct pg_str text)
 {
     bool opens = token == TOKEN_OBJECT || token == TOKEN_ARRAY;
     j->tokens++;
@@ -135,7 +136,7 @@ static bool take_value(struct pg_json *j, enum token token, struct pg_str text)
     return opens ? enter(j, field) : store(j, field, token, text);
 }
 
-static bool check_required(struct pg_json *j, const struct pg_json_level *level)
+static bool check_required(struct pg_json_reader *j, const struct pg_json_level *level)
 {
     const struct pg_json_field *fields = level->field->inside;
     for (size_t i = 0; fields[i].kind != PG_JSON_END_OF_FIELDS; i++) {
@@ -151,7 +152,7 @@ static bool check_required(struct pg_json *j, const struct pg_json_level *level)
 
 static int on_close(void *context)
 {
-    struct pg_json *j = context;
+    struct pg_json_reader *j = context;
     j->tokens++;
     if (j->skipped_depth > 0) {
         j->skipped_depth--;
@@ -166,7 +167,7 @@ static int on_close(void *context)
 
 static int on_key(void *context, const unsigned char *bytes, size_t length)
 {
-    struct pg_json *j = context;
+    struct pg_json_reader *j = context;
     if (j->skipped_depth > 0)
         return true;
     struct pg_str key = {(const char *)bytes, length};
@@ -214,7 +215,7 @@ static int on_array(void *context)
 /* yajl never checks an allocation, so a failed one must not return to it. The arena owns what is left behind. */
 static void *parser_resize(void *context, void *memory, size_t size)
 {
-    struct pg_json *j = context;
+    struct pg_json_reader *j = context;
     void *resized = pg_arena_resize(j->r->scratch, memory, size, 1);
     if (!resized)
         longjmp(j->no_memory, 1);
@@ -228,11 +229,11 @@ static void *parser_allocate(void *context, size_t size)
 
 static void parser_free(void *context, void *memory)
 {
-    const struct pg_json *j = context;
+    const struct pg_json_reader *j = context;
     pg_arena_free(j->r->scratch, memory);
 }
 
-static void count_lines(struct pg_json *j, size_t end)
+static void count_lines(struct pg_json_reader *j, size_t end)
 {
     end = end < j->chunk.len ? end : j->chunk.len;
     while (j->counted < end) {
@@ -242,14 +243,14 @@ static void count_lines(struct pg_json *j, size_t end)
     }
 }
 
-bool pg_json_malformed(struct pg_json *j, const char *cause)
+bool pg_json_malformed(struct pg_json_reader *j, const char *cause)
 {
     count_lines(j, yajl_get_bytes_consumed(j->parser));
     return pg_reading_malformed(j->r, "record it again, or use --lenient", "%s", cause);
 }
 
 /* Quotes the text before the fault, since most profiles are one long line. */
-static bool fail_syntax(struct pg_json *j, size_t at)
+static bool fail_syntax(struct pg_json_reader *j, size_t at)
 {
     enum { CONTEXT_BYTES = 40 };
     struct pg_str near = pg_str_trim(pg_str_slice(j->chunk, at > CONTEXT_BYTES ? at - CONTEXT_BYTES : 0, at));
@@ -262,7 +263,7 @@ static bool fail_syntax(struct pg_json *j, size_t at)
                    "bad JSON near `%.*s`:%.*s", PG_QUOTE(near), PG_QUOTE(reason));
 }
 
-static bool feed(struct pg_json *j, struct pg_str chunk)
+static bool feed(struct pg_json_reader *j, struct pg_str chunk)
 {
     j->chunk = chunk;
     j->counted = 0;
@@ -274,7 +275,7 @@ static bool feed(struct pg_json *j, struct pg_str chunk)
 }
 
 /* yajl scans an unfinished token again with each chunk, so chunks must grow while one lasts. */
-static bool feed_stream(struct pg_json *j)
+static bool feed_stream(struct pg_json_reader *j)
 {
     size_t stalled = 0;
     bool line_ended = false;
@@ -282,6 +283,7 @@ static bool feed_stream(struct pg_json *j)
         size_t tokens = j->tokens;
         if (!feed(j, chunk))
             return false;
+        pg_quota_spend(j->r->scratch, (j->tokens - tokens) * PG_WORK_ITEM + chunk.len * 2 * PG_WORK_BYTE);
         line_ended = pg_str_ends(chunk, "\n");
         stalled = j->tokens == tokens ? stalled + chunk.len : 0;
         if (stalled >= PG_MAX_WHOLE_BYTES / 4)
@@ -291,7 +293,7 @@ static bool feed_stream(struct pg_json *j)
     return !j->in->failed;
 }
 
-static bool finish(struct pg_json *j)
+static bool finish(struct pg_json_reader *j)
 {
     if (j->open_ended && j->levels.count == 2 && j->skipped_depth == 0 && innermost(j)->field->kind == PG_JSON_ARRAY)
         return true;
@@ -303,7 +305,7 @@ static bool finish(struct pg_json *j)
     return status == yajl_status_ok;
 }
 
-static bool run_parser(struct pg_json *j)
+static bool run_parser(struct pg_json_reader *j)
 {
     static const yajl_callbacks callbacks = {.yajl_null = on_null,
                                              .yajl_boolean = on_boolean,
@@ -324,7 +326,7 @@ static bool run_parser(struct pg_json *j)
     return ok;
 }
 
-bool pg_json_parse(struct pg_json *j, struct pg_input *in, const struct pg_json_field *document, void *base)
+bool pg_json_parse(struct pg_json_reader *j, struct pg_input *in, const struct pg_json_field *document, void *base)
 {
     const struct pg_json_field outside = {.kind = PG_JSON_ARRAY, .inside = document};
     uint32_t empty;

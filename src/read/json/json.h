@@ -33,10 +33,10 @@ enum pg_json_kind {
     PG_JSON_ARRAY,
 };
 
-struct pg_json;
+struct pg_json_reader;
 
 /* `base` is the struct that the field's own fields lie in, or for a plain value the struct that it lies in. */
-typedef bool pg_json_hook(struct pg_json *j, void *base);
+typedef bool pg_json_hook(struct pg_json_reader *j, void *base);
 
 struct pg_json_field {
     /* NULL stands for the items of an array, or any key of an object. Several such fields are alternatives. */
@@ -63,7 +63,7 @@ struct pg_json_field {
 #define PG_JSON_LIST_OF(fields, ...) PG_JSON_ARRAY_OF({.kind = PG_JSON_OBJECT, .inside = fields, __VA_ARGS__})
 
 /* Start it zeroed but for `r`. */
-struct pg_json {
+struct pg_json_reader {
     struct pg_reading *r;
     struct pg_str opening; /* if set, parsed ahead of the stream */
     bool open_ended;       /* the document may be an array that stops after any item */
@@ -84,15 +84,15 @@ struct pg_json {
 
 /* Reads all of `in`, which holds one value that matches one of `document`. Errors get their line, also those of
  * hooks. May be called again for another stream; texts last as long as r->scratch. */
-bool pg_json_parse(struct pg_json *j, struct pg_input *in, const struct pg_json_field *document, void *base);
+bool pg_json_parse(struct pg_json_reader *j, struct pg_input *in, const struct pg_json_field *document, void *base);
 
-static inline struct pg_str pg_json_text(const struct pg_json *j, uint32_t text)
+static inline struct pg_str pg_json_text(const struct pg_json_reader *j, uint32_t text)
 {
     return j->texts.list.items[text];
 }
 
 /* For a hook: as pg_reading_malformed, about the record that has just been read. */
-bool pg_json_malformed(struct pg_json *j, const char *cause);
+bool pg_json_malformed(struct pg_json_reader *j, const char *cause);
 
 /* Reports content that contradicts itself. Evaluates to false. */
 #define pg_json_damaged(j, ...) pg_fail((j)->r->err, NULL, 0, "the file is damaged; record it again", __VA_ARGS__)
@@ -108,7 +108,7 @@ static inline uint32_t pg_json_index(double number, size_t count)
 }
 
 /* Numbers the keys of `map` in order of arrival. */
-bool pg_json_number_key(struct pg_json *j, struct pg_idmap *map, uint64_t key, uint32_t *number);
+bool pg_json_number_key(struct pg_json_reader *j, struct pg_idmap *map, uint64_t key, uint32_t *number);
 
 /* A key for a pg_id_table: the number itself if it is whole and small, else its bits. */
 static inline uint64_t pg_json_id(double number)

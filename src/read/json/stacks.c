@@ -31,7 +31,7 @@ static bool is_anonymous(struct pg_str name)
            pg_str_all_digits(pg_str_from(name, pg_str_find_last(name, ':') + 1));
 }
 
-static uint32_t make_symbol(struct pg_json *j, struct pg_frame_text text, struct pg_str library)
+static uint32_t make_symbol(struct pg_json_reader *j, struct pg_frame_text text, struct pg_str library)
 {
     if (text.file.len == 0 && !pg_str_starts(text.name, "RegExp: ")) {
         text = pg_frame_text_split(text.name);
@@ -44,7 +44,7 @@ static uint32_t make_symbol(struct pg_json *j, struct pg_frame_text text, struct
     return pg_builder_locate(j->r->out, symbol, text.file, text.line) ? symbol : PG_NONE;
 }
 
-uint32_t pg_json_symbol(struct pg_json *j, struct pg_json_frame frame, uint32_t library)
+uint32_t pg_json_symbol(struct pg_json_reader *j, struct pg_json_frame frame, uint32_t library)
 {
     struct pg_builder *b = j->r->out;
     uint32_t place, line = pg_json_index(frame.line, PG_NONE);

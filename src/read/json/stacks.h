@@ -12,12 +12,12 @@ struct pg_json_frame {
 
 /* The frame's symbol, with its place noted. The module is the text `library`, or else the file, which may be packed
  * into the name. PG_NONE on failure. */
-uint32_t pg_json_symbol(struct pg_json *j, struct pg_json_frame frame, uint32_t library);
+uint32_t pg_json_symbol(struct pg_json_reader *j, struct pg_json_frame frame, uint32_t library);
 
 /* A table in which each row names its caller's row, in any order. Only rows that are asked for, and their callers,
  * become nodes of the profile. Fill in the first five members and zero the rest. */
 struct pg_json_stacks {
-    struct pg_json *j;
+    struct pg_json_reader *j;
     size_t count;
     void *context;
     /* Gives the caller's row, which is below `count`, or PG_NONE at a root. */

@@ -4,6 +4,7 @@
 #include "base/folder.h"
 #include "base/output.h"
 #include "base/process.h"
+#include "read/perf/order.h"
 #include "read/reader.h"
 
 #include <fcntl.h>
@@ -13,8 +14,6 @@
 #include <unistd.h>
 
 #define DO_IT_BY_HAND "where it was recorded, run `perf script -i FILE > profile.txt`, and give profgate that file"
-
-extern const struct pg_reader pg_reader_perf;
 
 /* The start of the file's header, in the byte order of the machine that wrote it. */
 struct file_header {
@@ -92,7 +91,7 @@ static bool check_whole(struct pg_reading *r, int fd)
                            "the recording is cut off");
 }
 
-static bool read_script(struct pg_reading *r, struct pg_process *perf)
+static bool read_script(struct pg_reading *r, struct pg_process *perf, bool root_first)
 {
     struct pg_input *data = r->in;
     const char *name = pg_arena_printf(r->scratch, "%s, as `perf script` prints it", data->name);
@@ -103,7 +102,7 @@ static bool read_script(struct pg_reading *r, struct pg_process *perf)
     if (!script)
         return false;
     r->in = script;
-    bool ok = pg_reader_perf.read(r) && !script->failed;
+    bool ok = pg_perf_read_script(r, root_first) && !script->failed;
     r->in = data;
     if (script->failed)
         *r->err = *script->failure;
@@ -120,15 +119,27 @@ static bool pass_on_losses(struct pg_reading *r, struct pg_str messages)
     return true;
 }
 
+/* No option of `perf script` overrides this setting. A perf that cannot say has not got it. */
+static bool ask_order(struct pg_reading *r, bool *root_first)
+{
+    struct pg_process_result result = {0};
+    if (!pg_process_run(r->scratch, (const char *const[]){"perf", "config", "call-graph.order", NULL}, &result, r->err))
+        return result.missing && pg_reading_fail(r, "install it; or, " DO_IT_BY_HAND,
+                                                 "only perf can read this recording, and perf is not on PATH");
+    *root_first = result.status == 0 && pg_str_contains(result.output, "=caller");
+    return true;
+}
+
 static bool run_script(struct pg_reading *r, const char *path, int input)
 {
     enum { BROKEN_PIPE = 128 + 13 };
     struct pg_process perf;
     struct pg_process_result result;
-    if (!pg_process_start(&perf, (const char *const[]){"perf", "script", "-i", path, NULL}, input, r->err))
-        return perf.missing && pg_reading_fail(r, "install it; or, " DO_IT_BY_HAND,
-                                               "only perf can read this recording, and perf is not on PATH");
-    bool ok = read_script(r, &perf);
+    bool root_first = false;
+    if (!ask_order(r, &root_first) ||
+        !pg_process_start(&perf, (const char *const[]){"perf", "script", "-i", path, NULL}, input, r->err))
+        return false;
+    bool ok = read_script(r, &perf, root_first);
     if (!pg_process_wait(r->scratch, &perf, &result, r->err))
         return false;
     if (result.status != 0 && (ok || result.status != BROKEN_PIPE))

@@ -1,5 +1,6 @@
 #include "read/perf/events.h"
 
+#include "model/metric_names.h"
 #include "read/common/units.h"
 
 enum { LONGEST_EVENT = 1024 };
@@ -31,9 +32,7 @@ struct pg_perf_event *pg_perf_event_for(struct pg_perf_events *events, const str
 {
     struct pg_reading *r = events->r;
     struct pg_str spelling = header->event;
-    if (pg_str_starts(spelling, "cpu_core/") || pg_str_starts(spelling, "cpu_atom/"))
-        spelling =
-            pg_str_from(spelling, strlen("cpu_core/")); /* one event, on the two kinds of core of one processor */
+    pg_cut_kind_of_core(&spelling);
     size_t known = events->spellings.list.count;
     uint32_t id = pg_strings_intern(r->scratch, &events->spellings, spelling);
     if (id < known)
@@ -91,7 +90,10 @@ static const struct pg_perf_event *main_event(const struct pg_perf_events *event
         const struct pg_perf_event *a = &events->items[i], *b = &events->items[best];
         int lead = 2 * (a->is_time - b->is_time) + is_clocked(a->name) - is_clocked(b->name);
         const struct pg_str *spellings = events->spellings.list.items;
-        if (lead > 0 || (lead == 0 && strcmp(spellings[i].ptr, spellings[best].ptr) < 0))
+        int order = strcmp(spellings[i].ptr, spellings[best].ptr);
+        if (lead == 0 && pg_str_same(a->name, b->name)) /* cycles:u before cycles:k */
+            order = -order;
+        if (lead > 0 || (lead == 0 && order < 0))
             best = i;
     }
     return &events->items[best];
@@ -102,9 +104,10 @@ static bool name_metric(struct pg_perf_events *events, const struct pg_perf_even
     struct pg_builder *b = events->r->out;
     struct pg_metric *metric = &b->metrics.items[event->metric];
     metric->quantum = event->total.samples > 0 ? event->total.weight / event->total.samples : 0;
+    if (is_main)
+        b->default_metric = event->metric;
     if (is_main && event->is_time) {
         metric->name = "time";
-        b->default_metric = event->metric;
         return true;
     }
     for (size_t i = 0; i < events->spellings.list.count; i++)

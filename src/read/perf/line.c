@@ -171,6 +171,8 @@ struct pg_str pg_perf_event_name(struct pg_str event)
     if (pg_str_contains(terms, "event=") || pg_str_contains(terms, "config=")) /* a raw event is known by its terms */
         return pg_str_slice(event, 0, event.len - rest.len);
     struct pg_str first = pg_str_take_until(&terms, ',');
+    if (pg_str_find_char(outer, ',') < pg_str_find_char(outer, '=')) /* an event and its terms, without their unit */
+        outer.len = pg_str_find_char(outer, ',');
     bool unit = pg_str_is(outer, "cpu") || pg_str_starts(outer, "cpu_") || pg_str_starts(outer, "arm");
     return without_modifiers(unit && first.len > 0 && !pg_str_contains(first, "=") ? first : outer);
 }

@@ -4,6 +4,7 @@
  * the next one starts. */
 #include "read/common/native_stack.h"
 #include "read/perf/events.h"
+#include "read/perf/order.h"
 #include "read/perf/stack.h"
 
 #define CUT_OFF "the file looks cut off; run `perf script` again"
@@ -69,7 +70,8 @@ static bool end_sample(struct perf *p)
     if (depth > 0 && p->flat)
         return pg_perf_add_flat(&p->events, event, stack->symbols.items[0], p->period);
     p->has_stacks |= depth > 0;
-    uint32_t node = pg_descend(p->r, stack->symbols.items, 0, depth);
+    uint32_t node = stack->root_first && depth > 0 ? pg_builder_descend(p->r->out, PG_ROOT, stack->symbols.items, depth)
+                                                   : pg_descend(p->r, stack->symbols.items, 0, depth);
     return pg_perf_add_stack(&p->events, event, node, p->period);
 }
 
@@ -99,7 +101,6 @@ static bool start_sample(struct perf *p, struct pg_str line, const struct pg_per
         return false;
     if (event->has_period != header->has_period)
         return malformed(p, line, "and earlier samples of its event do not both have a period");
-    p->r->in->samples++;
     p->event = event;
     p->period = header->period;
     pg_perf_stack_clear(&p->stack);
@@ -125,6 +126,7 @@ static bool read_new_line(struct perf *p, struct pg_str line, bool after_blank)
     struct pg_perf_frame frame;
     struct pg_str file;
     uint64_t number = 0;
+    pg_reading_spend_on(p->r, line);
     bool is_frame = pg_perf_parse_frame(line, &frame), indented = line.ptr[0] == '\t';
     if (is_frame && indented)
         return read_frame(p, line, &frame);
@@ -171,13 +173,18 @@ static bool check_last_sample(struct perf *p)
                                       "cut off; copy it whole, or run `perf script` again");
 }
 
-static bool perf_read(struct pg_reading *r)
+bool pg_perf_read_script(struct pg_reading *r, bool root_first)
 {
-    struct perf p = {.r = r, .events = {.r = r}, .stack = {.r = r}};
-    for (struct pg_str line; pg_reading_line(r, &line);)
+    struct perf p = {.r = r, .events = {.r = r}, .stack = {.r = r, .root_first = root_first}};
+    for (struct pg_str line; pg_input_line(r->in, &line, r->err);)
         if (!read_line(&p, line))
             return false;
     return check_last_sample(&p) && end_sample(&p) && pg_perf_events_finish(&p.events);
+}
+
+static bool perf_read(struct pg_reading *r)
+{
+    return pg_perf_read_script(r, pg_perf_looks_root_first(pg_input_window(r->in)));
 }
 
 const struct pg_reader pg_reader_perf = {.name = "perf", .probe = perf_probe, .read = perf_read};

@@ -32,6 +32,11 @@ static bool place_waiting(struct pg_perf_stack *s, const struct pg_perf_known *h
 
 static bool push_known(struct pg_perf_stack *s, const struct pg_perf_known *frame)
 {
+    if (s->root_first && frame->symbol != PG_NONE)
+        s->holder = *frame;
+    if (frame->symbol == PG_NONE && s->root_first)
+        return (PG_PUSH(s->r->scratch, &s->waiting, *frame) || pg_fail_memory(s->r->err)) &&
+               place_waiting(s, s->symbols.count > 0 ? &s->holder : NULL);
     if (frame->symbol == PG_NONE)
         return PG_PUSH(s->r->scratch, &s->waiting, *frame) || pg_fail_memory(s->r->err);
     return (s->waiting.count == 0 || place_waiting(s, frame)) && push_symbol(s, frame->symbol);
@@ -87,8 +92,9 @@ static bool remember(struct pg_perf_stack *s, struct pg_str line, struct pg_perf
 bool pg_perf_stack_push(struct pg_perf_stack *stack, struct pg_str line, const struct pg_perf_frame *frame)
 {
     struct pg_reading *r = stack->r;
-    bool is_leaf = pg_perf_stack_depth(stack) == 0; /* its address seldom comes again */
+    bool is_leaf = pg_perf_stack_depth(stack) == 0 && !stack->root_first; /* its address seldom comes again */
     struct pg_str name = frame->name;
+    size_t before = stack->symbols.count;
     uint32_t word = pg_strings_intern(r->scratch, &stack->words, frame->placed ? frame->module : name);
     if (word == PG_NONE)
         return pg_fail_memory(r->err);
@@ -104,7 +110,11 @@ bool pg_perf_stack_push(struct pg_perf_stack *stack, struct pg_str line, const s
             return false;
     }
     bool is_chain = name.len < frame->name.len;
-    return (is_leaf || is_chain || remember(stack, line, known)) && push_known(stack, &known);
+    if (!(is_leaf || is_chain || remember(stack, line, known)) || !push_known(stack, &known))
+        return false;
+    if (stack->root_first) /* a chain was added from its innermost method */
+        pg_reverse_symbols(stack->symbols.items, before, stack->symbols.count);
+    return true;
 }
 
 bool pg_perf_stack_locate(struct pg_perf_stack *stack, struct pg_str file, uint64_t line)

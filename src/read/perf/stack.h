@@ -14,13 +14,15 @@ struct pg_perf_known {
     uint32_t address; /* a hash of it */
 };
 
-/* Start it zeroed but for `r`. */
+/* Start it zeroed but for `r` and `root_first`. */
 struct pg_perf_stack {
     struct pg_reading *r;
-    PG_VEC(uint32_t) symbols; /* leaf first */
+    bool root_first;
+    PG_VEC(uint32_t) symbols; /* in the order of their lines */
 
     /* Private. */
     PG_VEC(struct pg_perf_known) waiting; /* inlined frames, until the frame that holds them */
+    struct pg_perf_known holder;          /* with the root first: the last frame that was not inlined */
     struct pg_strings words;
     struct pg_idmap lines; /* from a hash to its place in `known` */
     PG_VEC(struct pg_perf_known) known;

@@ -1,97 +1,60 @@
-/* The expressions are RE2's, and come from the file. They go to regcomp only if they keep to the part of the syntax
- * that costs it little: it copies whatever is counted or repeated, and so can be made to take exponential time. */
+/* The expressions are RE2's, whose syntax PCRE2 shares. But PCRE2 backtracks and they come from the file, so each
+ * match has a limit, and all together count towards the work that the file may take. */
 #include "read/pprof/filter.h"
 
-#include "base/output.h"
+#define REMEDY "record it with a simpler drop_frames and keep_frames, or with none"
 
-#include <errno.h>
+/* Real expressions are lists of some dozens of names, and take a step or two for each. */
+enum { MOST_STEPS = 100000, MOST_KIBIBYTES = 16384 };
 
-enum { LONGEST_EXPRESSION = 4096, DEEPEST_GROUP = 16, MOST_REPEATS = 64, LONGEST_NAME = 1024 };
-
-static bool put_escape(struct pg_output *out, char c, bool in_class)
+static bool compile(struct pg_reading *r, struct pg_str text, pcre2_code **code)
 {
-    const char *members = c == 'd' ? "0-9" : c == 'w' ? "[:alnum:]_" : c == 's' ? "[:space:]" : NULL;
-    if (members)
-        pg_printf(out, in_class ? "%s" : "[%s]", members);
-    else if (pg_is_letter(c) || pg_is_digit(c) || c == '\0' || (in_class && strchr("]^-", c)))
-        return false;
-    else
-        pg_printf(out, !in_class && strchr(".[]()*+?{}|^$\\", c) ? "\\%c" : "%c", c);
-    return true;
-}
-
-/* Rewrites `text` as a POSIX expression for a whole name. False if it goes beyond the safe part. */
-static bool translate(struct pg_str text, struct pg_output *out)
-{
-    size_t depth = 0, repeats = 0;
-    bool in_class = false;
-    char previous = '(';
-    pg_puts(out, "^(");
-    while (text.len > 0) {
-        char c = text.ptr[0];
-        text = pg_str_from(text, 1);
-        if (c == '\\') {
-            if (text.len == 0 || !put_escape(out, text.ptr[0], in_class))
-                return false;
-            text = pg_str_from(text, 1);
-        } else if (c == '\0' || (in_class && (c == '[' || (c == ']' && strchr("[^", previous))))) {
-            return false;
-        } else if (in_class || c == '[') {
-            in_class = c != ']';
-            pg_putc(out, c);
-        } else if (c == '^' || c == '$') {
-            continue; /* the whole name must match anyway */
-        } else {
-            bool repeat = c == '*' || c == '+' || c == '?';
-            if (c == '{' || (c == '(' && ++depth > DEEPEST_GROUP) || (c == ')' && depth-- == 0) ||
-                (repeat && (++repeats > MOST_REPEATS || strchr(c == '?' ? "(|*+?" : "(|*+?)", previous))))
-                return false;
-            if (c == '(')
-                pg_str_cut_prefix(&text, "?:");
-            pg_putc(out, c);
-        }
-        previous = c;
-    }
-    pg_puts(out, ")$");
-    return true;
-}
-
-static bool compile(struct pg_reading *r, struct pg_str text, regex_t *regex, bool *compiled)
-{
-    struct pg_output out;
-    struct pg_str posix;
-    pg_output_to_memory(&out, r->scratch);
-    if (text.len == 0 || text.len > LONGEST_EXPRESSION || !translate(text, &out))
+    int status;
+    PCRE2_SIZE offset;
+    *code = pcre2_compile((PCRE2_SPTR)text.ptr, text.len, PCRE2_ANCHORED | PCRE2_ENDANCHORED | PCRE2_AUTO_CALLOUT,
+                          &status, &offset, NULL);
+    if (*code)
         return true;
-    int status = pg_output_text(&out, &posix) ? regcomp(regex, posix.ptr, REG_EXTENDED | REG_NOSUB) : REG_ESPACE;
-    *compiled = status == 0;
-    return status != REG_ESPACE || pg_fail_memory(r->err);
+    if (status == PCRE2_ERROR_HEAP_FAILED)
+        return pg_fail_memory(r->err);
+    PCRE2_UCHAR reason[128];
+    pcre2_get_error_message(status, reason, sizeof reason);
+    return pg_reading_fail(r, REMEDY, "cannot use the profile's expression \"%.*s\": %s", PG_QUOTE(text),
+                           (const char *)reason);
+}
+
+static int count_step(pcre2_callout_block *step, void *context)
+{
+    struct pg_pprof_filter *filter = context;
+    size_t passed = step->current_position > filter->position ? step->current_position - filter->position : 0;
+    filter->position = step->current_position;
+    pg_quota_spend(filter->r->scratch, PG_WORK_STEP + passed * PG_WORK_BYTE);
+    return pg_quota_holds(filter->r->scratch, filter->r->err) ? 0 : PCRE2_ERROR_CALLOUT;
 }
 
 bool pg_pprof_filter_init(struct pg_pprof_filter *filter, struct pg_reading *r, struct pg_str drop, struct pg_str keep)
 {
-    *filter = (struct pg_pprof_filter){0};
+    *filter = (struct pg_pprof_filter){.r = r};
     if (drop.len == 0)
         return true;
-    if (!compile(r, drop, &filter->drop, &filter->drops) || !compile(r, keep, &filter->keep, &filter->keeps))
+    if (!compile(r, drop, &filter->drop) || (keep.len > 0 && !compile(r, keep, &filter->keep)))
         return false;
-    if (filter->drops && (filter->keeps || keep.len == 0))
-        return true;
-    struct pg_str refused = filter->drops ? keep : drop;
-    pg_pprof_filter_release(filter);
-    return pg_builder_warn(r->out,
-                           "no frames were dropped, because the profile's expression \"%.*s\" is too intricate; "
-                           "use `hide` in [normalize] instead",
-                           PG_QUOTE(refused));
+    filter->limits = pcre2_match_context_create(NULL);
+    filter->match = pcre2_match_data_create(1, NULL);
+    if (!filter->limits || !filter->match)
+        return pg_fail_memory(r->err);
+    pcre2_set_match_limit(filter->limits, MOST_STEPS);
+    pcre2_set_heap_limit(filter->limits, MOST_KIBIBYTES);
+    pcre2_set_callout(filter->limits, count_step, filter);
+    return true;
 }
 
 void pg_pprof_filter_release(struct pg_pprof_filter *filter)
 {
-    if (filter->drops)
-        regfree(&filter->drop);
-    if (filter->keeps)
-        regfree(&filter->keep);
-    filter->drops = filter->keeps = false;
+    pcre2_code_free(filter->drop);
+    pcre2_code_free(filter->keep);
+    pcre2_match_context_free(filter->limits);
+    pcre2_match_data_free(filter->match);
 }
 
 /* As pprof does, matches a name without its parameters. */
@@ -108,20 +71,27 @@ static struct pg_str without_parameters(struct pg_str name)
     return name;
 }
 
-bool pg_pprof_filter_test(struct pg_pprof_filter *filter, struct pg_reading *r, struct pg_str name, bool *dropped)
+static bool match(struct pg_pprof_filter *filter, const pcre2_code *code, struct pg_str name, bool *matched)
+{
+    int status = code ? pcre2_match(code, (PCRE2_SPTR)name.ptr, name.len, 0, 0, filter->match, filter->limits)
+                      : PCRE2_ERROR_NOMATCH;
+    *matched = status >= 0;
+    if (status == PCRE2_ERROR_NOMEMORY)
+        return pg_fail_memory(filter->r->err);
+    return *matched || status == PCRE2_ERROR_NOMATCH ||
+           pg_reading_fail(filter->r, REMEDY, "the profile's expression takes too long to match against \"%.*s\"",
+                           PG_QUOTE(name));
+}
+
+bool pg_pprof_filter_test(struct pg_pprof_filter *filter, struct pg_str name, bool *dropped)
 {
     *dropped = false;
-    if (!filter->drops)
+    if (!filter->drop)
         return true;
+    bool kept = false;
     name = without_parameters(name);
-    if (name.len > LONGEST_NAME)
-        name.len = LONGEST_NAME;
-    if (!PG_RESERVE(r->scratch, &filter->name, name.len + 1))
-        return pg_fail_memory(r->err);
-    memcpy(filter->name.items, name.ptr, name.len);
-    filter->name.items[name.len] = '\0';
-    errno = 0; /* glibc reports a failure as no match */
-    *dropped = regexec(&filter->drop, filter->name.items, 0, NULL, 0) == 0 &&
-               !(filter->keeps && regexec(&filter->keep, filter->name.items, 0, NULL, 0) == 0);
-    return errno != ENOMEM || pg_fail_memory(r->err);
+    if (!match(filter, filter->drop, name, dropped) || (*dropped && !match(filter, filter->keep, name, &kept)))
+        return false;
+    *dropped &= !kept;
+    return true;
 }

@@ -4,20 +4,24 @@
 
 #include "read/reader.h"
 
-#include <regex.h>
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
 
 struct pg_pprof_filter {
-    regex_t drop, keep;
-    bool drops, keeps;
-    PG_VEC(char) name;
+    pcre2_code *drop, *keep; /* NULL if the profile has none */
+
+    /* Private. */
+    struct pg_reading *r;
+    pcre2_match_context *limits;
+    pcre2_match_data *match;
+    size_t position;
 };
 
-/* Expressions that cannot be matched safely give a warning, and a filter that drops nothing. Release the filter
- * even if this fails. */
+/* Release the filter even if this fails. It must not move until then. */
 bool pg_pprof_filter_init(struct pg_pprof_filter *filter, struct pg_reading *r, struct pg_str drop, struct pg_str keep);
 void pg_pprof_filter_release(struct pg_pprof_filter *filter);
 
-/* False when memory runs out. */
-bool pg_pprof_filter_test(struct pg_pprof_filter *filter, struct pg_reading *r, struct pg_str name, bool *dropped);
+/* Fails if an expression takes too long, which is never taken for "no match". */
+bool pg_pprof_filter_test(struct pg_pprof_filter *filter, struct pg_str name, bool *dropped);
 
 #endif

@@ -94,19 +94,29 @@ static bool derive_time(const struct pg_pprof_tables *t, struct pg_pprof_columns
                       (struct pg_pprof_column){.divisor = per_second});
 }
 
-bool pg_pprof_declare_metrics(const struct pg_pprof_tables *tables, struct pg_pprof_columns *columns)
+bool pg_pprof_is_in_use(struct pg_pprof_type type)
 {
-    size_t clock = find_clock(tables), chosen = tables->type_count - 1;
+    return pg_str_starts(type.name, "inuse_");
+}
+
+bool pg_pprof_declare_metrics(const struct pg_pprof_tables *tables, bool is_interval, struct pg_pprof_columns *columns)
+{
+    size_t clock = find_clock(tables), chosen = PG_NOT_FOUND;
     columns->count = 0;
     for (size_t i = 0; i < tables->type_count; i++) {
+        if (is_interval && pg_pprof_is_in_use(tables->types[i]))
+            continue;
         struct pg_pprof_column column = {.source = i};
         struct pg_metric metric = describe(tables, tables->types[i], i == clock, &column.divisor);
+        if (tables->default_type.len > 0 && pg_str_same(tables->types[i].name, tables->default_type))
+            chosen = columns->count;
         if (!add_column(tables, columns, metric, column))
             return false;
-        if (tables->default_type.len > 0 && pg_str_same(tables->types[i].name, tables->default_type))
-            chosen = i;
     }
-    tables->r->out->default_metric = (uint32_t)chosen;
+    if (columns->count == 0)
+        return pg_reading_fail(tables->r, "give profgate the two profiles themselves, not their difference",
+                               "a value is negative");
+    tables->r->out->default_metric = (uint32_t)(chosen == PG_NOT_FOUND ? columns->count - 1 : chosen);
     return derive_time(tables, columns);
 }
 
@@ -114,10 +124,10 @@ bool pg_pprof_declare_metrics(const struct pg_pprof_tables *tables, struct pg_pp
 void pg_pprof_complete_metrics(const struct pg_pprof_tables *tables, const struct pg_pprof_columns *columns)
 {
     struct pg_metric *metrics = tables->r->out->metrics.items;
-    for (size_t i = 0; i + 1 < tables->type_count; i++) {
+    for (size_t i = 0; i + 1 < columns->count; i++) {
         const struct pg_pprof_column *objects = &columns->items[i], *bytes = &columns->items[i + 1];
-        if (pg_str_ends(tables->types[i].name, "objects") && pg_str_is(tables->types[i + 1].unit, "bytes") &&
-            metrics[i + 1].quantum > 0 && bytes->total > 0)
+        if (pg_str_ends(tables->types[objects->source].name, "objects") &&
+            pg_str_is(tables->types[bytes->source].unit, "bytes") && metrics[i + 1].quantum > 0 && bytes->total > 0)
             metrics[i].quantum = fmax(1, metrics[i + 1].quantum * objects->total / bytes->total);
     }
 }

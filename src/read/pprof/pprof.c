@@ -118,7 +118,7 @@ static uint32_t make_symbol(struct pprof *p, uint32_t function, uint32_t mapping
     if (!pg_builder_locate(b, symbol, file, fields[PPROF_FUNCTION_START_LINE]))
         return PG_NONE;
     bool dropped = false;
-    if (symbol == p->dropped.count && name.len > 0 && !pg_pprof_filter_test(&p->filter, p->r, name, &dropped))
+    if (symbol == p->dropped.count && name.len > 0 && !pg_pprof_filter_test(&p->filter, name, &dropped))
         return PG_NONE;
     if (symbol < p->dropped.count || PG_PUSH(p->r->scratch, &p->dropped, dropped))
         return symbol;
@@ -244,7 +244,10 @@ static size_t dropped_frames(const struct pprof *p)
 
 static bool add_values(struct pprof *p, const double *values)
 {
-    size_t dropped = p->filter.drops ? dropped_frames(p) : 0;
+    size_t dropped = p->filter.drop ? dropped_frames(p) : 0;
+    pg_quota_spend(p->r->scratch, PG_WORK_ITEM + p->stack.count * PG_WORK_PARSED_BYTE);
+    if (!pg_quota_holds(p->r->scratch, p->r->err))
+        return false;
     uint32_t node = pg_descend(p->r, p->stack.items, dropped, p->stack.count);
     for (uint32_t i = 0; i < p->columns.count; i++) {
         struct pg_pprof_column *column = &p->columns.items[i];
@@ -299,6 +302,27 @@ static bool read_samples(struct pprof *p, struct pg_str content)
     return true;
 }
 
+/* Go's allocs?seconds=N is the later profile less the earlier. What was allocated meanwhile is a cost, but what is in
+ * use may have fallen. */
+static bool has_less_in_use(const struct pg_pprof_tables *tables, struct pg_str content)
+{
+    uint64_t levels = 0; /* a bit for each type */
+    for (size_t i = 0; i < tables->type_count; i++)
+        levels |= (uint64_t)pg_pprof_is_in_use(tables->types[i]) << i;
+    struct pg_wire wire = pg_wire_of(content);
+    for (struct pg_wire_field sample; levels && pg_wire_next(&wire, &sample);) {
+        struct pg_wire fields = pg_wire_of(sample.number == PPROF_SAMPLE ? sample.bytes : PG_STR(""));
+        uint64_t left = levels, value;
+        for (struct pg_wire_field field; pg_wire_next(&fields, &field);)
+            for (struct pg_wire packed = pg_wire_of(field.bytes);
+                 field.number == PPROF_SAMPLE_VALUE && packed.rest.len > 0 && pg_wire_varint(&packed, &value);
+                 left >>= 1)
+                if (left & 1 && (int64_t)value < 0)
+                    return true;
+    }
+    return false;
+}
+
 static bool pprof_read(struct pg_reading *r)
 {
     const char *legacy = legacy_format(pg_input_window(r->in));
@@ -308,8 +332,8 @@ static bool pprof_read(struct pg_reading *r)
             "this is a %s profile in one of pprof's legacy formats", legacy);
     struct pprof p = {.r = r};
     struct pg_str content;
-    bool ok = pg_input_all(r->in, &content, r->err) && pg_pprof_tables_read(&p.tables, r, content) &&
-              pg_pprof_declare_metrics(&p.tables, &p.columns) &&
+    bool ok = pg_reading_all(r, &content) && pg_pprof_tables_read(&p.tables, r, content) &&
+              pg_pprof_declare_metrics(&p.tables, has_less_in_use(&p.tables, content), &p.columns) &&
               pg_pprof_filter_init(&p.filter, r, p.tables.drop_frames, p.tables.keep_frames) &&
               read_samples(&p, content);
     pg_pprof_filter_release(&p.filter);

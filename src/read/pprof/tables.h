@@ -53,8 +53,12 @@ struct pg_pprof_columns {
     size_t count;
 };
 
-/* Declares the metrics; and, once the totals are known, completes them. */
-bool pg_pprof_declare_metrics(const struct pg_pprof_tables *tables, struct pg_pprof_columns *columns);
+bool pg_pprof_is_in_use(struct pg_pprof_type type);
+
+/* Declares a metric for each sample type. The profile of an interval gets none for memory in use. */
+bool pg_pprof_declare_metrics(const struct pg_pprof_tables *tables, bool is_interval, struct pg_pprof_columns *columns);
+
+/* Once the totals are known. */
 void pg_pprof_complete_metrics(const struct pg_pprof_tables *tables, const struct pg_pprof_columns *columns);
 
 #endif

@@ -3,8 +3,11 @@
  *   {(file, line, name): (primitive calls, calls, self seconds, cumulative seconds, {caller's key: edge})}
  *
  * where an edge is (calls, primitive calls, self seconds, cumulative seconds), or from `profile` only its calls.
- * Names have no class and lines move with each edit, so entries of one name and file become one function. */
+ *
+ * The sampling profiler of Python 3.15 adds the key ("__sampled__",). It counts samples where the others count calls,
+ * and has an entry for each line that was seen running, so there the entries of one name and file are one function. */
 #include "read/pstats/marshal.h"
+#include "read/pstats/namesakes.h"
 #include "read/reader.h"
 
 #include <math.h>
@@ -26,7 +29,10 @@ struct call {
 
 struct pstats {
     struct pg_reading *r;
-    uint32_t time, calls;
+    uint32_t time, counts; /* calls or samples */
+    bool sampled;
+    PG_VEC(struct pg_pstats_function) functions;
+    struct pg_idmap function_ids; /* by key_of */
     PG_VEC(struct entry) entries;
     PG_VEC(struct call) edges;
     struct pg_idmap entry_ids;
@@ -58,19 +64,63 @@ static bool has_figures(const struct pg_marshal *object, size_t count)
     return ok;
 }
 
-static bool decode_key(struct pstats *p, const struct pg_marshal *key, uint32_t *id)
+static bool is_sampled_mark(const struct pg_marshal *key)
+{
+    return key->kind == PG_MARSHAL_TUPLE && key->count == 1 && key->items[0].kind == PG_MARSHAL_TEXT &&
+           pg_str_is((struct pg_str){key->items[0].text, key->items[0].count}, "__sampled__");
+}
+
+static bool parse_key(struct pstats *p, const struct pg_marshal *key, struct pg_pstats_function *f)
 {
     if (key->kind != PG_MARSHAL_TUPLE || key->count != 3 || key->items[0].kind != PG_MARSHAL_TEXT ||
         key->items[1].kind != PG_MARSHAL_NUMBER || key->items[2].kind != PG_MARSHAL_TEXT)
         return misshapen(p, "a key is not a file, a line and a name");
-    struct pg_str file = {key->items[0].text, key->items[0].count}, name = {key->items[2].text, key->items[2].count};
-    if (file.len > MOST_NAME_BYTES || name.len > MOST_NAME_BYTES)
+    *f = (struct pg_pstats_function){.file = {key->items[0].text, key->items[0].count},
+                                     .name = {key->items[2].text, key->items[2].count},
+                                     .line = (uint32_t)fmin(fmax(key->items[1].number, 0), UINT32_MAX)};
+    if (f->file.len > MOST_NAME_BYTES || f->name.len > MOST_NAME_BYTES)
         return pg_reading_fail(p->r, "shorten it and record again", "a name is longer than %d bytes", MOST_NAME_BYTES);
-    uint32_t line = (uint32_t)fmin(fmax(key->items[1].number, 0), UINT32_MAX);
-    if (pg_str_is(file, "~")) /* built in */
-        file.len = 0;
-    uint32_t symbol = pg_builder_symbol(p->r->out, name, file);
-    if (!pg_builder_locate(p->r->out, symbol, file, line))
+    if (pg_str_is(f->file, "~")) /* built in */
+        f->file.len = 0;
+    pg_quota_spend(p->r->scratch, (f->file.len + f->name.len) * PG_WORK_BYTE);
+    return pg_quota_holds(p->r->scratch, p->r->err);
+}
+
+static uint64_t key_of(const struct pg_pstats_function *f)
+{
+    return pg_hash(f->name.ptr, f->name.len, pg_hash(f->file.ptr, f->file.len, f->line));
+}
+
+static bool is_class_body(struct pstats *p, const struct pg_marshal *value)
+{
+    struct pg_pstats_function caller;
+    return has_figures(value, 5) && value->items[4].kind == PG_MARSHAL_DICT && value->items[4].count == 2 &&
+           parse_key(p, &value->items[4].items[0], &caller) && pg_str_contains(caller.name, "__build_class__");
+}
+
+static bool list_functions(struct pstats *p, const struct pg_marshal *table)
+{
+    for (size_t i = 0; i < table->count; i += 2) {
+        struct pg_pstats_function f;
+        if (!parse_key(p, &table->items[i], &f))
+            return false;
+        f.is_class = is_class_body(p, &table->items[i + 1]);
+        if (!pg_idmap_put(p->r->scratch, &p->function_ids, key_of(&f), (uint32_t)p->functions.count) ||
+            !PG_PUSH(p->r->scratch, &p->functions, f))
+            return pg_fail_memory(p->r->err);
+    }
+    return pg_pstats_part_namesakes(p->r->scratch, p->functions.items, p->functions.count) || pg_fail_memory(p->r->err);
+}
+
+static bool decode_key(struct pstats *p, const struct pg_marshal *key, uint32_t *id)
+{
+    struct pg_pstats_function f;
+    if (!parse_key(p, key, &f))
+        return false;
+    uint32_t listed = pg_idmap_get(&p->function_ids, key_of(&f)), line = f.line;
+    uint32_t symbol =
+        pg_builder_symbol(p->r->out, listed == PG_NONE ? f.name : p->functions.items[listed].name, f.file);
+    if (!pg_builder_locate(p->r->out, symbol, f.file, line))
         return false;
     *id = pg_idmap_get(&p->entry_ids, pg_pair_key(symbol, line));
     if (*id < p->entries.count)
@@ -107,8 +157,10 @@ static bool add_call(struct pstats *p, uint32_t id, double all_calls, const stru
     uint32_t from = p->entries.items[caller].symbol;
     double calls = timed ? edge->items[0].number : edge->number;
     double seconds = timed ? fmax(edge->items[3].number, 0) : callee->cumulative * calls / fmax(all_calls, 1);
-    if (!pg_builder_add_edge(p->r->out, from, callee->symbol, p->calls, calls) ||
-        (timed && from != callee->symbol && !pg_builder_add_edge(p->r->out, from, callee->symbol, p->time, seconds)))
+    if (!((p->sampled && from == callee->symbol) ||
+          pg_builder_add_edge(p->r->out, from, callee->symbol, p->counts, calls)) ||
+        ((timed || p->sampled) && from != callee->symbol &&
+         !pg_builder_add_edge(p->r->out, from, callee->symbol, p->time, seconds)))
         return false;
     if (caller == id)
         return true;
@@ -129,8 +181,10 @@ static bool add_entry(struct pstats *p, const struct pg_marshal *key, const stru
     p->negative += value->items[2].number < 0;
     *entry = (struct entry){entry->symbol, self, fmax(value->items[3].number, self), p->edges.count, 0, 0};
     if (!pg_builder_add_self(p->r->out, entry->symbol, p->time, self) ||
-        !pg_builder_add_self(p->r->out, entry->symbol, p->calls, calls))
+        !pg_builder_add_self(p->r->out, entry->symbol, p->counts, p->sampled ? value->items[0].number : calls))
         return false;
+    if (p->sampled && self > 0 && value->items[0].number > 0)
+        p->r->out->metrics.items[p->time].quantum = self / value->items[0].number;
     const struct pg_marshal *callers = &value->items[4];
     for (size_t i = 0; i < callers->count; i += 2)
         if (!add_call(p, id, calls, &callers->items[i], &callers->items[i + 1]))
@@ -140,9 +194,9 @@ static bool add_entry(struct pstats *p, const struct pg_marshal *key, const stru
     return true;
 }
 
-/* The part of an entry's time that passed below another entry of the same function, as when one __init__ calls the
- * next. It follows the callers upwards for a bounded number of steps, and is exact unless the way leads through a
- * function with several callers, whose time is then shared out in proportion. */
+/* The part of an entry's time that passed below another entry of the same function, as when it calls itself from
+ * another line. It follows the callers upwards for a bounded number of steps, and is exact unless the way leads through
+ * a function with several callers, whose time is then shared out in proportion. */
 static double part_below_namesakes(const struct pstats *p, uint32_t id)
 {
     enum { MOST_WAYS = 128, MOST_STEPS = 2048 };
@@ -186,7 +240,10 @@ static bool add_inclusive(struct pstats *p)
     }
     for (uint32_t s = 0; s < p->r->out->symbols.count; s++) {
         double inclusive = fmax(functions[s].sum, fmax(functions[s].largest, functions[s].self));
-        if (!pg_builder_add_inclusive(p->r->out, s, p->time, fmin(inclusive, total)))
+        double quantum = p->r->out->metrics.items[p->time].quantum;
+        if (!pg_builder_add_inclusive(p->r->out, s, p->time, fmin(inclusive, total)) ||
+            (quantum > 0 &&
+             !pg_builder_add_inclusive(p->r->out, s, p->counts, round(fmin(inclusive, total) / quantum))))
             return false;
     }
     return true;
@@ -194,18 +251,22 @@ static bool add_inclusive(struct pstats *p)
 
 static bool pstats_read(struct pg_reading *r)
 {
-    struct pstats p = {.r = r, .time = pg_builder_metric(r->out, PG_METRIC_TIME(PG_NOISE_MEASURED, 0))};
-    p.calls = pg_builder_metric(r->out, PG_METRIC_CALLS);
+    struct pstats p = {.r = r};
     struct pg_str bytes;
     struct pg_marshal table;
-    if (p.time == PG_NONE || p.calls == PG_NONE || !pg_input_all(r->in, &bytes, r->err) ||
-        !pg_marshal_decode(r->scratch, bytes, &table, r->err))
+    if (!pg_reading_all(r, &bytes) || !pg_marshal_decode(r->scratch, bytes, &table, r->err))
         return false;
     if (table.kind != PG_MARSHAL_DICT)
         return misshapen(&p, "the file does not hold a table of functions");
     p.edges_left = bytes.len;
     for (size_t i = 0; i < table.count; i += 2)
-        if (!add_entry(&p, &table.items[i], &table.items[i + 1]))
+        p.sampled |= is_sampled_mark(&table.items[i]);
+    p.time = pg_builder_metric(r->out, PG_METRIC_TIME(p.sampled ? PG_NOISE_SAMPLED : PG_NOISE_MEASURED, 0));
+    p.counts = pg_builder_metric(r->out, p.sampled ? PG_METRIC_SAMPLES(1) : PG_METRIC_CALLS);
+    if (p.time == PG_NONE || p.counts == PG_NONE || !(p.sampled || list_functions(&p, &table)))
+        return false;
+    for (size_t i = 0; i < table.count; i += 2)
+        if (!is_sampled_mark(&table.items[i]) && !add_entry(&p, &table.items[i], &table.items[i + 1]))
             return false;
     if (p.negative > 0 &&
         !pg_builder_warn(r->out, "%zu negative time%s taken as 0; lower the profiler's bias, or use a steady timer",

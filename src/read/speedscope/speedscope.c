@@ -26,7 +26,7 @@ struct sum {
 };
 
 struct speedscope {
-    struct pg_json j;
+    struct pg_json_reader j;
     struct pg_tree tree;
     struct sum sums[QUANTITY_COUNT];
     PG_VEC(struct pg_json_frame) frames;
@@ -41,7 +41,7 @@ struct speedscope {
     double index, at, clock;
 };
 
-static bool add_frame(struct pg_json *j, void *base)
+static bool add_frame(struct pg_json_reader *j, void *base)
 {
     struct speedscope *s = base;
     struct pg_json_frame frame = s->frame;
@@ -49,7 +49,7 @@ static bool add_frame(struct pg_json *j, void *base)
     return PG_JSON_PUSH(j, &s->frames, frame);
 }
 
-static bool open_frame(struct pg_json *j, void *base)
+static bool open_frame(struct pg_json_reader *j, void *base)
 {
     struct speedscope *s = base;
     uint32_t index = pg_json_index(s->index, PG_NONE);
@@ -59,7 +59,7 @@ static bool open_frame(struct pg_json *j, void *base)
     return s->node != PG_NONE || pg_tree_fail(&s->tree, j->r->err);
 }
 
-static bool end_sample(struct pg_json *j, void *base)
+static bool end_sample(struct pg_json_reader *j, void *base)
 {
     struct speedscope *s = base;
     uint32_t leaf = s->node;
@@ -67,7 +67,7 @@ static bool end_sample(struct pg_json *j, void *base)
     return PG_JSON_PUSH(j, &s->leaves, leaf);
 }
 
-static bool end_event(struct pg_json *j, void *base)
+static bool end_event(struct pg_json_reader *j, void *base)
 {
     struct speedscope *s = base;
     if (s->at < s->clock)
@@ -110,7 +110,7 @@ static bool add_weights(struct speedscope *s, struct sum *sum, double scale)
     return true;
 }
 
-static bool begin_profile(struct pg_json *j, void *base)
+static bool begin_profile(struct pg_json_reader *j, void *base)
 {
     (void)j;
     struct speedscope *s = base;
@@ -119,7 +119,7 @@ static bool begin_profile(struct pg_json *j, void *base)
     return true;
 }
 
-static bool end_profile(struct pg_json *j, void *base)
+static bool end_profile(struct pg_json_reader *j, void *base)
 {
     struct speedscope *s = base;
     struct pg_str type = pg_json_text(j, s->type), name = pg_json_text(j, s->unit);

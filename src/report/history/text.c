@@ -1,4 +1,5 @@
 /* A history for a terminal: what changed, then a sparkline for each series. */
+#include "base/minmax.h"
 #include "report/common/escape.h"
 #include "report/common/unicode.h"
 #include "report/common/units.h"
@@ -147,31 +148,21 @@ struct layout {
     size_t names, cells, amounts; /* widths */
 };
 
-static size_t least(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
-static size_t most(size_t a, size_t b)
-{
-    return a > b ? a : b;
-}
-
 /* Long names and a long history share the room; either takes what the other leaves. */
 static struct layout lay_out(const struct report *r)
 {
     const struct pg_history *h = r->h;
-    struct layout l = {.rows = r->top ? least(r->top + 1, h->series_count) : h->series_count,
+    struct layout l = {.rows = r->top ? pg_min(r->top + 1, h->series_count) : h->series_count,
                        .amounts = strlen("newest")};
     for (const struct pg_history_series *series = h->series; series < h->series + l.rows; series++) {
-        l.names = most(l.names, pg_columns(pg_str_of(label_of(r, series, MOST_NAME_COLUMNS))));
-        l.amounts = most(l.amounts, strlen(pg_short_amount(&h->metric, shown_values(series)[0]).text));
+        l.names = pg_max(l.names, pg_columns(pg_str_of(label_of(r, series, MOST_NAME_COLUMNS))));
+        l.amounts = pg_max(l.amounts, strlen(pg_short_amount(&h->metric, shown_values(series)[0]).text));
         l.amounts =
-            most(l.amounts, strlen(pg_short_amount(&h->metric, shown_values(series)[h->record_count - 1]).text));
+            pg_max(l.amounts, strlen(pg_short_amount(&h->metric, shown_values(series)[h->record_count - 1]).text));
     }
-    size_t room = most(r->t.width - least(r->t.width, 2 * l.amounts + 3 * GAP), LEAST_NAME_COLUMNS + 1);
-    l.names = most(least(l.names, room - least(h->record_count, room / 2)), LEAST_NAME_COLUMNS);
-    l.cells = least(h->record_count, room - l.names);
+    size_t room = pg_max(r->t.width - pg_min(r->t.width, 2 * l.amounts + 3 * GAP), LEAST_NAME_COLUMNS + 1);
+    l.names = pg_max(pg_min(l.names, room - pg_min(h->record_count, room / 2)), LEAST_NAME_COLUMNS);
+    l.cells = pg_min(h->record_count, room - l.names);
     return l;
 }
 
@@ -216,12 +207,12 @@ static void put_table(struct report *r)
 void pg_render_history_text(struct pg_arena *scratch, const struct pg_history *history,
                             const struct pg_report_options *options, struct pg_output *out)
 {
-    size_t width = options->width ? most(options->width, LEAST_WIDTH) : USUAL_WIDTH;
+    size_t width = options->width ? pg_max(options->width, LEAST_WIDTH) : USUAL_WIDTH;
     struct report r = {{.arena = scratch, .out = out, .width = width, .colour = options->colour},
                        scratch,
                        history,
                        options->top,
-                       {scratch, history, least(width - 2 * INDENT - 1, MOST_NAME_COLUMNS)}};
+                       {scratch, history, pg_min(width - 2 * INDENT - 1, MOST_NAME_COLUMNS)}};
     put_headline(&r);
     for (size_t i = 0; i < history->change_count; i++)
         put_change(&r, &history->changes[i]);

@@ -1,4 +1,5 @@
 /* The HTML report. It is written to memory, and again with tighter limits for as long as it is too large. */
+#include "base/minmax.h"
 #include "report/html/data.h"
 #include "report/html/page.h"
 #include "report/html/summary.h"
@@ -19,26 +20,21 @@ enum {
     SHORTEST_NAME = 30,
 };
 
-static size_t least(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 static struct pg_html_limits first_limits(const struct pg_result *result, const struct pg_html_ranking *ranking)
 {
-    size_t metrics = least(result->metric_count, MOST_COLUMNS / result->side_count);
+    size_t metrics = pg_min(result->metric_count, MOST_COLUMNS / result->side_count);
     if (metrics < result->judged_count)
         metrics = result->judged_count;
     size_t runs = 1;
     for (size_t side = 0; side < result->side_count; side++)
         if (result->alignment.sides[side].run_count > runs)
-            runs = least(result->alignment.sides[side].run_count, MOST_RUNS);
+            runs = pg_min(result->alignment.sides[side].run_count, MOST_RUNS);
 
     size_t value_bytes = metrics * result->side_count * BYTES_PER_VALUE;
     return (struct pg_html_limits){
         .metrics = metrics,
-        .nodes = least(ranking->count, NODE_BUDGET / (BYTES_PER_NODE + 2 * value_bytes)),
-        .functions = least(result->alignment.function_count, FUNCTION_BUDGET / (BYTES_PER_FUNCTION + 2 * value_bytes)),
+        .nodes = pg_min(ranking->count, NODE_BUDGET / (BYTES_PER_NODE + 2 * value_bytes)),
+        .functions = pg_min(result->alignment.function_count, FUNCTION_BUDGET / (BYTES_PER_FUNCTION + 2 * value_bytes)),
         .name_columns = LONGEST_NAME,
         .runs = runs,
         .with_runs = RUN_BUDGET / (3 * runs * value_bytes) + 1,

@@ -51,8 +51,8 @@ class Convert(Case):
         message = self.refusal("convert", FIXTURES / "csv/functions.csv", "--to", "csv", "--metric", "joules")
         self.assertIn("time, calls", message)
 
-    @unittest.skipUnless(shutil.which("pprof"), "needs pprof")
+    @unittest.skipUnless(shutil.which("go"), "needs Go, which .ci/run installs")
     def test_pprof_opens_the_output(self):
         path = self.write("out.pb.gz", self.convert(FIXTURES / "csv/paths.tsv", "pprof").stdout)
-        done = subprocess.run(["pprof", "-top", path], capture_output=True, text=True, check=True)
+        done = subprocess.run(["go", "tool", "pprof", "-top", path], capture_output=True, text=True, check=True)
         self.assertRegex(done.stdout, r"30samples +75.00% .* parse")

@@ -25,7 +25,7 @@ HABITS = {
     "bare cr": lambda text: text.replace("\n", "\r").encode(),
     "byte order mark": lambda text: text.encode("utf-8-sig"),
     "utf-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
-    "utf-16 big-endian, unmarked": lambda text: text.encode("utf-16-be"),
+    "utf-16 big-endian": lambda text: f"\N{BYTE ORDER MARK}{text}".encode("utf-16-be"),
     "colours": lambda text: each_line(text, "\x1b[1;32m", "\x1b[0m").encode(),
     "github log": lambda text: each_line(text, "2026-03-01T10:20:30.1234567Z ").encode(),
     "jenkins log": lambda text: each_line(text, "[2026-03-01T10:20:30.123Z] ").encode(),
@@ -76,3 +76,13 @@ class Fixtures(Case):
                 with self.subTest(file=path.name, habit=name):
                     shown = self.show("-", case, stdin=variant)
                     self.assertEqual((shown["total"], shown["functions"]), (clean["total"], clean["functions"]))
+
+    def test_text_that_is_not_utf8_is_called_so(self):
+        for encoding in "utf-16-le", "utf-16-be", "utf-32", "utf-32-be":
+            with self.subTest(encoding=encoding):
+                self.assertIn("UTF-8", self.refusal("show", "-", stdin="main;parse 5\n".encode(encoding)))
+        table = "function,time (ms)\nparse,5\ngröße,7\n".encode("cp1252")
+        self.assertIn("input:3: the text is not UTF-8", self.refusal("show", "-", stdin=table))
+        shown = self.json("show", "-", stdin="main;größe 5\n".encode("cp1252"))
+        self.assertEqual(shown["total"], 5)
+        self.assertIn("is not UTF-8", str(shown["warnings"]))

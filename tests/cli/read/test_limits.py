@@ -121,9 +121,18 @@ class Limits(Case):
 
     def test_bombs(self):
         self.assert_refused(zstd_bomb(b"", b"\0", 10_000), "")
-        self.assert_refused(zstd_bomb(pprof([b"\1"]) + b"\x32" + varint(1 << 40), b"x", 10_000), "unpacks to more")
-        self.assert_refused(gzip_bomb(b"a;b 1\na;c 1\n", b"# " + b"x" * 1021 + b"\n", 1000), "unpacks to more")
+        self.assert_refused(zstd_bomb(pprof([b"\1"]) + b"\x32" + varint(1 << 40), b"x", 10_000), "takes more memory")
         self.assert_refused(gzip.compress(gzip_bomb(b"", b"\0", 100)), "not a profile")
+
+    @FULL_SPEED
+    def test_bombs_that_take_time(self):
+        for start, unit in (
+            (b"a;b 1\na;c 1\n", b"# x\n"),
+            (b"function,value\n", b"a,1\n"),
+            (b'{"traceEvents":[', b'{"ph":"M"},'),
+            (b"events: Ir\nfn=a\n", b"1 1\n"),
+        ):
+            self.assert_refused(gzip_bomb(start, unit, 200), "unpacks to more")
 
     @FULL_SPEED
     def test_bombs_that_grow_again_in_memory(self):
@@ -155,7 +164,7 @@ class Limits(Case):
         self.capped("baseline", "add", "head", "--commit", "v1")
         (record,) = self.folder.glob("baselines/default/*.gz")
         record.write_bytes(gzip_bomb(b"profgate-record,1\n", b"\0", 1000))
-        self.assertIn(b"unpacks to more", self.capped("gate", "@v1", "head", status=2).stderr)
+        self.assertIn(b"takes more memory", self.capped("gate", "@v1", "head", status=2).stderr)
 
     def test_lengths_that_lie(self):
         for length in 1 << 31, 1 << 62, (1 << 64) - 1:

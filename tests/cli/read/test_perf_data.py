@@ -25,6 +25,11 @@ class PerfData(Case):
             with self.subTest(path=path):
                 self.assertEqual(self.json("show", path, stdin=DATA, env=env)["total"], 0.002)
 
+    def test_the_order_that_perf_is_set_to_is_followed(self):
+        env = self.with_perf('test "$1" != config || exec echo call-graph.order=caller\n' + WORKING)
+        shown = self.json("show", self.write("perf.data", DATA), env=env)
+        self.assertEqual({f["name"]: f["self"] for f in shown["functions"]}, {"parse": 0, "main": 0.002})
+
     def test_a_failure_of_perf_is_not_a_smaller_profile(self):
         env = self.with_perf(WORKING + "; echo 'bad event' >&2; exit 3")
         message = self.refusal("show", self.write("perf.data", DATA).name, env=env)

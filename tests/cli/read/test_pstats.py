@@ -20,14 +20,41 @@ class Dumps(Case):
                 self.assertEqual(self.functions(dump), {"main": (0.5, 2), "wörk": (1.5, 1.5)})
                 self.assertEqual(self.functions(dump, "calls")["wörk"][0], 2**40)
 
-    def test_namesakes_that_call_each_other_count_once(self):
-        first, second = ("app.py", 20, "visit"), ("app.py", 30, "visit")
+    def test_namesakes_go_by_what_stands_above_them(self):
+        def dump(shift):
+            build, figures = ("~", 0, "<built-in method builtins.__build_class__>"), (1, 1, 0.0, 0.0)
+            table = {build: (2, 2, 0.0, 0.0, {})}
+            for line, name in (10, "Reader"), (20, "Writer"):
+                table["app.py", line + shift, name] = (*figures, {build: figures})
+            for line, name, seconds in (
+                (1, "<lambda>", 1.0),
+                (11, "open", 2.0),
+                (12, "<lambda>", 3.0),
+                (13, "<lambda>", 4.0),
+                (15, "step", 5.0),
+                (21, "step", 6.0),
+            ):
+                table["app.py", line + shift, name] = (1, 1, seconds, seconds, {})
+            table["other.py", 1, "step"] = (1, 1, 7.0, 7.0, {})
+            return marshal.dumps(table)
+
+        wanted = {"<lambda>(#1)": 1, "open": 2, "<lambda>(after open)": 3, "<lambda>(after open #2)": 4}
+        wanted |= {"step(after Reader)": 5, "step(after Writer)": 6, "step": 7}
+        for shift in 0, 6:
+            self.assertEqual({name: own for name, (own, _) in self.functions(dump(shift)).items() if own}, wanted)
+
+    def test_a_sampled_dump_counts_samples_and_joins_lines(self):
+        first, second = ("app.py", 20, "visit"), ("app.py", 21, "visit")
         table = {
-            MAIN: (1, 1, 6.0, 10.0, {}),
-            first: (1, 2, 2.0, 4.0, {MAIN: (1, 1, 1.0, 4.0), second: (1, 0, 1.0, 2.0)}),
-            second: (1, 2, 2.0, 3.0, {first: (2, 1, 2.0, 3.0)}),
+            MAIN: (60, 100, 6.0, 10.0, {}),
+            first: (10, 40, 1.0, 4.0, {MAIN: 40}),
+            second: (30, 30, 3.0, 3.0, {first: 30}),
+            ("__sampled__",): True,
         }
-        self.assertEqual(self.functions(marshal.dumps(table))["visit"], (4, 4))
+        dump = marshal.dumps(table)
+        self.assertEqual(self.functions(dump), {"main": (6, 10), "visit": (4, 4)})
+        self.assertEqual(self.functions(dump, "samples"), {"main": (60, 100), "visit": (40, 40)})
+        self.assertEqual(self.json("show", "-", stdin=dump)["noise"], "sampled")
 
     def test_a_cut_anywhere_is_refused(self):
         dump = marshal.dumps(TABLE)

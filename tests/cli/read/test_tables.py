@@ -1,5 +1,6 @@
 """What the gprof, GHC and callgrind readers make of damage, and of functions that share a name."""
 
+import json
 import re
 
 from support import FIXTURES, Case
@@ -40,14 +41,18 @@ class Tables(Case):
             "callgrind/xdebug3.callgrind",
         ):
             text = fixture(name)
-            total = self.show(text)["total"]
-            for end in range(40, len(text), len(text) // 25):
+            total, refused = self.show(text)["total"], 0
+            for end in (*range(40, len(text), len(text) // 25), len(text.rstrip())):
                 with self.subTest(file=name, end=end):
-                    path = self.write("cut", text[:end])
-                    status = self.profgate("show", path, status=None).returncode
-                    if status != 2:
-                        functions = self.json("show", path)["functions"]
-                        self.assertAlmostEqual(sum(f["self"] for f in functions), total, delta=total * 0.002)
+                    done = self.profgate("show", self.write("cut", text[:end]), "--format", "json", status=None)
+                    if done.returncode == 2 and end < len(text.rstrip()):
+                        self.assertRegex(done.stderr, "^profgate: .*cut[:0-9]*: .+; .+")
+                        refused += 1
+                        continue
+                    self.assertEqual(done.returncode, 0, done.stderr)
+                    functions = json.loads(done.stdout)["functions"]
+                    self.assertAlmostEqual(sum(f["self"] for f in functions), total, delta=total * 0.002)
+            self.assertGreater(refused, 0, name)
 
     def test_a_cut_names_its_cause(self):
         for name, before, cause in (
@@ -112,6 +117,24 @@ class Tables(Case):
         for name in ("gprof/full.txt", "gprof/lines.txt", "gprof/file-names.txt"):
             self.assertEqual(self.modules(name, "mix"), {"shop.c": 0.04, "other.c": 0.04})
         self.assertEqual(self.modules("callgrind/plain.callgrind", "mix"), {"walk.c": 6610, "other.c": 8020})
+
+    def test_compressed_contexts_are_the_same_functions(self):
+        shown = self.show(fixture("callgrind/mangled.callgrind"))
+        self.assertEqual(
+            {f["name"]: (f["module"], f["self"], f["inclusive"]) for f in shown["functions"]},
+            {"main": ("w.c", 10, 100), "walk": ("w.c", 50, 90), "strlen": ("libc.so.6", 40, 40)},
+        )
+
+    def test_a_system_library_is_hidden_by_its_name(self):
+        shown = self.json("show", FIXTURES / "callgrind/mangled.callgrind", "--hide", "libc.so:*")
+        self.assertEqual({f["name"]: f["self"] for f in shown["functions"]}, {"main": 10, "walk": 90})
+
+    def test_a_cost_centre_may_have_no_name(self):
+        text = fixture("ghc/ticks.prof")
+        before = {f["name"]: (f["self"], f["inclusive"]) for f in self.show(text)["functions"]}
+        before["[unknown]"] = before.pop("checksum")
+        after = self.show(text.replace("checksum", " " * len("checksum")))["functions"]
+        self.assertEqual({f["name"]: (f["self"], f["inclusive"]) for f in after}, before)
 
     def test_one_function_is_not_split(self):
         self.assertEqual(self.modules("callgrind/walk.cachegrind", "even"), {"walk.c": 78})

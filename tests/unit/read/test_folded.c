@@ -108,6 +108,7 @@ static void frames_are_taken_apart(void **state)
         {"each [c function] - (unknown)", "each [c function]", "(unknown)", 0},
         {"app.py:7 - run", "run", "app.py", 7},
         {"py::Cart.sum:/srv/app.py", "py::Cart.sum", "/srv/app.py", 0},
+        {"app.py:7(run)", "run", "app.py", 7},
         {"vfs_read_[k]", "vfs_read", "", 0},
         {"memcpy+0x1f", "memcpy", "", 0},
         {"Slot<void (int)>::fire (int)", "Slot<void (int)>::fire (int)", "", 0},
@@ -119,6 +120,14 @@ static void frames_are_taken_apart(void **state)
         assert_true(pg_str_is(frame.file, cases[i].file));
         assert_int_equal(frame.line, cases[i].line);
     }
+}
+
+static void the_time_of_a_dotnet_marker_is_its_callers(void **state)
+{
+    (void)state;
+    const struct pg_profile *p = read_text("m;f;CPU_TIME 3\nm;f;UNMANAGED_CODE_TIME 4\nm;f 1\n");
+    assert_close(self_at(p, "samples", "m;f"), 8, 0);
+    assert_close(p->values[0].total, 8, 0);
 }
 
 int main(void)
@@ -133,6 +142,7 @@ int main(void)
         ARENA_TEST(long_stacks_are_the_same_in_any_order),
         ARENA_TEST(differences_are_refused),
         ARENA_TEST(frames_are_taken_apart),
+        ARENA_TEST(the_time_of_a_dotnet_marker_is_its_callers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -229,6 +229,23 @@ static void ghc_places_are_noted(void **state)
     assert_int_equal(p->symbols[0].line, 8);
 }
 
+static void firefox_cells_without_their_flag_are_empty(void **state)
+{
+    (void)state;
+    const struct pg_profile *p = read_json(
+        "{'meta':{'preprocessedProfileVersion':75},'libs':[{'name':'libz.so'}],'threads':[{'samples':{'stack':[2]}}],"
+        "'shared':{'stringArray':['a.js','script','native','label'],'sources':{'filename':[0]},"
+        "'resourceTable':{'name':[0]},'stackTable':{'frame':[0,1,2],'prefixOffset':[0,1,1]},"
+        "'frameTable':{'flags':[0,2,0],'func':[0,1,2],'lib':[0,0,0],'address':[0,16,0]},"
+        "'funcTable':{'flags':[25,0,0],'name':[1,2,3],'resource':[0,0,0],'source':[0,0,0],'lineNumber':[7,7,7]}}}");
+    assert_int_equal(p->warning_count, 0);
+    assert_string_equal(p->symbols[0].module, "a.js");
+    assert_int_equal(p->symbols[0].line, 7);
+    assert_string_equal(p->symbols[1].module, "libz.so");
+    assert_null(p->symbols[1].file);
+    assert_string_equal(p->symbols[2].module, "");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -247,6 +264,7 @@ int main(void)
         ARENA_TEST(two_profilers_on_one_thread_count_once),
         ARENA_TEST(firefox_weights_have_a_type),
         ARENA_TEST(ghc_places_are_noted),
+        ARENA_TEST(firefox_cells_without_their_flag_are_empty),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

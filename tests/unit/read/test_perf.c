@@ -74,6 +74,35 @@ static void faults_are_named_with_their_line(void **state)
     assert_contains(read_error(SAMPLE("1 cycles", "f") "app 7 2.00").remedy, "cut off");
 }
 
+static void kinds_of_core_share_one_event(void **state)
+{
+    (void)state;
+    const struct pg_profile *p = read_text(SAMPLE("1 page-faults", "f") SAMPLE("2 armv8_pmuv3_0/cycles/P", "f")
+                                               SAMPLE("4 armv8_pmuv3_1/cycles/P", "f"));
+    assert_string_equal(p->metrics[p->default_metric].name, "cycles");
+    assert_close(self_at(p, "cycles", "main;f"), 6, 0);
+    assert_close(self_at(p, "samples", "main;f"), 2, 0);
+    p = read_text(SAMPLE("1 cpu_core/cycles,period=9/", "f") SAMPLE("2 cpu_lowpower/cycles,period=9/", "f"));
+    assert_close(self_at(p, "cycles", "main;f"), 3, 0);
+    p = read_text(SAMPLE("1 cycles:k", "f") SAMPLE("2 cycles:u", "f"));
+    assert_string_equal(p->metrics[p->default_metric].name, "cycles:u");
+}
+
+static void stacks_that_start_at_the_root_are_known(void **state)
+{
+    (void)state;
+    const struct pg_profile *p =
+        read_text("a 1 1.000000: 1 cycles:\n\t30 _start (/app)\n\t10 out (/x.so)\n\t10 in (inlined)\n\n"
+                  "a 1 1.000001: 2 cycles:\n\t30 _start (/app)\n\t40 A::f->B::g (/tmp/perf-1.map)\n");
+    assert_close(self_at(p, "cycles", "_start;out;in"), 1, 0);
+    assert_string_equal(p->symbols[p->nodes[3].symbol].module, "/x.so");
+    assert_close(self_at(p, "cycles", "_start;A::f;B::g"), 2, 0);
+    p = read_text("a 1 1.000000: 1 cycles:\n\t10 read (/app)\n\t20 vfs_read ([kernel.kallsyms])\n");
+    assert_close(self_at(p, "cycles", "read;vfs_read"), 1, 0);
+    p = read_text("a 1 1.000000: 1 cycles:\n\t10 clone (/libc.so)\n\t20 spawn (/app)\n\t30 _start (/app)\n");
+    assert_close(self_at(p, "cycles", "_start;spawn;clone"), 1, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -83,6 +112,8 @@ int main(void)
         ARENA_TEST(inlined_frames_take_the_module_that_holds_them),
         ARENA_TEST(deep_stacks_that_share_a_prefix_stay_apart),
         ARENA_TEST(faults_are_named_with_their_line),
+        ARENA_TEST(kinds_of_core_share_one_event),
+        ARENA_TEST(stacks_that_start_at_the_root_are_known),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

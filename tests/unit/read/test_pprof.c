@@ -81,8 +81,11 @@ static void dropped_frames_go_with_their_callees(void **state)
     p = profile_of(TYPES SAMPLES TABLES STRINGS "32{'(?:m|c)a\\w+'} 3808 4004");
     assert_close(self_at(p, "time", "main"), 200e-6, 1e-12);
     assert_true(isnan(self_at(p, "time", "main;malloc(int)")));
-    p = profile_of(TYPES SAMPLES TABLES STRINGS "32{'((m{999}){999})+'} 3808");
-    assert_contains(p->warnings[0], "no frames were dropped");
+    p = profile_of(TYPES SAMPLES TABLES STRINGS "32{'(?i)MA(l){2}[[:alpha:]]+'} 3808");
+    assert_close(self_at(p, "time", "main"), 200e-6, 1e-12);
+    assert_contains(error_of(TYPES SAMPLES TABLES STRINGS "32{'(m'} 3808").cause,
+                    "cannot use the profile's expression");
+    assert_contains(error_of(TYPES SAMPLES TABLES STRINGS "32{'(?:.*|.*|.*|.*){12}\\d'} 3808").cause, "takes too long");
 }
 
 static void heap_values_get_a_quantum_from_the_period(void **state)
@@ -120,6 +123,17 @@ static void faults_are_named(void **state)
     assert_contains(error_of("00000000 03000000 00000000 10270000 00000000").cause, "gperftools");
 }
 
+static void an_interval_has_no_memory_in_use(void **state)
+{
+    (void)state;
+#define HEAP "0a{0801 1002} 0a{0803 1002} 32{} 32{'alloc_space'} 32{'bytes'} 32{'inuse_space'}"
+    const struct pg_profile *p = profile_of(HEAP "12{12{0a 05}} 12{12{14 ffffffffffffffffff01}}");
+    assert_int_equal(p->metric_count, 1);
+    assert_close(self_at(p, "alloc_bytes", ""), 30, 0);
+    assert_close(self_at(p, "alloc_space", ""), 30, 0);
+    assert_contains(error_of(HEAP "12{12{ffffffffffffffffff01 05}}").cause, "negative");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -128,6 +142,7 @@ int main(void)
         ARENA_TEST(heap_values_get_a_quantum_from_the_period),
         ARENA_TEST(every_cut_is_called_one),
         ARENA_TEST(faults_are_named),
+        ARENA_TEST(an_interval_has_no_memory_in_use),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
