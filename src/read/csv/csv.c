@@ -33,11 +33,12 @@ static enum pg_match csv_probe(struct pg_str head)
 {
     struct pg_csv_layout layout;
     struct pg_str start = pg_str_trim_left(head);
-    if (pg_str_starts(start, "{") || pg_str_starts(start, "[") || memchr(head.ptr, '\0', head.len) ||
-        !pg_csv_find_table(head, NULL, &layout))
+    if (pg_str_starts(start, "{") || pg_str_starts(start, "[") || !pg_csv_find_table(head, NULL, &layout))
         return PG_MATCH_NO;
     if (layout.evidence == PG_CSV_NAME_AND_NUMBERS)
         return PG_MATCH_PLAUSIBLE;
+    if (memchr(head.ptr, '\0', head.len))
+        return PG_MATCH_NO;
     if (pg_reader_folded.probe(head) == PG_MATCH_NO)
         return PG_MATCH_FALLBACK;
     /* Rows such as "parse, 12" pass for folded stacks, but their header does not. */

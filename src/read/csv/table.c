@@ -87,6 +87,7 @@ bool pg_csv_find_table(struct pg_str text, const struct pg_csv_columns *names, s
     char separators[] = "\t;,|";
     struct pg_str rest = text, line;
     *layout = (struct pg_csv_layout){0};
+    size_t named_cells = 0; /* of the best line so far, if it has a name */
     for (size_t number = 1, titles = 0; titles < MOST_TITLE_LINES && pg_str_take_line(&rest, &line); number++) {
         if (pg_str_trim(line).len == 0)
             continue;
@@ -97,8 +98,15 @@ bool pg_csv_find_table(struct pg_str text, const struct pg_csv_columns *names, s
         }
         for (const char *s = separators; *s; s++) {
             enum pg_csv_evidence evidence = weigh_header(line, rest, *s, names);
-            if (evidence > layout->evidence)
-                *layout = (struct pg_csv_layout){(size_t)(line.ptr - text.ptr), number, *s, evidence};
+            if (evidence <= layout->evidence)
+                continue;
+            size_t cells = shape_of(line, *s, NULL).cells;
+            if (evidence == PG_CSV_EVEN_ROWS && *s == layout->separator && cells == named_cells) {
+                layout->evidence = evidence; /* this is its first row, with a fault where a number should be */
+                continue;
+            }
+            *layout = (struct pg_csv_layout){(size_t)(line.ptr - text.ptr), number, *s, evidence};
+            named_cells = evidence == PG_CSV_NAME_ONLY ? cells : 0;
         }
         if (layout->evidence == PG_CSV_NAME_AND_NUMBERS)
             break;

@@ -108,6 +108,7 @@ static void a_first_row_without_values_is_no_header(void **state)
 {
     (void)state;
     assert_close(self_at(read_text("function,self_ms\nlex,n/a\nparse,1500\n"), "time", "parse"), 1.5, 0);
+    assert_int_equal(read_error("path,self_ms\nlex,#DIV/0!\nparse,1500\n").line, 2);
     assert_close(self_at(read_text("what,self_ms\nlex,-\nscan,\nparse,1500\n"), "time", "parse"), 1.5, 0);
 }
 
