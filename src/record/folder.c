@@ -5,6 +5,7 @@
 #include "model/redact.h"
 
 #include <errno.h>
+#include <ftw.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -153,4 +154,19 @@ bool pg_keep_run(struct pg_arena *arena, const struct pg_run_folder *folder, siz
             return false;
     }
     return move(whole, path, err);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+    (void)status;
+    (void)kind;
+    (void)place;
+    return remove(path);
+}
+
+void pg_drop_run(const struct pg_paths *files)
+{
+    enum { OPEN_FOLDERS = 4 };
+    for (size_t i = 0; i < files->count; i++)
+        nftw(files->items[i], remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }

@@ -36,4 +36,7 @@ bool pg_find_written(struct pg_arena *arena, const char *folder, const char **pa
 bool pg_keep_run(struct pg_arena *arena, const struct pg_run_folder *folder, size_t side, size_t round,
                  const struct pg_paths *files, const char **shown, struct pg_error *err);
 
+/* Removes them instead, as far as it can. */
+void pg_drop_run(const struct pg_paths *files);
+
 #endif

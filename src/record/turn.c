@@ -5,7 +5,10 @@
 #include "runs/runs.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <signal.h>
+#include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { SHOWN_BYTES = 4096, SHOWN_LINES = 15, ENDED_BY_SIGNAL = 128 };
@@ -106,6 +109,19 @@ static bool check_run(struct pg_recorder *recorder, struct pg_side run)
     return ok;
 }
 
+/* What is reached through a link to a folder is the user's own, and must be neither moved nor removed. */
+static bool passes_a_link(const char *path, size_t from)
+{
+    char folder[PATH_MAX];
+    struct stat status;
+    for (const char *slash = strchr(path + from, '/'); slash; slash = strchr(slash + 1, '/')) {
+        snprintf(folder, sizeof folder, "%.*s", (int)(slash - path), path);
+        if (lstat(folder, &status) != 0 || S_ISLNK(status.st_mode))
+            return true;
+    }
+    return false;
+}
+
 static bool read_run(struct turn *turn, struct pg_arena *arena, struct pg_side *run)
 {
     struct pg_recorder *recorder = turn->recorder;
@@ -116,6 +132,9 @@ static bool read_run(struct turn *turn, struct pg_arena *arena, struct pg_side *
                        "the %s command wrote no profile to {out}", turn->side_name);
     if (!pg_read_side(arena, &turn->written, 1, recorder->request->read, run, &turn->files, recorder->err))
         return false;
+    for (size_t i = 0; i < turn->files.count; i++)
+        if (passes_a_link(turn->files.items[i], strlen(turn->job.folder)))
+            turn->files = (struct pg_paths){&turn->written, 1, 1};
     if (run->run_count != 1)
         return pg_fail(recorder->err, turn->written, 0, "let it write one profile each time, or use `profgate gate`",
                        "the %s command wrote %zu runs at once", turn->side_name, run->run_count);
@@ -156,9 +175,9 @@ static bool collect(struct turn *turn, size_t side, size_t round, bool warm_up, 
         show_command(turn);
         return false;
     }
-    for (size_t i = 0; warm_up && i < turn->files.count; i++)
-        unlink(turn->files.items[i]);
-    if (!warm_up && !keep_run(turn, side, round, run.runs[0]))
+    if (warm_up)
+        pg_drop_run(&turn->files);
+    else if (!keep_run(turn, side, round, run.runs[0]))
         return false;
     rmdir(turn->written); /* these stay if the command left more in them */
     rmdir(turn->job.folder);

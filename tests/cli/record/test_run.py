@@ -149,6 +149,13 @@ class Files(RunCase):
         self.assertEqual(self.kept("head/001"), ["profile", "profile.syms.json"])
         self.assertEqual(self.json("show", "out/head")["runs"], 1)
 
+    def test_a_linked_folder_keeps_its_files(self):
+        mine = [self.write("mine/a.1", dump(7, 1, parse=5000)), self.write("mine/a", dump(7, 2, last=True, parse=1))]
+        link = 'ln -s "$PWD/mine" {out}'
+        self.profgate(*self.arguments(link, base=link))
+        self.assertEqual([path.exists() for path in mine], [True, True])
+        self.assertEqual(self.json("show", "out/head")["total"], 5001)
+
     def test_a_report_may_go_into_the_new_folder(self):
         self.profgate(*self.arguments(fake("head"), "--runs", 1, "-o", "out/report.md"))
         self.assertIn("PASS", (self.folder / "out/report.md").read_text())
@@ -211,7 +218,7 @@ class Faults(RunCase):
         self.assertIn("--out-dir", self.refusal("run", "--base", fake("base"), "--head", fake("head")))
 
     def test_runs_that_are_no_repeats_do_not_pass(self):
-        vary = "echo >> {0}; echo \"main;$(wc -l < {0} | tr 123 xyz) 1000\" > {{out}}"
+        vary = 'echo >> {0}; echo "main;$(wc -l < {0} | tr 123 xyz) 1000" > {{out}}'
         words = self.arguments(vary.format("h"), "--runs", 3, "--warmup", 0, base=vary.format("b"))
         self.assertIn("too unlike", self.json(*words, status=3)["doubts"][-1])
 
