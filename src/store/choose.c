@@ -28,12 +28,36 @@ static bool fail_empty(struct pg_git *git, const struct pg_suite *suite, struct 
         "the store is empty: it has no record in the suite \"%s\"%s%s", suite->name, others, others[0] ? ")" : "");
 }
 
-/* A rebase gives many commits one time, and then only git can tell which is last. */
-static bool choose_latest(struct pg_git *git, const struct pg_suite *suite, struct pg_choice *choice)
+/* Someone else's unmerged work is no baseline: against its regression, the same one here would pass. *count takes in
+ * the newest entry that is not such work, or all of them if there is none. */
+static bool pass_over_topics(struct pg_git *git, const struct pg_suite *suite, const char *target, size_t *count)
 {
-    const struct pg_entry *end = suite->entries + suite->entry_count;
+    *count = suite->entry_count;
+    for (size_t i = suite->entry_count; i-- > 0;) {
+        struct pg_entry *entry = &suite->entries[i];
+        bool aside = pg_looks_like_hash(entry->commit) && pg_git_distance(git, entry->commit, "HEAD") == PG_NOT_FOUND &&
+                     pg_git_commit(git, "HEAD");
+        if (git->failed || (aside && !pg_entries_describe(git->arena, entry, 1, 1, git->err)))
+            return false;
+        if (!aside || !entry->branch[0] || strcmp(entry->branch, pg_branch_of(git, NULL)) == 0 ||
+            strcmp(entry->branch, target ? target : pg_guess_target(git)) == 0) {
+            *count = i + 1;
+            break;
+        }
+    }
+    return !git->failed;
+}
+
+/* A rebase gives many commits one time, and then only git can tell which is last. */
+static bool choose_latest(struct pg_git *git, const struct pg_suite *suite, const char *target,
+                          struct pg_choice *choice)
+{
+    size_t count;
+    if (!pass_over_topics(git, suite, target, &count))
+        return false;
+    const struct pg_entry *end = suite->entries + count;
     struct pg_suite tied = {.entry_count = 1};
-    while (tied.entry_count < suite->entry_count && (end - tied.entry_count - 1)->time == end[-1].time)
+    while (tied.entry_count < count && (end - tied.entry_count - 1)->time == end[-1].time)
         tied.entry_count++;
     tied.entries = PG_NEW(git->arena, struct pg_entry, tied.entry_count);
     if (!tied.entries)
@@ -164,7 +188,8 @@ bool pg_choose(struct pg_arena *arena, const struct pg_suite *suite, const char 
         return check_never_used(&git, suite) && fail_empty(&git, suite, choice);
     if (strcmp(name, "merge-base") == 0)
         return choose_merge_base(&git, suite, target_branch, choice) && !git.failed;
-    if (!(strcmp(name, "latest") == 0 ? choose_latest(&git, suite, choice) : choose_named(&git, suite, name, choice)))
+    if (!(strcmp(name, "latest") == 0 ? choose_latest(&git, suite, target_branch, choice)
+                                      : choose_named(&git, suite, name, choice)))
         return false;
     const char *commit = choice->entry->commit;
     size_t distance = pg_looks_like_hash(commit) ? pg_git_distance(&git, commit, "HEAD") : PG_NOT_FOUND;

@@ -10,7 +10,7 @@ struct pg_choice {
     bool missing;         /* set with the error when all is well but that nothing suitable is recorded yet */
 };
 
-/* `name` comes without its '@'; `target_branch` may be NULL. Opens no record. */
+/* `name` comes without its '@'; `target_branch` may be NULL. */
 bool pg_choose(struct pg_arena *arena, const struct pg_suite *suite, const char *name, const char *target_branch,
                struct pg_choice *choice, struct pg_error *err);
 

@@ -30,6 +30,20 @@ class EditedTree(StoreCase):
         self.assertEqual(self.commits(), [self.git("rev-parse", "HEAD")])
 
 
+class Latest(StoreCase):
+    def test_another_topic_is_no_baseline(self):
+        self.git("init", "--initial-branch=main")
+        self.git("commit", "--allow-empty", "--message=one")
+        self.add(1000)
+        self.git("checkout", "-b", "slow")
+        self.git("commit", "--allow-empty", "--message=two", date="2026-03-02T10:00:00Z")
+        self.add(3000)
+        self.git("commit", "--allow-empty", "--amend", "--message=again", date="2026-03-02T11:00:00Z")
+        self.assertEqual(self.parse_of("@latest"), 3000)
+        self.git("checkout", "-b", "mine", "main")
+        self.assertEqual(self.parse_of("@latest"), 1000)
+
+
 class Pruning(StoreCase):
     def setUp(self):
         super().setUp()
