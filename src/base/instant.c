@@ -20,7 +20,8 @@ double pg_seconds_now(void)
 enum { LONGEST_TEXT = 80, COMPACT_DATE_DIGITS = 8, MOST_EPOCH_DIGITS = 10 };
 
 /* Each list ends with NULL. The program never sets a locale, so names are English. */
-static const char *const dates[] = {"%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", NULL};
+static const char *const dates[] = {"%Y-%m-%d", "%Y/%m/%d",  "%Y.%m.%d", "%d %b %Y",
+                                    "%d-%b-%Y", "%b %d, %Y", "%b %d %Y", NULL};
 static const char *const compact_date[] = {"%Y%m%d", NULL};
 static const char *const clocks[] = {"%H:%M:%S", "%H:%M", "%H%M%S", "%H%M", NULL};
 static const char *const zones[] = {" %z", " UTC", " GMT", "z", NULL};
