@@ -34,8 +34,8 @@ class Outcome:
 def execute(what: str, command: list[str], folder: Path, added: dict[str, str], alone: bool = False) -> None:
     """With `alone`, what the command leaves in the background is stopped, so that it cannot slow the next."""
     say(what)
-    options = {"cwd": folder, "env": os.environ | added, "stdin": subprocess.DEVNULL, "start_new_session": alone}
-    with subprocess.Popen(command, **options) as process:
+    env = os.environ | added
+    with subprocess.Popen(command, cwd=folder, env=env, stdin=subprocess.DEVNULL, start_new_session=alone) as process:
         try:
             status = process.wait()
         finally:

@@ -139,7 +139,8 @@ static bool namesakes_run_the_same_code(const struct search *s)
 static bool naming_holds(struct search *s, struct pg_naming naming)
 {
     size_t count = s->names.list.count, differing = 0;
-    if (count < 2 || count > MOST_WORKLOADS || !namesakes_are_repeats(s) || count_common_names(s) == 0 || pg_strings_find(&s->names, PG_STR("")) != PG_NONE)
+    if (count < 2 || count > MOST_WORKLOADS || !namesakes_are_repeats(s) || count_common_names(s) == 0 ||
+        pg_strings_find(&s->names, PG_STR("")) != PG_NONE)
         return false;
     bool by_words = naming.numbers == PG_NO_NUMBERS;
     for (size_t a = 0; a < count; a++)
@@ -192,8 +193,7 @@ bool pg_select_workload(struct pg_arena *arena, const struct pg_workload *worklo
     struct pg_arena scratch = {0};
     PG_VEC(const struct pg_profile *) runs = {0};
     const struct pg_str *names = pg_name_runs(&scratch, side, workload->naming);
-    const char *label =
-        pg_arena_printf(arena, "%s (%s)", side->label, workload->name);
+    const char *label = pg_arena_printf(arena, "%s (%s)", side->label, workload->name);
     bool ok = names && label;
     for (size_t r = 0; ok && r < side->run_count; r++)
         ok = !pg_str_is(names[r], workload->name) || PG_PUSH(arena, &runs, side->runs[r]);

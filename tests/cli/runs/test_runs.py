@@ -189,7 +189,9 @@ class Benchmarks(RunsCase):
     def test_a_benchmark_that_one_side_lacks_is_no_pass(self):
         self.suite("base/{}", 1)
         self.suite("head/{}", 1, names=("parse",))
-        self.assertIn('head has no run of the benchmark "print"', self.json("gate", "base", "head", status=3)["doubts"][0])
+        self.assertIn(
+            'head has no run of the benchmark "print"', self.json("gate", "base", "head", status=3)["doubts"][0]
+        )
 
     def test_unlike_runs_that_cannot_be_matched_are_no_pass(self):
         for side, numbers in (("base", (1, 2, 3)), ("head", (4, 5, 6))):
