@@ -11,7 +11,7 @@ static const double ASSUMED_SAMPLES = 100; /* where the file does not say */
 
 /* Shares of the run. `whole` is with callees, on the heaviest path: a lower bound that recursion cannot inflate. */
 struct pg_sketch_function {
-    uint64_t name; /* hashed */
+    uint32_t name;
     double self, whole;
 };
 
@@ -34,8 +34,23 @@ static void add_up(const struct pg_profile *run, const struct pg_values *values,
     }
 }
 
-static bool list_functions(struct pg_arena *arena, struct pg_arena *scratch, const struct pg_profile *run,
-                           struct pg_sketch *sketch)
+static const uint32_t NO_SYMBOL = PG_NONE - 1;
+
+/* PG_NONE when memory runs out. */
+static uint32_t name_of(struct pg_arena *arena, struct pg_sketch_names *names, const struct pg_symbol *symbol,
+                        const char *format)
+{
+    uint64_t spelling = pg_hash(symbol->name, strlen(symbol->name), pg_hash(symbol->module, strlen(symbol->module), 0));
+    uint32_t id = pg_idmap_get(&names->by_spelling, spelling);
+    struct pg_stable_name stable;
+    if (id != PG_NONE || !pg_stable_name(arena, symbol, format, &stable))
+        return id;
+    id = stable.unknown ? NO_SYMBOL : pg_strings_intern(arena, &names->stable, pg_str_of(stable.name));
+    return id != PG_NONE && pg_idmap_put(arena, &names->by_spelling, spelling, id) ? id : PG_NONE;
+}
+
+static bool list_functions(struct pg_arena *arena, struct pg_sketch_names *names, struct pg_arena *scratch,
+                           const struct pg_profile *run, struct pg_sketch *sketch)
 {
     double *below = PG_NEW(scratch, double, run->node_count);
     struct pg_sketch_function *functions = PG_NEW(scratch, struct pg_sketch_function, run->symbol_count);
@@ -44,14 +59,11 @@ static bool list_functions(struct pg_arena *arena, struct pg_arena *scratch, con
     add_up(run, &run->values[run->default_metric], below, functions);
     for (size_t s = 0; s < run->symbol_count; s++) {
         struct pg_sketch_function function = functions[s];
-        struct pg_stable_name stable;
         function.whole = fmax(function.whole, function.self);
         if (function.whole < TRACE * LEAST_SHARE)
             continue;
-        if (!pg_stable_name(scratch, &run->symbols[s], run->format, &stable))
-            return false;
-        function.name = pg_hash(stable.name, strlen(stable.name), 0);
-        if (!stable.unknown && !PG_PUSH(arena, &sketch->functions, function))
+        function.name = name_of(arena, names, &run->symbols[s], run->format);
+        if (function.name == PG_NONE || (function.name != NO_SYMBOL && !PG_PUSH(arena, &sketch->functions, function)))
             return false;
     }
     return true;
@@ -73,7 +85,8 @@ static void join_namesakes(struct pg_sketch *sketch)
     sketch->functions.count = kept;
 }
 
-bool pg_sketch_of(struct pg_arena *arena, const struct pg_profile *run, struct pg_sketch *sketch)
+bool pg_sketch_of(struct pg_arena *arena, struct pg_sketch_names *names, const struct pg_profile *run,
+                  struct pg_sketch *sketch)
 {
     const struct pg_metric *metric = &run->metrics[run->default_metric];
     const struct pg_values *values = &run->values[run->default_metric];
@@ -84,7 +97,7 @@ bool pg_sketch_of(struct pg_arena *arena, const struct pg_profile *run, struct p
     if (metric->noise == PG_NOISE_SAMPLED)
         sketch->samples = metric->quantum > 0 ? values->total / metric->quantum : ASSUMED_SAMPLES;
     struct pg_arena scratch = {0};
-    bool ok = list_functions(arena, &scratch, run, sketch);
+    bool ok = list_functions(arena, names, &scratch, run, sketch);
     pg_arena_release(&scratch);
     join_namesakes(sketch);
     return ok;

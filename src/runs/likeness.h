@@ -17,8 +17,15 @@ struct pg_unlikeness {
     double clocked_ratio, exact_ratio; /* between their totals */
 };
 
-/* False when memory runs out. */
-bool pg_sketch_of(struct pg_arena *arena, const struct pg_profile *run, struct pg_sketch *sketch);
+/* Runs share most names, so each is made stable once. Start it zeroed, and always pass the same arena. */
+struct pg_sketch_names {
+    struct pg_idmap by_spelling; /* to an id in `stable`, or to a mark for a frame with no symbol */
+    struct pg_strings stable;
+};
+
+/* Sketches can be compared if they were made with the same `names`. False when memory runs out. */
+bool pg_sketch_of(struct pg_arena *arena, struct pg_sketch_names *names, const struct pg_profile *run,
+                  struct pg_sketch *sketch);
 
 bool pg_are_unlike(const struct pg_sketch *a, const struct pg_sketch *b, struct pg_unlikeness bar);
 

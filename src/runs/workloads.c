@@ -26,7 +26,7 @@ struct search {
     const struct pg_side *sides;
     size_t side_count;
     struct pg_unlikeness plainly, noticeably;
-    struct pg_sketch **sketchs; /* [side][run] */
+    struct pg_sketch **sketches; /* [side][run] */
 
     /* Under the naming that is being tried. */
     struct pg_strings names;
@@ -36,14 +36,15 @@ struct search {
 
 static bool sketch_runs(struct search *s)
 {
-    s->sketchs = PG_NEW(&s->scratch, struct pg_sketch *, s->side_count);
+    struct pg_sketch_names names = {0};
+    s->sketches = PG_NEW(&s->scratch, struct pg_sketch *, s->side_count);
     s->name_of = PG_NEW(&s->scratch, uint32_t *, s->side_count);
     for (size_t i = 0; !s->scratch.failed && i < s->side_count; i++) {
         const struct pg_side *side = &s->sides[i];
-        s->sketchs[i] = PG_NEW(&s->scratch, struct pg_sketch, side->run_count);
+        s->sketches[i] = PG_NEW(&s->scratch, struct pg_sketch, side->run_count);
         s->name_of[i] = PG_NEW(&s->scratch, uint32_t, side->run_count);
-        for (size_t r = 0; s->sketchs[i] && r < side->run_count; r++)
-            if (!pg_sketch_of(&s->scratch, side->runs[r], &s->sketchs[i][r]))
+        for (size_t r = 0; s->sketches[i] && r < side->run_count; r++)
+            if (!pg_sketch_of(&s->scratch, &names, side->runs[r], &s->sketches[i][r]))
                 return false;
     }
     return !s->scratch.failed;
@@ -52,7 +53,7 @@ static bool sketch_runs(struct search *s)
 /* Sets each run against the first, and the smallest against the largest. */
 static bool find_unlike(const struct search *s, size_t side, size_t pair[2])
 {
-    const struct pg_sketch *runs = s->sketchs[side];
+    const struct pg_sketch *runs = s->sketches[side];
     size_t smallest = 0, largest = 0;
     pair[0] = 0;
     for (pair[1] = 1; pair[1] < s->sides[side].run_count; pair[1]++) {
@@ -86,8 +87,8 @@ static bool namesakes_are_repeats(struct search *s)
         for (size_t r = 0; r < s->sides[i].run_count; r++) {
             const struct pg_sketch **first = &s->firsts[s->name_of[i][r] * s->side_count + i];
             if (!*first)
-                *first = &s->sketchs[i][r];
-            else if (pg_are_unlike(*first, &s->sketchs[i][r], s->plainly))
+                *first = &s->sketches[i][r];
+            else if (pg_are_unlike(*first, &s->sketches[i][r], s->plainly))
                 return false;
         }
     }

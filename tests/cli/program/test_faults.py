@@ -20,7 +20,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from read_support import field, pprof
-from support import ENVIRONMENT, FIXTURES, PROFGATE, Case
+from support import ENVIRONMENT, FIXTURES, PROFGATE, Case, dump
 
 FAULTY = Path(PROFGATE).with_name("profgate_faulty")
 EXHAUSTIVE = bool(os.environ.get("ALL_FAULTS"))
@@ -162,6 +162,15 @@ class Faults(Case):
         self.write("report.json", "the last report")
         self.withstands("gate", "base", "head", *REPORTS, "-o", "report.xml", "--format", "github", status=1)
         self.withstands("gate", "base", "base", "--set", "total.max_increase=1%")
+
+    def test_benchmarks_in_parts(self):
+        for side, cost in (("base", 500), ("head", 900)):
+            self.write(f"{side}/parse.1", dump(7, 1, parse=cost))
+            self.write(f"{side}/parse", dump(7, 2, last=True, parse=10))
+            self.write(f"{side}/sort/out", "")
+            self.write(f"{side}/sort/out-01", dump(8, 1, thread=1, last=True, sort=70))
+        self.withstands("gate", "base", "head", status=1, kinds=["memory"])
+        self.withstands("show", "base/parse", kinds=["memory"])
 
     def test_calibrate(self):
         for run in range(4):
