@@ -107,6 +107,19 @@ bool pg_run_folder_make(struct pg_arena *arena, const char *wanted, struct pg_ru
     return ok;
 }
 
+bool pg_run_folder_divide(struct pg_arena *arena, const struct pg_run_folder *whole, const char *name,
+                          struct pg_run_folder *part, struct pg_error *err)
+{
+    char *plain = pg_arena_strdup(arena, name);
+    if (!plain)
+        return pg_fail_memory(err);
+    for (char *c = plain; *c; c++)
+        if (!pg_is_letter(*c) && !pg_is_digit(*c) && *c != '_')
+            *c = '-';
+    const char *root;
+    return make_fresh(arena, whole->root, plain, &root, err) && pg_run_folder_make(arena, root, part, err);
+}
+
 void pg_run_folder_give_up(const struct pg_run_folder *folder)
 {
     for (size_t s = 0; s < PG_COUNT(folder->sides); s++)

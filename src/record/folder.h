@@ -6,8 +6,7 @@
 #define PG_RECORD_FOLDER_H
 
 #include "base/folder.h"
-
-enum { PG_RECORDED_SIDES = 2 };
+#include "record/benchmark.h"
 
 /* What {out} is called, in a command's own folder. */
 #define PG_OUT_NAME "profile"
@@ -23,6 +22,10 @@ struct pg_run_folder {
 
 /* In `wanted`, which must have no base or head yet; if that is NULL, in a new folder under profgate-runs/. */
 bool pg_run_folder_make(struct pg_arena *arena, const char *wanted, struct pg_run_folder *folder, struct pg_error *err);
+
+/* A folder of the same kind within `whole`, for one of several benchmarks. */
+bool pg_run_folder_divide(struct pg_arena *arena, const struct pg_run_folder *whole, const char *name,
+                          struct pg_run_folder *part, struct pg_error *err);
 
 /* Removes base/ and head/ if they are empty, so that the same folder can be tried again. */
 void pg_run_folder_give_up(const struct pg_run_folder *folder);

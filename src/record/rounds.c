@@ -33,7 +33,7 @@ static bool warm_up(struct series *s)
     for (size_t round = 1; round <= s->plan->warm_ups && elapsed(s) <= s->plan->warm_up_budget; round++) {
         if (!play_round(s, round, true))
             return false;
-        pg_tell(&s->recorder, "warm-up %zu of %zu done after %.1f s", round, s->plan->warm_ups, elapsed(s));
+        pg_tell_step(&s->recorder, "warm-up %zu of %zu done after %.1f s", round, s->plan->warm_ups, elapsed(s));
     }
     return true;
 }
@@ -58,11 +58,11 @@ static bool add_note(const struct series *s, enum pg_stop stop, struct pg_result
     const char *note = pg_arena_printf(
         recorder->arena, "made %zu run%s a side in %.1f s (seed %zu), and stopped%s because %s; the runs are in %s",
         s->rounds, s->rounds == 1 ? "" : "s", elapsed(s), s->plan->seed, stop == PG_STOP_LAST ? "" : " early", why,
-        recorder->request->folder->shown_root);
+        recorder->folder.shown_root);
     return (note && PG_PUSH(recorder->arena, &result->notes, note)) || pg_fail_memory(recorder->err);
 }
 
-static bool play_rounds(struct series *s, struct pg_recording *recording)
+static bool play_rounds(struct series *s, struct pg_recorded *recording)
 {
     struct pg_recorder *recorder = &s->recorder;
     double warm = elapsed(s);
@@ -70,10 +70,10 @@ static bool play_rounds(struct series *s, struct pg_recording *recording)
     while (stop == PG_GO_ON) {
         if (!play_round(s, ++s->rounds, false))
             return false;
-        pg_tell(recorder, "round %zu of at most %zu done after %.1f s", s->rounds, s->plan->schedule.most, elapsed(s));
+        pg_tell_step(recorder, "round %zu of at most %zu done after %.1f s", s->rounds, s->plan->schedule.most,
+                     elapsed(s));
         for (size_t i = 0; i < PG_RECORDED_SIDES; i++)
-            s->sides[i] =
-                (struct pg_side){recorder->request->folder->shown_sides[i], recorder->runs[i].items, s->rounds};
+            s->sides[i] = (struct pg_side){recorder->folder.shown_sides[i], recorder->runs[i].items, s->rounds};
         s->why_last = why_last(s, (elapsed(s) - warm) / (double)s->rounds);
         if (!pg_series_look(recorder->arena, &recording->gate, s->plan->schedule, s->why_last != NULL, &stop,
                             &recording->result, recorder->err))
@@ -82,20 +82,40 @@ static bool play_rounds(struct series *s, struct pg_recording *recording)
     return add_note(s, stop, &recording->result);
 }
 
+static bool record_one(struct pg_recorder recorder, struct pg_recorded *recorded)
+{
+    const struct pg_record_request *request = recorder.request;
+    struct pg_plan plan = request->plan;
+    plan.budget /= (double)request->benchmark_count;
+    struct series s = {.recorder = recorder,
+                       .plan = &plan,
+                       .random = {plan.seed},
+                       .sides = PG_NEW(recorder.arena, struct pg_side, PG_RECORDED_SIDES),
+                       .started = pg_seconds_now()};
+    *recorded = (struct pg_recorded){.gate = request->gate};
+    recorded->gate.sides = s.sides;
+    recorded->gate.side_count = PG_RECORDED_SIDES;
+    recorded->gate.paired = true;
+    recorded->gate.alpha_share =
+        (request->gate.alpha_share > 0 ? request->gate.alpha_share : 1) / (double)request->benchmark_count;
+    pg_tell_step(&s.recorder, "recording into %s", recorder.folder.root);
+    return (s.sides || pg_fail_memory(recorder.err)) && warm_up(&s) && play_rounds(&s, recorded);
+}
+
 bool pg_record(struct pg_arena *arena, const struct pg_record_request *request, struct pg_recording *recording,
                struct pg_error *err)
 {
-    struct series s = {.recorder = {.arena = arena, .request = request, .err = err},
-                       .plan = &request->plan,
-                       .random = {request->plan.seed},
-                       .sides = PG_NEW(arena, struct pg_side, PG_RECORDED_SIDES),
-                       .started = pg_seconds_now()};
-    *recording = (struct pg_recording){.gate = request->gate};
-    recording->gate.sides = s.sides;
-    recording->gate.side_count = PG_RECORDED_SIDES;
-    recording->gate.paired = true;
-    pg_tell(&s.recorder, "recording into %s", request->folder->root);
-    bool ok = (s.sides || pg_fail_memory(err)) && warm_up(&s) && play_rounds(&s, recording);
-    recording->signal = s.recorder.signal;
-    return ok;
+    *recording = (struct pg_recording){.benchmarks = PG_NEW(arena, struct pg_recorded, request->benchmark_count)};
+    if (!recording->benchmarks)
+        return pg_fail_memory(err);
+    for (size_t b = 0; b < request->benchmark_count; b++) {
+        struct pg_recorder recorder = {arena,     request,   &request->benchmarks[b], *request->folder,
+                                       recording, .err = err};
+        if (request->benchmark_count > 1 &&
+            !pg_run_folder_divide(arena, request->folder, recorder.benchmark->name, &recorder.folder, err))
+            return false;
+        if (!record_one(recorder, &recording->benchmarks[b]))
+            return false;
+    }
+    return true;
 }

@@ -101,9 +101,9 @@ static bool run_script(struct pg_arena *arena, const struct pg_shell_job *job, c
     pid_t pid;
     bool ok = pg_adopt_orphans(arena, &orphans, err) && start(job, script, &pid, err);
     if (ok) {
-        job->listener->busy(job->listener->state, job->stage);
+        job->listener->busy(job->listener->state, job->stage, INFINITY);
         *outcome = supervise(pid, signals, pg_seconds_now() + job->time_limit);
-        job->listener->busy(job->listener->state, NULL);
+        job->listener->busy(job->listener->state, NULL, INFINITY);
     }
     pid_t left = pg_stop_orphans(&orphans);
     if (ok && left != 0 && outcome->end == PG_SHELL_EXITED)

@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { SHOWN_BYTES = 4096, SHOWN_LINES = 15, ENDED_BY_SIGNAL = 128 };
+enum { SHOWN_BYTES = 4096, SHOWN_LINES = 15, NOT_FOUND = 127, ENDED_BY_SIGNAL = 128 };
 
 struct turn {
     struct pg_recorder *recorder;
@@ -31,6 +31,18 @@ void pg_tell(const struct pg_recorder *recorder, const char *format, ...)
     const char *line = pg_arena_vprintf(&scratch, format, args);
     va_end(args);
     listener->tell(listener->state, line ? line : "");
+    pg_arena_release(&scratch);
+}
+
+void pg_tell_step(const struct pg_recorder *recorder, const char *format, ...)
+{
+    const struct pg_record_listener *listener = &recorder->request->listener;
+    struct pg_arena scratch = {0};
+    va_list args;
+    va_start(args, format);
+    const char *line = pg_arena_vprintf(&scratch, format, args);
+    va_end(args);
+    listener->step(listener->state, line ? line : "");
     pg_arena_release(&scratch);
 }
 
@@ -148,8 +160,7 @@ static bool keep_run(const struct turn *turn, size_t side, size_t round, const s
     if (!kept || !PG_PUSH(recorder->arena, &recorder->runs[side], kept))
         return pg_fail_memory(recorder->err);
     *kept = *run;
-    return pg_keep_run(recorder->arena, recorder->request->folder, side, round, &turn->files, &kept->source,
-                       recorder->err);
+    return pg_keep_run(recorder->arena, &recorder->folder, side, round, &turn->files, &kept->source, recorder->err);
 }
 
 static bool prepare(struct turn *turn, size_t side, size_t round, bool warm_up)
@@ -157,14 +168,21 @@ static bool prepare(struct turn *turn, size_t side, size_t round, bool warm_up)
     const struct pg_record_request *request = turn->recorder->request;
     struct pg_arena *arena = turn->recorder->arena;
     const char *kind = warm_up ? "warm-up" : "round";
-    const char *folder = pg_arena_printf(arena, "%s/%s-%03zu-%s", request->folder->work, kind, round, turn->side_name);
-    turn->job = (struct pg_shell_job){.command = request->commands[side],
+    const char *folder =
+        pg_arena_printf(arena, "%s/%s-%03zu-%s", turn->recorder->folder.work, kind, round, turn->side_name);
+    const struct pg_benchmark *benchmark = turn->recorder->benchmark;
+    const char *command = benchmark->commands[side];
+    if (benchmark->profiler != PG_PROFILER_COMMAND)
+        command = pg_arena_printf(arena, "perf record -q -F 4000 -g -o {out} -- %s", command);
+    if (command && benchmark->folders[side])
+        command = pg_arena_printf(arena, "cd '%s'; %s", benchmark->folders[side], command);
+    turn->job = (struct pg_shell_job){.command = command,
                                       .folder = folder,
                                       .log = folder ? pg_arena_printf(arena, "%s.log", folder) : NULL,
                                       .stage = pg_arena_printf(arena, "%s %zu, %s", kind, round, turn->side_name),
                                       .time_limit = request->plan.command_limit,
                                       .listener = &request->listener};
-    return ((turn->job.log && turn->job.stage) || pg_fail_memory(turn->recorder->err)) &&
+    return ((command && turn->job.log && turn->job.stage) || pg_fail_memory(turn->recorder->err)) &&
            pg_make_folders(arena, folder, turn->recorder->err);
 }
 
@@ -173,6 +191,10 @@ static bool collect(struct turn *turn, size_t side, size_t round, bool warm_up, 
     struct pg_side run;
     if (!check_outcome(turn) || !read_run(turn, arena, &run)) {
         show_command(turn);
+        struct pg_recording *recording = turn->recorder->recording;
+        recording->culprit = turn->recorder->benchmark;
+        recording->side = side;
+        recording->not_found = turn->outcome.end == PG_SHELL_EXITED && turn->outcome.number == NOT_FOUND;
         return false;
     }
     if (warm_up)
@@ -191,9 +213,8 @@ bool pg_take_turn(struct pg_recorder *recorder, size_t side, size_t round, bool 
         !pg_shell_run(recorder->arena, &turn.job, &turn.outcome, recorder->err))
         return false;
     if (turn.outcome.end == PG_SHELL_INTERRUPTED) {
-        pg_tell(recorder, "interrupted, so there is no verdict; the finished runs are in %s",
-                recorder->request->folder->root);
-        recorder->signal = turn.outcome.number;
+        pg_tell(recorder, "interrupted, so there is no verdict; the finished runs are in %s", recorder->folder.root);
+        recorder->recording->signal = turn.outcome.number;
         return pg_fail(recorder->err, NULL, 0, NULL, "interrupted");
     }
     struct pg_arena scratch = {0};

@@ -16,8 +16,9 @@ static void tell(void *state, const char *line)
     pg_arena_release(&scratch);
 }
 
-static void show_stage(void *state, const char *stage)
+static void show_stage(void *state, const char *stage, double seconds_left)
 {
+    (void)seconds_left;
     pg_progress_stop(state);
     if (!stage)
         return;
@@ -61,10 +62,13 @@ static bool run(struct pg_context *context)
     struct pg_destinations destinations;
     struct pg_run_folder folder;
     struct pg_recording recording = {0};
-    struct pg_record_request request = {.commands = {context->options.base, context->options.head},
+    struct pg_benchmark benchmark = {.commands = {context->options.base, context->options.head},
+                                     .profiler = PG_PROFILER_COMMAND};
+    struct pg_record_request request = {.benchmarks = &benchmark,
+                                        .benchmark_count = 1,
                                         .folder = &folder,
                                         .read = &context->read,
-                                        .listener = {tell, show_stage, context->progress}};
+                                        .listener = {tell, tell, show_stage, context->progress}};
     if (!prepare(context, &request, &destinations) ||
         !pg_run_folder_make(context->arena, context->options.out_dir, &folder, context->err))
         return false;
@@ -74,11 +78,12 @@ static bool run(struct pg_context *context)
             raise(recording.signal); /* a calling script stops too only if this program dies of the signal */
         return false;
     }
-    if (!pg_check_drifts(context, &recording.gate, NULL, &recording.result) ||
-        !pg_doubt_unlike_runs(context, recording.gate.sides, PG_RECORDED_SIDES, &recording.result))
+    struct pg_recorded *recorded = &recording.benchmarks[0];
+    if (!pg_check_drifts(context, &recorded->gate, NULL, &recorded->result) ||
+        !pg_doubt_unlike_runs(context, recorded->gate.sides, PG_RECORDED_SIDES, &recorded->result))
         return false;
-    context->status = pg_exit_for(&recording.result);
-    return pg_write_reports(context, &destinations, &recording.result, NULL);
+    context->status = pg_exit_for(&recorded->result);
+    return pg_write_reports(context, &destinations, &recorded->result, NULL);
 }
 
 const struct pg_command pg_command_run = {
