@@ -91,6 +91,7 @@ struct pg_policy {
     struct {
         bool raw_names;                          /* names = raw; the default is names = stable */
         struct pg_texts hide, drop, focus, root; /* name patterns; each key may repeat */
+        struct pg_texts project, library;        /* likewise, or for modules and files */
         PG_VEC(struct pg_rename) renames;
         enum pg_scale_by scale; /* scale = none | total | function:NAME */
         const char *yardstick;

@@ -45,6 +45,8 @@ static const struct pg_section_type sections[] = {
         {"names",           PG_KEY_RAW,      POLICY(normalize.raw_names)},
         {"hide",            PG_KEY_PATTERNS, POLICY(normalize.hide)},
         {"drop",            PG_KEY_PATTERNS, POLICY(normalize.drop)},
+        {"project",         PG_KEY_PATTERNS, POLICY(normalize.project)},
+        {"library",         PG_KEY_PATTERNS, POLICY(normalize.library)},
         {"focus",           PG_KEY_PATTERNS, POLICY(normalize.focus)},
         {"root",            PG_KEY_PATTERNS, POLICY(normalize.root)},
         {"rename",          PG_KEY_RENAME,   0},

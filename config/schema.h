@@ -5,7 +5,7 @@
 
 #include "config/values.h"
 
-#define PG_MAX_SECTION_KEYS 8
+#define PG_MAX_SECTION_KEYS 10
 
 /* What a key's value is, and the type of the field that takes it. */
 enum pg_key_type {

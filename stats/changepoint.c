@@ -4,16 +4,14 @@
 #include "stats/changepoint.h"
 
 #include "stats/drift.h"
+#include "stats/setup.h"
 
 #include <math.h>
 
-static const double CUT_FROM = 3.5;     /* standard errors */
-static const double STEPS_SHARE = 0.75; /* of a series' level; the rest is for drift */
-/* A stretch with two ends can be chosen in more ways than a lone step can; simulation gives this factor. */
-static const double BOUNDED_TESTS = 6;
-/* In variances: a place for a step that explains this much less than the best one is 20 times less likely. */
-static const double PLAUSIBLE = 6;
-enum { MOST_STEPS_IN_RAMP = 6, LEAST_LOCAL_DF = 6 };
+enum { MOST_STEPS_IN_RAMP = 6 }; /* that are tried together; a longer ramp is found through its parts */
+
+/* A series' level is split as the gate's is: the one test of a drift gets the total's part, the steps the rest. */
+#define DRIFT_SHARE PG_TOTAL_ALPHA
 
 struct staircase {
     const struct pg_course *course;
@@ -30,7 +28,7 @@ struct staircase {
 static size_t likeliest_cut(const struct pg_course *course, size_t first, size_t end)
 {
     size_t best = 0;
-    double most = CUT_FROM * CUT_FROM * fmax(course->roughness, course->within);
+    double most = PG_SURE_T * PG_SURE_T * fmax(course->roughness, course->within);
     for (size_t reach = 1; reach < 2 * (end - first); reach *= 2) {
         for (size_t at = first + 1; at < end; at++) {
             double gain = pg_course_step_gain(course, at - first > reach ? at - reach : first, at,
@@ -47,7 +45,7 @@ static size_t likeliest_cut(const struct pg_course *course, size_t first, size_t
 static bool differs(const struct pg_course *course, size_t a, size_t b)
 {
     double rounding = course->timeline->exact ? course->timeline->quantum : 0;
-    return fabs(course->values[a] - course->values[b]) > fmax(rounding, 1e-12 * course->values[a]);
+    return fabs(course->values[a] - course->values[b]) > fmax(rounding, PG_ROUNDING * course->values[a]);
 }
 
 /* Works from the left, with the ends of the stretches still to do stacked at the far end of `cuts`. */
@@ -95,13 +93,13 @@ static struct pg_contrast test_step(const struct staircase *s, size_t i, struct 
     size_t first = s->cuts[i - 1], at = s->cuts[i], end = s->cuts[i + 1];
     struct pg_moments left = pg_course_moments(course, first, at), right = pg_course_moments(course, at, end);
     struct pg_scatter local = joined(s->scatters[i - 1], s->scatters[i]);
-    if (local.df >= LEAST_LOCAL_DF && local.squares * scatter.df > 2 * scatter.squares * local.df)
+    if (local.df > PG_LEAST_DAYS && local.squares * scatter.df > 2 * scatter.squares * local.df)
         scatter = local; /* these commits are noisier than the rest */
     if (at - first <= 2 || end - at <= 2)
         scatter.squares += course->spikes; /* so short a stair may rest on one more outlier */
     struct pg_contrast test =
         pg_course_test(course, scatter, right.y / right.w - left.y / left.w, 1 / left.w + 1 / right.w);
-    test.p *= (double)(course->count - 1) * (s->steps > 1 ? BOUNDED_TESTS : 1) / STEPS_SHARE;
+    test.p *= (double)(course->count - 1) * (s->steps > 1 ? PG_BOUNDED_TESTS : 1) / (1 - DRIFT_SHARE);
     return test;
 }
 
@@ -161,7 +159,7 @@ static struct pg_shift describe_step(const struct staircase *s, size_t i)
                             .p = test->p,
                             .strength = test->strength};
     step.margin = test->margin * fabs((step.after - step.before) / test->difference);
-    double enough = pg_course_step_gain(course, first, at, end) - PLAUSIBLE * s->variance;
+    double enough = pg_course_step_gain(course, first, at, end) - PG_CLEAR_T * PG_CLEAR_T * s->variance;
     for (size_t other = first + 1; other < end && !course->certain; other++) {
         if (pg_course_step_gain(course, first, other, end) > enough) {
             step.earliest = other < step.earliest ? other : step.earliest;
@@ -196,9 +194,8 @@ static bool add_drifts(struct pg_arena *arena, const struct staircase *s, size_t
     do {
         size_t turn = turning_stair(s, low, high);
         struct pg_shift drift;
-        if (pg_find_drift(s->course, s->cuts[low], s->cuts[turn + 1], s->course->series->level * (1 - STEPS_SHARE),
-                          &drift)) {
-            drift.p /= 1 - STEPS_SHARE;
+        if (pg_find_drift(s->course, s->cuts[low], s->cuts[turn + 1], s->course->series->level * DRIFT_SHARE, &drift)) {
+            drift.p /= DRIFT_SHARE;
             if (!PG_PUSH(arena, shifts, drift))
                 return false;
         }

@@ -2,31 +2,24 @@
 
 #include "stats/mean.h"
 #include "stats/moderate.h"
-#include "stats/setup.h"
+#include "stats/sample.h"
 
-#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 #include <string.h>
 
+enum { TAMING_ROUNDS = 4 }; /* after which nothing more is pulled in */
+
 /* Counts vary with their square root while they are small, and in proportion once they are large. The scale is
- * the one on which a value with this burstiness and this relative spread has variance 1, whatever its size. */
-static const double BURSTINESS = 2, SPREAD = 0.1, ANSCOMBE = 0.375;
-static const double UNCOUNTED_GRAIN = 1e-4; /* of the total: stands in for a sample where values are not counts */
-
-static const double RUN_REACH = 3, COMMIT_REACH = 3; /* standard deviations, beyond which an outlier is pulled in */
-static const double STEP_FROM = 4;                   /* likewise, beyond which neighbours differ by more than noise */
-static const double MEDIAN_OF_SQUARED_NORMAL = 0.455;
-static const double MOST_PRIOR_DF = 20, ASSUMED_DF = 30, MOST_CORRELATION = 0.8;
-enum { TAMING_ROUNDS = 4, LEAST_WITHIN_DF = 4, LEAST_PEERS = 8, PEERS_PER_DF = 8 };
-
+ * the one on which a value with PG_HIGH_DISPERSION and PG_SCALE_SPREAD has variance 1, whatever its size. */
 static double level_of(double value, double grain)
 {
-    return 2 / SPREAD * asinh(SPREAD * sqrt((value / grain + ANSCOMBE) / BURSTINESS));
+    return 2 / PG_SCALE_SPREAD * asinh(PG_SCALE_SPREAD * sqrt((value / grain + PG_ANSCOMBE) / PG_HIGH_DISPERSION));
 }
 
 static double value_of(double level, double grain)
 {
-    return fmax(0, (pow(sinh(level * SPREAD / 2) / SPREAD, 2) * BURSTINESS - ANSCOMBE) * grain);
+    return fmax(0, (pow(sinh(level * PG_SCALE_SPREAD / 2) / PG_SCALE_SPREAD, 2) * PG_HIGH_DISPERSION - PG_ANSCOMBE) *
+                       grain);
 }
 
 static size_t runs_of(const struct pg_course *c, size_t commit)
@@ -65,9 +58,9 @@ static double tame_runs(struct pg_course *c, const struct workspace *w)
     double variance = average_runs(c, w);
     memcpy(w->spare, w->levels, starts[c->count] * sizeof *w->spare);
     for (size_t i = 0; i < c->count; i++)
-        w->medians[i] = gsl_stats_median(w->spare + starts[i], 1, runs_of(c, i));
+        w->medians[i] = pg_median(w->spare + starts[i], runs_of(c, i));
     for (size_t round = 0, tamed = 1; round < TAMING_ROUNDS && tamed > 0 && variance > 0; round++) {
-        double reach = RUN_REACH * sqrt(variance);
+        double reach = PG_SURE_T * sqrt(variance);
         tamed = 0;
         for (size_t i = 0; i < c->count; i++) {
             for (size_t r = starts[i]; r < starts[i + 1]; r++) {
@@ -92,9 +85,9 @@ static void measure_roughness(struct pg_course *c, double *halves)
     c->roughness = c->within;
     if (count + 1 < PG_LEAST_DAYS)
         return;
-    double robust = fmax(gsl_stats_median(halves, 1, count) / MEDIAN_OF_SQUARED_NORMAL, c->within), sum = 0;
+    double robust = fmax(pg_median(halves, count) / PG_MEDIAN_OF_SQUARED_NORMAL, c->within), sum = 0;
     for (size_t i = 0; i < count; i++) {
-        if (halves[i] <= STEP_FROM * STEP_FROM * robust) {
+        if (halves[i] <= PG_SURE_T * PG_SURE_T * robust) {
             sum += halves[i];
             kept++;
         }
@@ -107,7 +100,7 @@ static void measure_roughness(struct pg_course *c, double *halves)
 static void tame_commits(struct pg_course *c, double grain)
 {
     for (size_t i = 1; c->count >= PG_LEAST_DAYS && i + 1 < c->count; i++) {
-        double reach = COMMIT_REACH * sqrt(fmax(c->roughness, c->within) / c->weights[i]);
+        double reach = PG_CLEAR_T * sqrt(fmax(c->roughness, c->within) / c->weights[i]);
         double low = fmin(c->levels[i - 1], c->levels[i + 1]), high = fmax(c->levels[i - 1], c->levels[i + 1]);
         double tamed = fmin(fmax(c->levels[i], low - reach), high + reach);
         if (tamed == c->levels[i])
@@ -141,14 +134,16 @@ static void measure_noise(struct pg_course *c, const struct workspace *w)
     c->certain = c->timeline->untested || (c->timeline->exact && run_variance == 0);
     if (c->certain)
         return;
-    samples = samples / fmax(present, 1) + ANSCOMBE;
+    samples = samples / fmax(present, 1) + PG_ANSCOMBE;
     c->size = log(samples);
 
     /* What a count's own noise, and a relative spread of 1, come to on this scale at this size. */
-    double counting = 1 / (BURSTINESS + SPREAD * SPREAD * samples), relative = samples * counting;
-    double least = c->timeline->counted ? counting / 4 : 1e-8 * relative; /* runs can agree by luck */
-    bool measured = c->within_df >= LEAST_WITHIN_DF;
-    double guessed = c->timeline->exact ? 0 : (c->timeline->counted ? BURSTINESS : 1) * counting;
+    double counting = 1 / (PG_HIGH_DISPERSION + PG_SCALE_SPREAD * PG_SCALE_SPREAD * samples),
+           relative = samples * counting;
+    double least =
+        c->timeline->counted ? counting * PG_LEAST_DISPERSION : PG_RESOLUTION * relative; /* runs can agree by luck */
+    bool measured = c->within_df + 1 >= PG_LEAST_DAYS;
+    double guessed = c->timeline->exact ? 0 : (c->timeline->counted ? PG_HIGH_DISPERSION : 1) * counting;
     c->within = fmax(measured ? run_variance : 0, least) * inverse_runs;
     c->within_df = measured && run_variance > least ? c->within_df : INFINITY;
     c->assumed = fmax(fmax(run_variance, measured ? least : guessed) * inverse_runs, c->within) +
@@ -176,7 +171,9 @@ bool pg_course_init(struct pg_arena *arena, const struct pg_timeline *timeline, 
     double *memory = PG_NEW(&scratch, double, 3 * runs + count);
     bool ok = memory && !arena->failed;
     if (ok) {
-        double grain = timeline->counted ? timeline->quantum : UNCOUNTED_GRAIN * pg_mean(timeline->totals, count);
+        /* Where values are not counts, a hundredth of a notable function stands in for a sample. */
+        double grain = timeline->counted ? timeline->quantum
+                                         : PG_NOTABLE_SHARE * PG_NOTABLE_SHARE * pg_mean(timeline->totals, count);
         struct workspace w = {grain > 0 ? grain : 1, memory, memory + runs, memory + 2 * runs,
                               memory + 2 * runs + count};
         for (size_t r = 0; r < runs; r++) {
@@ -211,12 +208,12 @@ bool pg_courses_share_noise(struct pg_course *courses, size_t count)
             df += c->roughness_df;
         }
     }
-    if (peers >= LEAST_PEERS) {
+    if (peers >= PG_LEAST_PEERS) {
         struct pg_prior prior = pg_prior_fit(sizes, excess, peers, df / (double)peers, 2);
         for (struct pg_course *c = courses; c < courses + count; c++) {
             if (is_peer(c)) {
                 c->prior = c->within * fmax(pg_prior_variance(&prior, c->size), 1);
-                c->prior_df = fmin(prior.df, fmin(MOST_PRIOR_DF, df / PEERS_PER_DF));
+                c->prior_df = fmin(prior.df, fmin(PG_MOST_PRIOR_DF, df / PG_LEAST_PEERS));
             }
         }
     }
@@ -269,21 +266,17 @@ void pg_scatter_add(struct pg_scatter *scatter, const struct pg_course *course, 
     scatter->df++;
 }
 
-struct spread {
-    double variance, df;
-};
-
 /* Peers can raise a series' variance, never lower it; and the noisier it is than they, the less they count. */
-static struct spread spread_of(const struct pg_course *c, struct pg_scatter scatter)
+static struct pg_spread spread_of(const struct pg_course *c, struct pg_scatter scatter)
 {
     double df = fmax(scatter.df, 0), own = df > 0 ? scatter.squares / df : 0;
     if (df + 2 < PG_LEAST_DAYS)
-        return (struct spread){fmax(own, c->assumed), ASSUMED_DF};
+        return (struct pg_spread){fmax(own, c->assumed), PG_MOST_PRIOR_DF};
     if (c->prior_df == 0)
-        return (struct spread){own, df};
+        return (struct pg_spread){own, df};
     if (own > c->prior)
-        return (struct spread){own, df + c->prior_df * c->prior / own};
-    return (struct spread){(own * df + c->prior * c->prior_df) / (df + c->prior_df), df + c->prior_df};
+        return (struct pg_spread){own, df + c->prior_df * c->prior / own};
+    return (struct pg_spread){(own * df + c->prior * c->prior_df) / (df + c->prior_df), df + c->prior_df};
 }
 
 double pg_course_variance(const struct pg_course *course, struct pg_scatter scatter)
@@ -291,26 +284,27 @@ double pg_course_variance(const struct pg_course *course, struct pg_scatter scat
     return course->certain ? 0 : fmax(spread_of(course, scatter).variance, course->within);
 }
 
-/* A machine's moods outlast a commit, and then a mean of many commits is less sure than their number suggests. */
+/* A slow spell of the machine outlasts a commit, and then a mean of many commits is less sure than their number
+ * suggests. */
 static double persistence(struct pg_scatter scatter)
 {
     if (!(scatter.squares > 0 && scatter.df > 0))
         return 1;
     /* The estimate is rough. A short series cannot afford to believe it, and a long one can afford to assume worse.
-     * It also falls short, since neighbours show only part of a long mood and the fit has taken up the longest. */
-    const double long_from = 30, doubt = 2, shortfall = 1.5;
-    double margin = doubt / sqrt(scatter.df) * (scatter.df - long_from) / (scatter.df + long_from);
-    double correlation = fmin(fmax((scatter.lagged / scatter.squares + margin) * shortfall, 0), MOST_CORRELATION);
+     * It also falls short, since neighbours show only part of a long spell and the fit has taken up the longest. */
+    double trust = (scatter.df - PG_MOST_PRIOR_DF) / (scatter.df + PG_MOST_PRIOR_DF);
+    double margin = pg_t_critical(PG_INTERVAL_TAIL, INFINITY) / sqrt(scatter.df) * trust;
+    double correlation =
+        fmin(fmax((scatter.lagged / scatter.squares + margin) * PG_USUAL_DISPERSION, 0), PG_MOST_CORRELATION);
     return (1 + correlation) / (1 - correlation);
 }
 
 struct pg_contrast pg_course_test(const struct pg_course *course, struct pg_scatter scatter, double difference,
                                   double leverage)
 {
-    const double certain_se = 1e-9; /* ranks certain shifts too, above all others */
-    if (course->certain)
-        return (struct pg_contrast){.difference = difference, .strength = fabs(difference) / certain_se};
-    struct spread between = spread_of(course, scatter);
+    if (course->certain) /* such shifts are ranked too, above all others */
+        return (struct pg_contrast){.difference = difference, .strength = fabs(difference) / PG_ROUNDING};
+    struct pg_spread between = spread_of(course, scatter);
     /* However persistent the noise, a mean is no less sure than one commit. */
     double stretched = fmax(leverage, fmin(leverage * persistence(scatter), 1));
     struct pg_test commits = {.se = sqrt(between.variance * stretched), .df = between.df};

@@ -1,16 +1,8 @@
 #include "stats/drift.h"
 
+#include "stats/tuning.h"
+
 #include <math.h>
-
-enum { LEAST_RAMP = 4 }; /* commits; a quicker climb is made of steps */
-
-/* A ramp is never quite straight. It may stray from a staircase by this much of a step even without noise. */
-static const double CROOKEDNESS = 0.12;
-/* In variances: what each further step must explain to pay its way. */
-static const double STEP_PENALTY = 4;
-/* The search for a ramp's ends is worth about this many tests for each doubling of the commits. */
-static const double TESTS_PER_DOUBLING = 2;
-static const double PLAIN_TO_SEE = 15; /* standard deviations of a commit */
 
 struct ramp {
     size_t first, from, to, end;
@@ -29,7 +21,7 @@ static double height(const struct ramp *ramp, size_t commit)
 /* Weighted least squares of the level on `height`. Replaces `best` if this ramp is better. */
 static void try_ramp(const struct pg_course *course, size_t from, size_t to, struct ramp *best)
 {
-    if (to < from + LEAST_RAMP)
+    if (to + 1 < from + PG_LEAST_DAYS)
         return;
     struct pg_moments all = pg_course_moments(course, best->first, best->end);
     struct pg_moments slope = pg_course_moments(course, from, to), top = pg_course_moments(course, to, best->end);
@@ -46,7 +38,7 @@ static void try_ramp(const struct pg_course *course, size_t from, size_t to, str
 static struct ramp best_ramp(const struct pg_course *course, size_t first, size_t end)
 {
     struct ramp best = {.first = first, .end = end};
-    if (end - first <= LEAST_RAMP)
+    if (end - first < PG_LEAST_DAYS)
         return best;
     size_t middle = pg_course_best_step(course, first, end);
     try_ramp(course, first, end - 1, &best);
@@ -67,9 +59,11 @@ static bool beats(const struct ramp *ramp, double steps_gain, size_t steps, doub
     if (ramp->gain == 0)
         return false;
     /* There are many short ramps to choose from, and each is much like a step, so they must explain more. */
-    double penalty = 1 + 3 * log((double)(ramp->end - ramp->first - 1) / (double)(ramp->to - ramp->from));
-    variance = fmax(variance, pow(CROOKEDNESS * ramp->rise / (double)steps, 2) * (steps > 1));
-    return ramp->gain - penalty * variance > steps_gain - STEP_PENALTY * (double)(steps - 1) * variance;
+    double choices = (double)(ramp->end - ramp->first - 1) / (double)(ramp->to - ramp->from);
+    double penalty = 1 + PG_CLEAR_T * PG_CLEAR_T / 2 * log(choices);
+    variance = fmax(variance, pow(PG_CROOKEDNESS * ramp->rise / (double)steps, 2) * (steps > 1));
+    /* Each further step has a place and a height, and Akaike's criterion charges two variances for each. */
+    return ramp->gain - penalty * variance > steps_gain - 2 * 2 * (double)(steps - 1) * variance;
 }
 
 bool pg_ramp_beats_steps(const struct pg_course *course, const size_t *cuts, size_t steps, double variance)
@@ -85,7 +79,7 @@ bool pg_ramp_beats_steps(const struct pg_course *course, const size_t *cuts, siz
 static void read_off(const struct pg_course *course, double direction, struct pg_shift *drift)
 {
     const double *levels = course->levels;
-    double noise = 2 * sqrt(course->within);
+    double noise = PG_CLEAR_T * sqrt(course->within);
     while (drift->from > drift->first && (levels[drift->from] - levels[drift->from - 1]) * direction > noise)
         drift->from--;
     while (drift->to + 1 < drift->end && (levels[drift->to + 1] - levels[drift->to]) * direction > noise)
@@ -105,6 +99,18 @@ static void refit(const struct pg_course *course, const struct ramp *ramp, struc
     drift->after = fmax(start + rise, 0);
 }
 
+/* Creep that slows down, as even steps do on this scale, is fitted best by a ramp that stops short. It has ended only
+ * if the commits since then are clearly nearer to flat than to going on. */
+static bool has_ended(const struct pg_course *course, const struct ramp *ramp, double variance)
+{
+    struct pg_moments m = pg_course_moments(course, ramp->to, ramp->end);
+    if (ramp->to + 1 == ramp->end)
+        return true;
+    double spread = m.xx - m.x * m.x / m.w, slope = (m.xy - m.x * m.y / m.w) / spread;
+    double rate = ramp->rise / (double)(ramp->to - ramp->from), error = sqrt(variance / spread) / fabs(rate);
+    return slope / rate < fmin(0.5 - PG_CLEAR_T * error, PG_CLEAR_T * error + PG_CROOKEDNESS);
+}
+
 bool pg_find_drift(const struct pg_course *course, size_t first, size_t end, double level, struct pg_shift *drift)
 {
     struct ramp ramp = best_ramp(course, first, end);
@@ -118,7 +124,12 @@ bool pg_find_drift(const struct pg_course *course, size_t first, size_t end, dou
         return false;
 
     struct pg_contrast test = pg_course_test(course, scatter, ramp.rise, ramp.leverage);
-    double tests = TESTS_PER_DOUBLING * log2((double)(end - first)) * (double)course->count / (double)(end - first);
+    if (!has_ended(course, &ramp, pg_course_variance(course, scatter))) {
+        ramp.gain = 0;
+        try_ramp(course, ramp.from, end - 1, &ramp);
+    }
+    /* The search for each of the two ends is worth a test for each doubling of the commits. */
+    double tests = 2 * log2((double)(end - first)) * (double)course->count / (double)(end - first);
     *drift = (struct pg_shift){.gradual = true,
                                .first = first,
                                .from = ramp.from,
@@ -126,7 +137,7 @@ bool pg_find_drift(const struct pg_course *course, size_t first, size_t end, dou
                                .end = end,
                                .p = test.p * tests,
                                .strength = test.strength};
-    if (ramp.rise * ramp.rise > PLAIN_TO_SEE * PLAIN_TO_SEE * course->roughness)
+    if (fabs(ramp.rise) / PG_LEAST_DAYS > PG_SURE_T * sqrt(course->roughness)) /* it is plain to see */
         read_off(course, copysign(1, ramp.rise), drift);
     else
         refit(course, &ramp, drift);

@@ -11,12 +11,10 @@ struct pg_frame_model {
     const double *factors; /* per run: what its values are divided by */
     double spread;         /* relative, to assume of a frame where the runs cannot show it */
 
-    bool provisional; /* the factors may be due to the code, so differences between the sides say nothing of noise */
-
     /* Set by pg_frame_model_fit. */
     struct pg_prior runs, days;
     double uneven;     /* relative variance from correcting for a machine of quite another speed */
-    double burstiness; /* with one run a side: the variance of a count over its mean */
+    double dispersion; /* with one run a side: the variance of a count over its mean */
 };
 
 /* Learns the noise from `count` rows of runs, most of which should be unchanged. False when memory runs out. */

@@ -16,4 +16,9 @@ static inline double pg_mean(const double *values, size_t count)
     return pg_sum(values, count) / (double)count;
 }
 
+void pg_sort_values(double *values, size_t count);
+
+/* Reorders the values. */
+double pg_median(double *values, size_t count);
+
 #endif

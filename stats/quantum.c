@@ -1,15 +1,10 @@
 #include "stats/quantum.h"
 
+#include "stats/tuning.h"
+
 #include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
-
-/* Real profiles have many stacks, and a good part of those were hit by just one sample. */
-enum { MANY_STACKS = 20, SINGLES_ONE_IN = 5 };
-
-/* Below this, weights that share no step are likelier to be counts than periods that vary: perf at its
- * highest usual rate has several hundred thousand cycles between samples. */
-static const double LEAST_VARYING_PERIOD = 100000;
 
 struct survey {
     size_t stacks;
@@ -65,7 +60,7 @@ static bool is_lattice(const double *weights, size_t count, const struct survey 
         singles += nearest == 1;
         few += nearest == 2 || nearest == 3;
     }
-    return singles * SINGLES_ONE_IN >= s->stacks && few >= 2 && s->greatest > 3 * s->least;
+    return singles * PG_SINGLES_ONE_IN >= s->stacks && few >= 2 && s->greatest > 3 * s->least;
 }
 
 /* Where the period varies, as perf's does with cycles, the stacks of one sample still crowd into one octave. */
@@ -89,15 +84,15 @@ static double crowded_octave(const double *weights, size_t count, size_t stacks)
     size_t several = 0; /* stacks of several samples, which any real profile has too */
     for (size_t step = best + 3; step < STEPS; step++)
         several += counts[step];
-    bool crowded = crowd * SINGLES_ONE_IN >= stacks && several * 4 * SINGLES_ONE_IN >= stacks;
-    return crowded && period >= LEAST_VARYING_PERIOD ? period : 0;
+    bool crowded = crowd * PG_SINGLES_ONE_IN >= stacks && several * 4 * PG_SINGLES_ONE_IN >= stacks;
+    return crowded && period >= PG_LEAST_VARYING_PERIOD ? period : 0;
 }
 
 static bool mostly_large(const double *weights, size_t count, size_t stacks)
 {
     size_t large = 0;
     for (size_t i = 0; i < count; i++)
-        large += weights[i] >= LEAST_VARYING_PERIOD;
+        large += weights[i] >= PG_LEAST_VARYING_PERIOD;
     return large * 2 > stacks;
 }
 
@@ -108,9 +103,9 @@ double pg_infer_quantum(const double *weights, size_t count)
         return 1;
     if (s.whole && s.greatest > s.least && s.stacks >= 3 && is_odd_period(s.divisor))
         return (double)s.divisor;
-    if (s.stacks >= MANY_STACKS && s.least != 1 && is_lattice(weights, count, &s))
+    if (s.stacks >= PG_MANY_STACKS && s.least != 1 && is_lattice(weights, count, &s))
         return s.least;
-    if (s.stacks >= MANY_STACKS && s.divisor <= 1 && mostly_large(weights, count, s.stacks)) {
+    if (s.stacks >= PG_MANY_STACKS && s.divisor <= 1 && mostly_large(weights, count, s.stacks)) {
         double period = crowded_octave(weights, count, s.stacks);
         if (period > 0)
             return period;

@@ -1,7 +1,8 @@
 #include "stats/sequential.h"
 
-static const double EARLY_SHARE = 0.3;
-enum { LEAST_TO_SHOW_SPREAD = 3 };
+#include "stats/tuning.h"
+
+enum { LEAST_TO_SHOW_SPREAD = 3 }; /* rounds, for the two degrees of freedom that any test asks */
 
 static size_t looks_before(struct pg_schedule schedule, size_t rounds)
 {
@@ -13,7 +14,7 @@ static size_t looks_before(struct pg_schedule schedule, size_t rounds)
 
 static double share_of(struct pg_schedule schedule, size_t looks)
 {
-    return looks == 0 ? 0 : EARLY_SHARE * (double)looks / (double)looks_before(schedule, schedule.most);
+    return looks == 0 ? 0 : PG_INTERIM_ALPHA * (double)looks / (double)looks_before(schedule, schedule.most);
 }
 
 double pg_early_share(struct pg_schedule schedule, size_t rounds)

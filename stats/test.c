@@ -1,12 +1,13 @@
 #include "stats/test.h"
 
+#include "stats/tuning.h"
+
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_errno.h>
 #include <math.h>
 
 static const double NORMAL_FROM_DF = 1e6; /* GSL gives NaN for infinite degrees of freedom */
-static const double POWER = 0.8;
-static const double INTERVAL_TAIL = 0.025;
+static const double POWER = 0.8;          /* "four times in five", as reports say */
 enum { MOST_RUNS = 1000 };
 
 void pg_stats_init(void)
@@ -39,7 +40,7 @@ double pg_test_p(const struct pg_test *test)
 
 double pg_test_margin(const struct pg_test *test)
 {
-    return test->se == 0 ? 0 : pg_t_critical(INTERVAL_TAIL, test->df) * test->se;
+    return test->se == 0 ? 0 : pg_t_critical(PG_INTERVAL_TAIL, test->df) * test->se;
 }
 
 double pg_t_detectable(double level, double df)
@@ -61,21 +62,12 @@ size_t pg_test_runs_needed(const struct pg_test *test, struct pg_design design, 
     return 0;
 }
 
-double pg_squares_about_trend(double squares, double moment, double n)
-{
-    const double plain_tail = 0.01;
-    if (n < 4 || !(squares > 0))
-        return squares;
-    double trend = fmin(moment * moment / (n * (n * n - 1) / 12), squares), variance = (squares - trend) / (n - 2);
-    return pg_t_tail(sqrt(trend / variance), n - 2) < plain_tail ? variance * (n - 1) : squares;
-}
-
 /* Hunter's bound on a union of events lets each test pay only for the alarms that its closest relative would not
  * raise too. For two normal statistics beyond a high threshold z, that part is about
  * 2 Phi(z sqrt((1 - r) / (1 + r))) - 1. It grows with z, so z is taken at the high end of what a gate asks. */
 double pg_test_novelty(double correlation)
 {
-    const double z = 4.5;
+    const double z = PG_SURE_T + 1;
     double r = fmin(fmax(correlation, 0), 1);
     return 1 - 2 * gsl_cdf_ugaussian_Q(z * sqrt((1 - r) / (1 + r)));
 }

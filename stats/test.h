@@ -5,6 +5,14 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* Fixed by mathematics, by convention or by the machine. */
+#define PG_POISSON 0.25   /* the variance of the square root of a count, whatever its mean */
+#define PG_ANSCOMBE 0.375 /* added to a count, so that this holds for small ones too */
+#define PG_MEDIAN_OF_SQUARED_NORMAL 0.455
+#define PG_INTERVAL_TAIL 0.025 /* of a 95% interval */
+#define PG_ROUNDING 1e-12      /* the relative error that sums of doubles can reach */
+#define PG_RESOLUTION 1e-6     /* no measurement is relatively finer */
+
 /* How many values stand in a row of runs: first the base's, then the head's, then one for each of some other days
  * on which code like the base's was recorded. */
 struct pg_design {
@@ -22,6 +30,11 @@ struct pg_test {
     double df;         /* may be INFINITY */
     double t;          /* signed; taken on the scale that steadies the variance, so not quite (head - base) / se */
 };
+
+static inline double pg_growth(const struct pg_test *test)
+{
+    return test->head - test->base;
+}
 
 /* Turns off GSL's handler, which aborts. Call it once, before any thread starts. */
 void pg_stats_init(void);
@@ -42,10 +55,6 @@ double pg_t_detectable(double level, double df);
 /* How many runs a side would find the observed difference significant at `level` four times in five; more than
  * either side has, or 0 if it would take over a thousand. */
 size_t pg_test_runs_needed(const struct pg_test *test, struct pg_design design, double level);
-
-/* The sum of squares of `n` values in sequence, less a straight trend if they plainly have one: creep is not noise.
- * `moment` is the sum of each value times its position, counted from the middle. */
-double pg_squares_about_trend(double squares, double moment, double n);
 
 /* What a test adds to the chance of a false alarm, as a part of its own level, beside another test with which it
  * has this correlation: 0 for a copy, near 1 for a stranger. */

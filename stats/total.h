@@ -5,10 +5,6 @@
 
 #include "stats/setup.h"
 
-/* With `paired`, the test takes the sharper of two forms, which raises its false alarms by up to three quarters.
- * Judge it at this part of the level that is meant. */
-#define PG_PAIRED_SHARE 0.55
-
 struct pg_test pg_total_test(const struct pg_setup *setup, const double *row);
 
 /* The lower end of the 95% interval of the head's mean, to hold against a budget. */

@@ -1,14 +1,10 @@
-#include "diff/align/align.h"
-
-#include "diff/align/outermost.h"
-#include "diff/align/rename.h"
+#include "diff/align/steps.h"
 
 struct aligner {
     struct pg_arena *arena, *scratch;
-    struct pg_catalog catalog;
+    struct pg_catalog *catalog;
     struct pg_tree tree;
     uint8_t **fates;
-    struct pg_warnings warnings;
     struct pg_error *err;
 };
 
@@ -25,9 +21,10 @@ static bool map_run(struct aligner *a, const struct pg_catalog_run *run, const u
     return true;
 }
 
-static bool map_runs(struct aligner *a, const struct pg_side *sides, struct pg_alignment *alignment)
+static bool map_runs(struct aligner *a, struct pg_alignment *alignment)
 {
-    const struct pg_catalog *catalog = &a->catalog;
+    const struct pg_catalog *catalog = a->catalog;
+    const struct pg_side *sides = catalog->sides;
     struct pg_aligned_run *runs = PG_NEW(a->arena, struct pg_aligned_run, catalog->run_count);
     struct pg_aligned_side *aligned = PG_NEW(a->arena, struct pg_aligned_side, catalog->side_count);
     if (!runs || !aligned || !pg_tree_init(a->arena, &a->tree))
@@ -50,23 +47,21 @@ static bool map_runs(struct aligner *a, const struct pg_side *sides, struct pg_a
     return true;
 }
 
-static bool align(struct aligner *a, const struct pg_side *sides, size_t side_count,
-                  const struct pg_align_options *options, struct pg_alignment *alignment)
+static bool align(struct aligner *a, const struct pg_renames *renames, struct pg_alignment *alignment)
 {
-    struct pg_catalog *catalog = &a->catalog;
-    if (!pg_catalog_build(a->arena, sides, side_count, options, catalog) ||
-        !pg_merge_given_renames(a->arena, catalog, options, &a->warnings) ||
-        !pg_merge_found_renames(a->arena, catalog, options, &a->warnings) ||
-        !pg_filter_stacks(a->arena, a->scratch, catalog, options, &a->fates, &a->warnings) ||
+    struct pg_catalog *catalog = a->catalog;
+    const struct pg_align_options *options = catalog->options;
+    if (!pg_merge_renames(catalog, renames) || !pg_filter_stacks(a->arena, a->scratch, catalog, &a->fates) ||
         (a->fates && !pg_catalog_compact(catalog)))
         return pg_fail_memory(a->err);
+    pg_apply_ownership(catalog);
     *alignment = (struct pg_alignment){.functions = catalog->functions.items,
                                        .function_count = catalog->functions.count,
                                        .day_count = options->day_count,
                                        .filtered = options->drop.count + options->focus.count + options->root.count > 0,
-                                       .warnings = a->warnings.items,
-                                       .warning_count = a->warnings.count};
-    if (!map_runs(a, sides, alignment))
+                                       .warnings = catalog->warnings.items,
+                                       .warning_count = catalog->warnings.count};
+    if (!map_runs(a, alignment))
         return false;
     alignment->nodes = a->tree.nodes.items;
     alignment->node_count = a->tree.nodes.count;
@@ -75,12 +70,12 @@ static bool align(struct aligner *a, const struct pg_side *sides, size_t side_co
     return alignment->outermost || pg_fail_memory(a->err);
 }
 
-bool pg_align(struct pg_arena *arena, const struct pg_side *sides, size_t side_count,
-              const struct pg_align_options *options, struct pg_alignment *alignment, struct pg_error *err)
+bool pg_align(struct pg_arena *arena, struct pg_catalog *catalog, const struct pg_renames *renames,
+              struct pg_alignment *alignment, struct pg_error *err)
 {
     struct pg_arena scratch = {0};
-    struct aligner a = {.arena = arena, .scratch = &scratch, .err = err};
-    bool ok = align(&a, sides, side_count, options, alignment);
+    struct aligner a = {.arena = arena, .scratch = &scratch, .catalog = catalog, .err = err};
+    bool ok = align(&a, renames, alignment);
     pg_arena_release(&scratch);
     return ok;
 }

@@ -2,7 +2,7 @@
  * merge `init` of net/util.c with `init` of disk/util.c. A function therefore keeps just as much of the end of its
  * path as it takes to tell it from namesakes in the same run. A tree of names, and below each the parts of its
  * paths from last to first, finds that length. */
-#include "diff/align/catalog.h"
+#include "diff/align/steps.h"
 
 #include "diff/names/names.h"
 
@@ -13,6 +13,7 @@ struct spelling {
     struct pg_stable_name stable;
     uint32_t name, leaf; /* in the tree: its name, and the first part of its module */
     uint32_t function;
+    bool library;
 };
 
 /* A name, or one part of a module's path. Most have one child at most, which then needs no table. */
@@ -74,8 +75,10 @@ static uint32_t descend(struct builder *b, uint32_t parent, struct pg_str text)
 static bool name_spelling(struct builder *b, const struct pg_symbol *symbol, const char *format)
 {
     struct spelling s = {.stable = {symbol->name, symbol->module, false}, .function = PG_NONE};
-    return (b->raw_names || pg_stable_name(b->arena, symbol, format, &s.stable)) &&
-           PG_PUSH(b->scratch, &b->spellings, s);
+    if (!b->raw_names && !pg_stable_name(b->arena, symbol, format, &s.stable))
+        return false;
+    s.library = pg_is_library(symbol, s.stable.module);
+    return PG_PUSH(b->scratch, &b->spellings, s);
 }
 
 static bool place_spelling(struct builder *b, struct spelling *s)
@@ -164,6 +167,7 @@ static bool resolve(struct builder *b, struct spelling *s, struct pg_catalog *ca
         end->function = (uint32_t)catalog->functions.count;
     }
     s->function = end->function - 1;
+    catalog->functions.items[s->function].library |= s->library;
     return true;
 }
 
@@ -207,10 +211,12 @@ static bool build(struct builder *b, struct pg_catalog *catalog)
     return true;
 }
 
-bool pg_catalog_build(struct pg_arena *arena, const struct pg_side *sides, size_t side_count,
-                      const struct pg_align_options *options, struct pg_catalog *catalog)
+bool pg_catalog_of(struct pg_arena *arena, const struct pg_side *sides, size_t side_count,
+                   const struct pg_align_options *options, struct pg_catalog *catalog)
 {
-    *catalog = (struct pg_catalog){.side_starts = PG_NEW(arena, size_t, side_count + 1),
+    *catalog = (struct pg_catalog){.sides = sides,
+                                   .options = options,
+                                   .side_starts = PG_NEW(arena, size_t, side_count + 1),
                                    .side_count = side_count,
                                    .first_day = side_count - options->day_count};
     if (!catalog->side_starts)
@@ -229,62 +235,6 @@ bool pg_catalog_build(struct pg_arena *arena, const struct pg_side *sides, size_
     b.with_modules = modules_compare(catalog);
     bool ok = build(&b, catalog);
     pg_arena_release(&scratch);
-    return ok;
-}
-
-static uint32_t latest(struct pg_catalog *catalog, uint32_t function)
-{
-    uint32_t *successor = catalog->successor;
-    while (successor[function] != function)
-        function = successor[function] = successor[successor[function]];
-    return function;
-}
-
-void pg_catalog_merge(struct pg_catalog *catalog, uint32_t old, uint32_t new, uint64_t sides)
-{
-    uint32_t from = latest(catalog, old), into = latest(catalog, new);
-    if (from == into) {
-        catalog->functions.items[into].renamed_on |= sides;
-        return;
-    }
-    const struct pg_function *before = &catalog->functions.items[from];
-    struct pg_function *after = &catalog->functions.items[into];
-    catalog->successor[from] = into;
-    bool same_file =
-        pg_str_same(pg_str_base_name(pg_str_of(before->module)), pg_str_base_name(pg_str_of(after->module)));
-    after->renamed_on |= before->renamed_on | sides;
-    if (sides == 0 || after->old_name || (!before->old_name && same_file && strcmp(before->name, after->name) == 0))
-        return;
-    after->old_name = before->old_name ? before->old_name : before->name;
-    after->old_module = before->old_name ? before->old_module : before->module;
-}
-
-bool pg_catalog_compact(struct pg_catalog *catalog)
-{
-    struct pg_arena scratch = {0};
-    uint32_t *number = PG_NEW(&scratch, uint32_t, catalog->functions.count), kept = 0;
-    if (!number)
-        return false;
-    for (struct pg_catalog_run *run = catalog->runs; run < catalog->runs + catalog->run_count; run++) {
-        for (size_t s = 0; s < run->profile->symbol_count; s++) {
-            if (run->functions[s] != PG_NONE) {
-                run->functions[s] = latest(catalog, run->functions[s]);
-                number[run->functions[s]] = 1;
-            }
-        }
-    }
-    for (uint32_t f = 0; f < catalog->functions.count; f++) {
-        catalog->successor[f] = f;
-        if (number[f]) {
-            catalog->functions.items[kept] = catalog->functions.items[f];
-            number[f] = kept++;
-        }
-    }
-    catalog->functions.count = kept;
-    for (struct pg_catalog_run *run = catalog->runs; run < catalog->runs + catalog->run_count; run++)
-        for (size_t s = 0; s < run->profile->symbol_count; s++)
-            if (run->functions[s] != PG_NONE)
-                run->functions[s] = number[run->functions[s]];
-    pg_arena_release(&scratch);
-    return true;
+    return ok && pg_merge_given_renames(arena, catalog) &&
+           (!options->rename_metric || side_count < 2 || pg_merge_namesakes(arena, catalog));
 }

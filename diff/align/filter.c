@@ -1,12 +1,10 @@
-#include "diff/align/filter.h"
-
-#include "diff/align/pattern.h"
+#include "diff/align/steps.h"
 
 /* Of a function; of a node, all but HIDE are inherited from its ancestors. */
 enum { HIDE = 4, DROP = 8, FOCUS = 16, ROOT = 32, NEEDED = 64 };
 
-static bool flag_functions(struct pg_arena *arena, const struct pg_catalog *catalog, const char *key,
-                           struct pg_name_list patterns, uint8_t flag, uint8_t *flags, struct pg_warnings *warnings)
+static bool flag_functions(struct pg_arena *arena, struct pg_catalog *catalog, const char *key,
+                           struct pg_name_list patterns, uint8_t flag, uint8_t *flags)
 {
     for (size_t i = 0; i < patterns.count; i++) {
         bool matched = false;
@@ -18,7 +16,7 @@ static bool flag_functions(struct pg_arena *arena, const struct pg_catalog *cata
         }
         const char *text =
             matched ? NULL : pg_arena_printf(arena, "%s = %s matches no function", key, patterns.items[i]);
-        if (!matched && !(text && PG_PUSH(arena, warnings, text)))
+        if (!matched && !(text && PG_PUSH(arena, &catalog->warnings, text)))
             return false;
     }
     return true;
@@ -55,18 +53,18 @@ static bool forget_unused(struct pg_arena *scratch, const struct pg_catalog_run 
     return true;
 }
 
-bool pg_filter_stacks(struct pg_arena *arena, struct pg_arena *scratch, struct pg_catalog *catalog,
-                      const struct pg_align_options *options, uint8_t ***fates, struct pg_warnings *warnings)
+bool pg_filter_stacks(struct pg_arena *arena, struct pg_arena *scratch, struct pg_catalog *catalog, uint8_t ***fates)
 {
+    const struct pg_align_options *options = catalog->options;
     *fates = NULL;
     if (options->hide.count + options->drop.count + options->focus.count + options->root.count == 0)
         return true;
     uint8_t *flags = PG_NEW(scratch, uint8_t, catalog->functions.count);
     *fates = PG_NEW(scratch, uint8_t *, catalog->run_count);
-    if (!flags || !*fates || !flag_functions(arena, catalog, "hide", options->hide, HIDE, flags, warnings) ||
-        !flag_functions(arena, catalog, "drop", options->drop, DROP, flags, warnings) ||
-        !flag_functions(arena, catalog, "focus", options->focus, FOCUS, flags, warnings) ||
-        !flag_functions(arena, catalog, "root", options->root, ROOT, flags, warnings))
+    if (!flags || !*fates || !flag_functions(arena, catalog, "hide", options->hide, HIDE, flags) ||
+        !flag_functions(arena, catalog, "drop", options->drop, DROP, flags) ||
+        !flag_functions(arena, catalog, "focus", options->focus, FOCUS, flags) ||
+        !flag_functions(arena, catalog, "root", options->root, ROOT, flags))
         return false;
     uint8_t given = (options->focus.count == 0 ? FOCUS : 0) | (options->root.count == 0 ? ROOT : 0);
     for (size_t r = 0; r < catalog->run_count; r++) {

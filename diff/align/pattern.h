@@ -7,7 +7,7 @@
 #ifndef PG_DIFF_ALIGN_PATTERN_H
 #define PG_DIFF_ALIGN_PATTERN_H
 
-#include "diff/align/align.h"
+#include "diff/align/alignment.h"
 
 bool pg_glob_matches(struct pg_str pattern, struct pg_str text);
 bool pg_function_matches(struct pg_str pattern, const struct pg_function *function);

@@ -1,13 +1,9 @@
 /* One change shows in the series of all its ancestors and descendants. The strongest shift is put to a comparison
- * of its flanks, which names the cause; the cause's own series then gives the commit and the size, and the shifts
+ * of its windows, which names the cause; the cause's own series then gives the commit and the size, and the shifts
  * that only echoed it are set aside. */
 #include "diff/history/study.h"
 
 #include <math.h>
-
-/* Two series are kin if this much of the smaller one lies in the stacks of the other. */
-static const double KIN_FROM = 0.1;
-static const double NEARLY_ALL = 0.9;
 
 struct blaming {
     struct pg_study *study;
@@ -56,7 +52,8 @@ static void share_out(struct blaming *b, const struct pg_study_row *row)
     }
 }
 
-/* Marks the series that are kin to the row, and says whether the user selected one of them. */
+/* Marks the series that are kin to the row, by more than a sliver of shared stacks, and says whether the user selected
+ * one of them. */
 static bool find_kin(struct blaming *b, const struct pg_study_row *row)
 {
     const struct pg_study *s = b->study;
@@ -65,7 +62,8 @@ static bool find_kin(struct blaming *b, const struct pg_study_row *row)
     memset(b->kin, 0, s->series.count * sizeof *b->kin);
     for (size_t i = 1; i < s->rows.count; i++) {
         const struct pg_study_row *other = &s->rows.items[i];
-        if (other->function != row->function && !(b->row_shared[i] > KIN_FROM * fmin(row->size, other->size)))
+        if (other->function != row->function &&
+            !(b->row_shared[i] > (1 - PG_NEARLY_ALL) * fmin(row->size, other->size)))
             continue;
         wanted |= s->functions[other->function].selected;
         if (other->series != PG_NONE)
@@ -82,19 +80,19 @@ static bool is_open(const struct blaming *b, size_t shift)
 
 /* A cause whose own series is too noisy to show a shift takes the time and the evidence of one that did. */
 static struct pg_shift borrowed(const struct pg_study *s, const struct pg_shift *witness,
-                                const struct pg_study_row *row, const struct pg_change *change)
+                                const struct pg_study_row *row, const struct pg_suspect *suspect)
 {
-    struct pg_flanks flanks = pg_flanks_of(s, witness);
+    struct pg_windows windows = pg_windows_of(s, witness);
     struct pg_shift shift = *witness;
-    shift.before = pg_flank_mean(s, &flanks, 0, row->corrected);
-    shift.after = pg_flank_mean(s, &flanks, 1, row->corrected);
-    shift.margin = witness->margin > 0 ? fmax(witness->margin, (change->amount.high - change->amount.low) / 2) : 0;
+    shift.before = pg_window_mean(s, &windows, 0, row->corrected);
+    shift.after = pg_window_mean(s, &windows, 1, row->corrected);
+    shift.margin = witness->margin > 0 ? fmax(witness->margin, (suspect->amount.high - suspect->amount.low) / 2) : 0;
     return shift;
 }
 
 /* The shift that speaks for a cause: its own, else the strongest among its kin. PG_NOT_FOUND if there is none. */
 static size_t find_witness(const struct blaming *b, const struct pg_shift *examined, const struct pg_study_row *row,
-                           const struct pg_change *change)
+                           const struct pg_suspect *suspect)
 {
     const struct pg_shifts *shifts = &b->study->shifts;
     size_t witness = PG_NOT_FOUND;
@@ -104,7 +102,7 @@ static size_t find_witness(const struct blaming *b, const struct pg_shift *exami
             continue;
         if (shift->series == row->series)
             return is_open(b, i) ? i : PG_NOT_FOUND;
-        bool carried = change->amount.significant && change->amount.delta >= fabs(delta_of(shift)) / 2;
+        bool carried = suspect->amount.significant && suspect->amount.delta >= fabs(delta_of(shift)) / 2;
         if (witness == PG_NOT_FOUND && carried && is_open(b, i) && shift->gradual == examined->gradual)
             witness = i;
     }
@@ -147,20 +145,24 @@ static void settle_echoes(struct blaming *b, const struct pg_culprit *culprit)
     }
 }
 
-static bool charge(struct blaming *b, const struct pg_shift *examined, const struct pg_change *change)
+static bool charge(struct blaming *b, const struct pg_shift *examined, const struct pg_suspect *suspect)
 {
     const struct pg_study *s = b->study;
-    uint32_t index = s->functions[change->function].rows[change->self_only];
+    uint32_t index = s->functions[suspect->function].rows[suspect->self_only];
     const struct pg_study_row *row = &s->rows.items[index];
     if (index == 0)
         return true;
     bool wanted = find_kin(b, row);
-    size_t witness = find_witness(b, examined, row, change);
+    size_t witness = find_witness(b, examined, row, suspect);
     if (witness == PG_NOT_FOUND)
         return true;
     const struct pg_shift *shift = &s->shifts.items[witness];
-    struct pg_culprit culprit = {shift->series == row->series ? *shift : borrowed(s, shift, row, change), index,
-                                 change->node, change->deepest, .unwanted = !wanted};
+    struct pg_culprit culprit = {shift->series == row->series ? *shift : borrowed(s, shift, row, suspect),
+                                 index,
+                                 suspect->node,
+                                 suspect->deepest,
+                                 .unattached = suspect->unattached,
+                                 .unwanted = !wanted};
     if (!meet(&culprit.shift, shift) || is_known(b, &culprit))
         return true;
     b->taken[witness] = shift->series == row->series;
@@ -169,19 +171,17 @@ static bool charge(struct blaming *b, const struct pg_shift *examined, const str
 }
 
 /* Blaming `main` says no more than the total does. */
-static bool is_cause(const struct pg_study *s, const struct pg_change *change, const struct pg_comparison *c)
+static bool is_cause(const struct pg_study *s, const struct pg_suspect *suspect)
 {
-    bool broad = !change->self_only && !change->is_new && change->amount.base >= NEARLY_ALL * c->total.base &&
-                 s->rows.items[0].series != PG_NONE;
-    return change->function != PG_NONE && change->kind != PG_CHANGE_CARRIER && change->amount.delta > 0 &&
-           !(broad && s->functions[change->function].limit == &s->request->frames);
+    return !suspect->broad || s->rows.items[0].series == PG_NONE ||
+           s->functions[suspect->function].limit != &s->request->frames;
 }
 
 /* Shifts of other series that would lead to the very same comparison are not examined again. */
 static void pass_over_likes(const struct blaming *b, const struct pg_shift *examined, bool *passed)
 {
     const struct pg_study *s = b->study;
-    struct pg_flanks flanks = pg_flanks_of(s, examined);
+    struct pg_windows windows = pg_windows_of(s, examined);
     const struct pg_series *series = &s->series.items[examined->series];
     for (size_t i = 0; i < s->shifts.count; i++) {
         const struct pg_shift *shift = &s->shifts.items[i];
@@ -189,20 +189,20 @@ static void pass_over_likes(const struct blaming *b, const struct pg_shift *exam
         if (shift->to != examined->to || !meet(shift, examined) || other->least_ratio != series->least_ratio ||
             other->least_share != series->least_share)
             continue;
-        struct pg_flanks its = pg_flanks_of(s, shift);
-        passed[i] |= memcmp(&its, &flanks, sizeof its) == 0;
+        struct pg_windows its = pg_windows_of(s, shift);
+        passed[i] |= memcmp(&its, &windows, sizeof its) == 0;
     }
 }
 
 static bool examine(struct blaming *b, const struct pg_shift *shift)
 {
     struct pg_arena scratch = {0};
-    struct pg_comparison comparison;
-    bool ok = pg_compare_flanks(&scratch, b->study, shift, &comparison);
+    struct pg_suspects suspects;
+    bool ok = pg_compare_windows(&scratch, b->study, shift, &suspects);
     b->round++;
     b->earlier = b->culprits->count;
-    for (size_t i = 0; ok && i < comparison.change_count; i++)
-        ok = !is_cause(b->study, &comparison.changes[i], &comparison) || charge(b, shift, &comparison.changes[i]);
+    for (size_t i = 0; ok && i < suspects.count; i++)
+        ok = !is_cause(b->study, &suspects.items[i]) || charge(b, shift, &suspects.items[i]);
     pg_arena_release(&scratch);
     return ok;
 }
@@ -235,22 +235,22 @@ static bool is_collector(const struct pg_study *s, const struct pg_culprit *culp
     return false;
 }
 
-/* A collector has stacks of its own but works for the rest, so its shift beside a larger one is a side effect. */
-static void fold_collectors(const struct pg_study *s, struct pg_culprits *culprits)
+/* A collector has stacks of its own but works for the rest, and so does a library whose callers the stacks lost. The
+ * shift of either beside a larger one is a side effect. */
+static void fold_side_effects(const struct pg_study *s, struct pg_culprits *culprits)
 {
     struct pg_culprit *end = culprits->items + culprits->count;
-    for (struct pg_culprit *collector = culprits->items; collector < end; collector++) {
-        if (!is_collector(s, collector))
-            continue;
-        struct pg_culprit *cause = collector;
-        for (struct pg_culprit *other = culprits->items; other < end; other++)
-            if (other->row != 0 && !other->unwanted && other->shift.gradual == collector->shift.gradual &&
-                coincide(&other->shift, &collector->shift) && !is_collector(s, other) &&
+    for (struct pg_culprit *effect = culprits->items; effect < end; effect++) {
+        bool collector = is_collector(s, effect);
+        struct pg_culprit *cause = effect;
+        for (struct pg_culprit *other = culprits->items; (collector || effect->unattached) && other < end; other++)
+            if (other->row != 0 && !other->unwanted && other->shift.gradual == effect->shift.gradual &&
+                (collector ? coincide : meet)(&other->shift, &effect->shift) && !is_collector(s, other) &&
                 fabs(delta_of(&other->shift)) > fabs(delta_of(&cause->shift)))
                 cause = other;
-        if (cause != collector) {
-            cause->collector += delta_of(&collector->shift);
-            collector->unwanted = true;
+        if (cause != effect) {
+            cause->collector += collector ? delta_of(&effect->shift) : 0;
+            effect->unwanted = true;
         }
     }
 }
@@ -290,7 +290,7 @@ bool pg_study_blame(struct pg_study *study, struct pg_culprits *culprits)
     for (size_t i = 0; ok && i < shifts->count; i++)
         ok = shifts->items[i].series != total || blame_total(&b, &shifts->items[i]);
     if (culprits->count > 0)
-        fold_collectors(study, culprits);
+        fold_side_effects(study, culprits);
     drop_unwanted(culprits);
     return ok;
 }

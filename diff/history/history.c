@@ -6,9 +6,6 @@
 #include <math.h>
 
 enum { MOST_MAIN_FUNCTIONS = 100 };
-static const double MAIN_SHARE = 0.01;
-/* A function that carries this much of another main one, or of the total, has much the same course. */
-static const double ALIKE = 0.95;
 
 struct assembly {
     struct pg_arena *arena;
@@ -56,7 +53,7 @@ static void find_echoes(const struct pg_study *s, bool *echoes)
             node.parent == PG_ROOT ? all->total : all->function_inclusive[s->alignment.nodes[node.parent].symbol];
         bool recursive = !s->alignment.outermost[n];
         echoes[node.symbol] |=
-            !recursive && all->node_inclusive[n] >= ALIKE * fmax(caller, all->function_inclusive[node.symbol]);
+            !recursive && all->node_inclusive[n] >= (1 - PG_TRACE) * fmax(caller, all->function_inclusive[node.symbol]);
     }
 }
 
@@ -68,7 +65,7 @@ static bool is_main(const struct pg_study *s, const struct pg_study_row *row, bo
     if (s->selected)
         return function->selected;
     bool few = s->alignment.function_count <= MOST_MAIN_FUNCTIONS / 5;
-    return few || (!echo && row->size > 0 && !(row->size < MAIN_SHARE * s->rows.items[0].size));
+    return few || (!echo && row->size > 0 && !(row->size < PG_NOTABLE_SHARE * s->rows.items[0].size));
 }
 
 static bool list_series(struct assembly *a, const struct pg_culprits *culprits)
@@ -200,10 +197,7 @@ bool pg_history_of(struct pg_arena *arena, const struct pg_history_request *requ
 {
     struct pg_study study = {.arena = arena, .request = request, .err = err};
     struct pg_culprits culprits = {0};
-    bool mended = false;
-    if (!pg_study_measure(&study) || !pg_study_estimate_speed(&study) || !pg_study_search(&study) ||
-        !pg_study_mend_speed(&study, &mended) || (mended && !pg_study_search(&study)) ||
-        !pg_study_blame(&study, &culprits))
+    if (!pg_study_measure(&study) || !pg_study_search(&study) || !pg_study_blame(&study, &culprits))
         return false;
     *history = (struct pg_history){.metric = study.figures.metric,
                                    .functions = study.alignment.functions,

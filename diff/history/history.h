@@ -3,7 +3,7 @@
 #ifndef PG_DIFF_HISTORY_H
 #define PG_DIFF_HISTORY_H
 
-#include "diff/measure/figures.h"
+#include "diff/align/align.h"
 
 struct pg_history_record {
     const char *commit;

@@ -2,15 +2,9 @@
 #include "diff/history/study.h"
 
 #include "base/parallel.h"
-#include "diff/align/outermost.h"
-#include "diff/align/pattern.h"
 
 #include <math.h>
 
-/* A function is followed if it reaches this much of its limit's share in some commit. */
-static const double WITHIN_REACH = 0.9;
-static const double MAIN_SHARE = 0.01;  /* or this much of the total, whatever the limits */
-static const double LEAST_SHARE = 1e-4; /* but never with less, unless it was asked for */
 enum { MOST_FUNCTIONS = 1000, JOBS = 8 };
 enum { SELECTED = 1, OUTERMOST }; /* marks on nodes */
 
@@ -46,7 +40,7 @@ static bool align(struct pg_study *s)
     const struct pg_history_request *request = s->request;
     struct pg_align_options options = request->align;
     options.in_sequence = true;
-    if (!pg_align(s->arena, request->sides, request->count, &options, &s->alignment, s->err))
+    if (!pg_align_sides(s->arena, request->sides, request->count, &options, &s->alignment, s->err))
         return false;
     for (size_t i = 0; i < request->count; i++)
         s->run_count += request->sides[i].run_count;
@@ -193,6 +187,13 @@ static bool add_row(struct pg_study *s, uint32_t function, bool self_only)
     return row.raw && PG_PUSH(s->arena, &s->rows, row);
 }
 
+/* A function is followed if it nearly reaches its limit's share in some commit, or is notable whatever the limits. */
+static double least_share(const struct pg_study *s, uint32_t function)
+{
+    double share = fmin(PG_NEARLY_ALL * s->functions[function].limit->share, PG_NOTABLE_SHARE);
+    return fmax(share, PG_NOTABLE_SHARE * PG_NOTABLE_SHARE);
+}
+
 static bool choose_rows(struct pg_study *s)
 {
     struct survey survey = {.study = s};
@@ -204,7 +205,7 @@ static bool choose_rows(struct pg_study *s)
         struct candidate c = {f, s->functions[f].selected, 0};
         for (size_t job = 0; job < JOBS; job++)
             c.peak = fmax(c.peak, survey.peaks[job][f]);
-        if (c.selected || c.peak >= fmax(fmin(WITHIN_REACH * s->functions[f].limit->share, MAIN_SHARE), LEAST_SHARE))
+        if (c.selected || c.peak >= least_share(s, f))
             ok = PG_PUSH(s->arena, &candidates, c);
     }
     pg_sort(candidates.items, candidates.count, sizeof *candidates.items, most_wanted_first);
@@ -219,7 +220,7 @@ static void narrow(const struct pg_study *s, size_t r, const struct pg_run_sums 
 {
     const struct pg_aligned_run *run = &s->runs[r];
     const struct pg_node *nodes = s->alignment.nodes;
-    const double *self = run->profile->values[pg_profile_find_metric(run->profile, s->request->metric)].self;
+    const double *self = pg_run_self(run->profile, s->request->metric);
     for (size_t f = 0; self && f < s->alignment.function_count; f++)
         if (s->functions[f].partly)
             sums->function_self[f] = sums->function_inclusive[f] = 0;

@@ -1,48 +1,25 @@
 /* From rows to shifts: machine speed is taken out, and alpha is shared among the distinct series. */
 #include "diff/history/study.h"
 
-#include "diff/parts.h"
-#include "stats/speed.h"
-
 #include <math.h>
 
-static const double TOTAL_PART_OF_ALPHA = 0.25;
-
-static bool estimate_speed(struct pg_study *s, struct pg_arena *scratch)
+static bool estimate_speed(struct pg_study *s)
 {
-    struct pg_parts parts;
-    if (!pg_parts_of(scratch, &s->figures, &parts))
+    const struct pg_history_request *request = s->request;
+    struct pg_setup setup = pg_setup_of(&s->figures, 0, PG_INDEPENDENT, request->total_spread, request->frame_spread);
+    struct pg_speed speed;
+    if (!pg_speed_over(s->arena, &s->figures, &setup, s->timeline.starts, s->timeline.commits, &speed))
         return false;
-    struct pg_setup setup = {.design = {.base = s->run_count},
-                             .counted = s->timeline.counted,
-                             .quantum = s->timeline.counted ? s->timeline.quantum : 1e-6 * s->rows.items[0].size,
-                             .frame_spread = s->request->frame_spread};
-    s->speed_corrected = pg_speed_identifiable(&setup, parts.rows, parts.count);
-    return !s->speed_corrected || pg_speed_factors(&setup, parts.rows, parts.count, s->factors);
-}
-
-static bool follows_machine(const struct pg_study *s)
-{
-    return s->figures.metric.clocked && !s->timeline.exact && !s->figures.rescaled;
-}
-
-bool pg_study_estimate_speed(struct pg_study *study)
-{
-    study->factors = PG_NEW(study->arena, double, study->run_count);
-    for (size_t r = 0; study->factors && r < study->run_count; r++)
-        study->factors[r] = 1;
-    struct pg_arena scratch = {0};
-    bool wanted = follows_machine(study) && study->rows.items[0].size > 0 && study->run_count > 1;
-    bool ok = study->factors && (!wanted || estimate_speed(study, &scratch));
-    pg_arena_release(&scratch);
-    return ok || pg_fail_memory(study->err);
+    s->speed_corrected = speed.corrected;
+    s->factors = speed.factors;
+    return true;
 }
 
 static bool correct_rows(struct pg_study *s)
 {
     bool ok = true;
     for (struct pg_study_row *row = s->rows.items; ok && row < s->rows.items + s->rows.count; row++) {
-        row->corrected = row->corrected ? row->corrected : PG_NEW(s->arena, double, s->run_count);
+        row->corrected = PG_NEW(s->arena, double, s->run_count);
         ok = row->corrected != NULL;
         for (size_t r = 0; ok && r < s->run_count; r++)
             row->corrected[r] = row->raw[r] / s->factors[r];
@@ -55,10 +32,11 @@ static struct pg_series series_of(const struct pg_study *s, const struct pg_stud
     const struct pg_history_request *request = s->request;
     double own = request->frame_spread / 2; /* part of a frame's spread is there between runs already */
     if (row->function == PG_NONE)
-        return (struct pg_series){row->raw, follows_machine(s) ? request->total_spread : own,
+        return (struct pg_series){row->raw, pg_follows_machine(&s->figures) ? request->total_spread : own,
                                   .least_ratio = request->total.ratio};
     const struct pg_study_function *function = &s->functions[row->function];
-    return (struct pg_series){row->corrected, follows_machine(s) && !s->speed_corrected ? request->frame_spread : own,
+    return (struct pg_series){row->corrected,
+                              pg_follows_machine(&s->figures) && !s->speed_corrected ? request->frame_spread : own,
                               .least_ratio = function->limit->ratio,
                               .least_share = function->selected ? 0 : function->limit->share, .has_peers = true};
 }
@@ -81,7 +59,6 @@ static bool could_shift(const struct pg_study *s, const struct pg_study_row *row
 static bool list_series(struct pg_study *s)
 {
     struct pg_idmap known = {0};
-    s->series.count = 0;
     for (struct pg_study_row *row = s->rows.items; row < s->rows.items + s->rows.count; row++) {
         struct pg_series series = series_of(s, row);
         row->series = PG_NONE;
@@ -103,7 +80,7 @@ static void share_alpha(struct pg_study *s)
 {
     size_t totals = s->rows.items[0].series != PG_NONE, functions = s->series.count - totals;
     double alpha = s->timeline.untested ? 1 : s->request->alpha;
-    double for_total = totals == 0 ? 0 : functions == 0 ? alpha : alpha * TOTAL_PART_OF_ALPHA;
+    double for_total = totals == 0 ? 0 : functions == 0 ? alpha : alpha * PG_TOTAL_ALPHA;
     for (size_t i = 0; i < s->series.count; i++)
         s->series.items[i].level = i < totals ? for_total : (alpha - for_total) / (double)functions;
 }
@@ -118,10 +95,9 @@ static int strongest_first(const void *left, const void *right)
 
 bool pg_study_search(struct pg_study *study)
 {
-    if (!correct_rows(study) || !list_series(study))
+    if (!estimate_speed(study) || !correct_rows(study) || !list_series(study))
         return pg_fail_memory(study->err);
     share_alpha(study);
-    study->shifts.count = 0;
     if (!pg_find_shifts(study->arena, &study->timeline, study->series.items, study->series.count, &study->shifts))
         return pg_fail_memory(study->err);
     pg_sort(study->shifts.items, study->shifts.count, sizeof *study->shifts.items, strongest_first);
@@ -132,7 +108,7 @@ bool pg_history_last_step(const struct pg_history_request *request, size_t *side
 {
     struct pg_arena scratch = {0};
     struct pg_study study = {.arena = &scratch, .request = request, .err = err};
-    bool ok = pg_study_measure(&study) && pg_study_estimate_speed(&study) && pg_study_search(&study);
+    bool ok = pg_study_measure(&study) && pg_study_search(&study);
     *side = 0;
     for (size_t i = 0; ok && i < study.shifts.count; i++)
         if (!study.shifts.items[i].gradual && study.shifts.items[i].to > *side)

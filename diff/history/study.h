@@ -2,7 +2,7 @@
 #ifndef PG_DIFF_HISTORY_STUDY_H
 #define PG_DIFF_HISTORY_STUDY_H
 
-#include "diff/comparison.h"
+#include "diff/compare.h"
 #include "diff/history/history.h"
 #include "stats/changepoint.h"
 
@@ -41,7 +41,7 @@ struct pg_study {
     size_t left_out;               /* functions that have no rows because there are too many */
 
     bool speed_corrected;
-    double *factors; /* per run */
+    const double *factors; /* per run */
 
     PG_VEC(struct pg_series) series;
     struct pg_shifts shifts; /* the strongest first */
@@ -50,38 +50,48 @@ struct pg_study {
 /* Aligns the sides and measures the rows, in `study->arena`. */
 bool pg_study_measure(struct pg_study *study);
 
-/* Sets `speed_corrected` and the factors. A large change in one part of the program biases them. */
-bool pg_study_estimate_speed(struct pg_study *study);
-
-/* Corrects the rows by the factors, and finds their shifts anew. */
+/* Corrects the rows for the speed of the machine, and finds their shifts. */
 bool pg_study_search(struct pg_study *study);
 
 /* The commits that lie clearly before and after a shift, each from `first` up to `end`. */
-struct pg_flanks {
+struct pg_windows {
     size_t first[2], end[2];
 };
 
-struct pg_flanks pg_flanks_of(const struct pg_study *study, const struct pg_shift *shift);
+struct pg_windows pg_windows_of(const struct pg_study *study, const struct pg_shift *shift);
 
-/* The mean of a value for each run, over one flank. */
-double pg_flank_mean(const struct pg_study *study, const struct pg_flanks *flanks, size_t flank, const double *runs);
+/* The mean of a value for each run, over one window. */
+double pg_window_mean(const struct pg_study *study, const struct pg_windows *windows, size_t window,
+                      const double *runs);
 
-/* Compares the flanks as a gate would, with the one in which the shift's series is higher as the head, and with the
- * machine's speed evened out. The comparison lives in `arena`. */
-bool pg_compare_flanks(struct pg_arena *arena, const struct pg_study *study, const struct pg_shift *shift,
-                       struct pg_comparison *comparison);
+/* What a comparison of the windows blames. */
+struct pg_suspect {
+    uint32_t function, node, deepest; /* as in struct pg_cause */
+    bool self_only;
+    bool broad;      /* it is nearly the total */
+    bool unattached; /* the growth is in a library, and no function narrower than the program is seen to call it */
+    struct pg_delta amount;
+};
 
-/* Takes the bias out of the factors, given the shifts that they led to. Says whether any changed. */
-bool pg_study_mend_speed(struct pg_study *study, bool *mended);
+struct pg_suspects {
+    struct pg_suspect *items;
+    size_t count, capacity;
+};
+
+/* Compares the windows as a gate would, with the one in which the shift's series is higher as the head. The suspects
+ * live in `arena`. */
+bool pg_compare_windows(struct pg_arena *arena, const struct pg_study *study, const struct pg_shift *shift,
+                        struct pg_suspects *suspects);
 
 /* One cause of one shift. */
 struct pg_culprit {
     struct pg_shift shift;
     uint32_t row;
-    uint32_t node, deepest; /* as in struct pg_change */
+    uint32_t node, deepest; /* as in struct pg_cause */
     double collector;       /* as in struct pg_history_move */
     bool moved_together;
-    bool unwanted; /* it has nothing to do with the frames that the user selected, or is a side effect */
+    bool unattached; /* as in struct pg_suspect */
+    bool unwanted;   /* it has nothing to do with the frames that the user selected, or is a side effect */
 };
 
 struct pg_culprits {

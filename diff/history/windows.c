@@ -2,139 +2,109 @@
  * cannot: which of many frames is the cause, whether cost only moved, and what was code and what was machine. */
 #include "diff/history/study.h"
 
-#include "diff/compare.h"
+#include "base/minmax.h"
 
 #include <math.h>
 
-enum { MOST_COMMITS = 10 }; /* in a flank */
-/* The series' own test has already decided that something happened, so the comparison need not be as strict. */
-static const double BLAME_ALPHA = 0.05;
-/* A shift of less of the total cannot bias the speed much, and a smaller bias is not worth mending. */
-static const double BIASING_SHARE = 0.02, LEAST_BIAS = 0.01;
+enum { MOST_COMMITS = 2 * PG_LEAST_DAYS }; /* in a window */
 
-static size_t least(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
-struct pg_flanks pg_flanks_of(const struct pg_study *study, const struct pg_shift *shift)
+struct pg_windows pg_windows_of(const struct pg_study *study, const struct pg_shift *shift)
 {
     size_t end = shift->earliest, first = shift->latest;
     size_t width = shift->margin > 0 || study->timeline.untested ? MOST_COMMITS : 1;
     if (shift->gradual) {
-        size_t foot = least((shift->to - shift->from) / 4, width / 2);
+        size_t foot = pg_min((shift->to - shift->from) / 4, width / 2);
         end = shift->from + foot + 1;
         first = shift->to - foot;
     }
-    return (struct pg_flanks){{end - least(end - shift->first, width), first}, {end, least(first + width, shift->end)}};
+    return (struct pg_windows){{end - pg_min(end - shift->first, width), first},
+                               {end, pg_min(first + width, shift->end)}};
 }
 
-double pg_flank_mean(const struct pg_study *study, const struct pg_flanks *flanks, size_t flank, const double *runs)
+double pg_window_mean(const struct pg_study *study, const struct pg_windows *windows, size_t window, const double *runs)
 {
-    size_t first = study->timeline.starts[flanks->first[flank]], end = study->timeline.starts[flanks->end[flank]];
+    size_t first = study->timeline.starts[windows->first[window]], end = study->timeline.starts[windows->end[window]];
     double sum = 0;
     for (size_t r = first; r < end; r++)
         sum += runs[r];
     return sum / (double)(end - first);
 }
 
-/* `head` is the flank to take for the head; `work` is NULL, or what to divide the base and the head by. */
-static bool compare(struct pg_arena *arena, const struct pg_study *s, const struct pg_shift *shift, size_t head,
-                    const double *work, struct pg_comparison *comparison)
+struct reach {
+    const struct pg_tests *tests;
+    double ratio, share;
+};
+
+/* The series' own test has already decided that something happened, so this need not be significant. */
+static bool is_within_reach(const struct pg_search *search, uint32_t quantity, const struct pg_test *test)
 {
-    struct pg_flanks flanks = pg_flanks_of(s, shift);
+    const struct reach *reach = search->context;
+    const struct pg_tests *t = reach->tests;
+    return pg_exceeds(t, quantity, test, reach->ratio, reach->share) &&
+           !(t->speed->corrected && t->measure->quantities.items[quantity].broad) &&
+           (search->trace == PG_TO_ROOT_CAUSE_IF_IT_QUALIFIES || pg_is_significant(t, quantity, test));
+}
+
+static bool list_suspects(struct pg_arena *arena, const struct pg_evidence *e, const struct reach *reach,
+                          struct pg_suspects *suspects)
+{
+    const struct pg_search searches[] = {{is_within_reach, reach, .most = SIZE_MAX},
+                                         {is_within_reach, reach, 0, MOST_COMMITS, PG_TO_ROOT_CAUSE_IF_IT_QUALIFIES}};
+    struct pg_causes causes;
+    if (!pg_blame(arena, e->figures, 1, &e->tests, searches, PG_COUNT(searches), &causes))
+        return false;
+    for (size_t i = 0; i < causes.count; i++) {
+        const struct pg_cause *cause = &causes.items[i];
+        const struct pg_quantity *q = &e->measure.quantities.items[cause->blamed];
+        bool unattached = cause->no_caller || (cause->partial && q->broad);
+        if (unattached) /* the series of its caller would not show it */
+            q = &e->measure.quantities.items[cause->quantity];
+        struct pg_suspect suspect = {q->function,
+                                     unattached && cause->partial ? cause->deepest : cause->node,
+                                     cause->deepest,
+                                     .self_only = q->kind == PG_OWN && !q->is_new,
+                                     .broad = q->broad && q->kind != PG_OWN && !q->is_new,
+                                     .unattached = unattached,
+                                     .amount = pg_delta_of(&e->tests, cause->quantity, &cause->test, cause->row)};
+        while (suspect.node != PG_ROOT && e->figures->alignment->nodes[suspect.node].symbol != q->function)
+            suspect.node = e->figures->alignment->nodes[suspect.node].parent;
+        suspect.amount.significant |= pg_is_significant(&e->tests, cause->witness, &cause->witness_test);
+        if (!PG_PUSH(arena, suspects, suspect))
+            return false;
+    }
+    return true;
+}
+
+bool pg_compare_windows(struct pg_arena *arena, const struct pg_study *s, const struct pg_shift *shift,
+                        struct pg_suspects *suspects)
+{
+    struct pg_windows windows = pg_windows_of(s, shift);
     struct pg_aligned_side sides[2];
-    for (size_t flank = 0; flank < 2; flank++) {
-        size_t first = s->timeline.starts[flanks.first[flank]], end = s->timeline.starts[flanks.end[flank]];
-        sides[flank == head] = (struct pg_aligned_side){"", s->runs + first, end - first};
+    size_t head = shift->after > shift->before;
+    double work[2];
+    for (size_t window = 0; window < 2; window++) {
+        size_t first = s->timeline.starts[windows.first[window]], end = s->timeline.starts[windows.end[window]];
+        sides[window == head] = (struct pg_aligned_side){"", s->runs + first, end - first};
+        work[window == head] = pg_window_mean(s, &windows, window, s->factors);
     }
     struct pg_alignment alignment = s->alignment;
     alignment.sides = sides;
     alignment.side_count = 2;
     struct pg_scaling scaling = s->request->scaling;
     scaling.work = work;
+    struct pg_figures figures;
+    if (!pg_figures_of(arena, &alignment, s->request->metric, &scaling, &figures, s->err))
+        return false;
 
+    struct pg_evidence evidence;
     const struct pg_series *series = &s->series.items[shift->series];
-    double reach = shift->gradual ? 0.5 : 1; /* the flanks of a drift lie partly on its slope */
-    struct pg_bound limit = {series->least_ratio * reach, series->least_share * reach, INFINITY};
-    struct pg_compare_options options = {.alpha = s->timeline.untested ? 0 : BLAME_ALPHA,
-                                         .alpha_share = 1,
-                                         .limits = &limit,
-                                         .total = {s->request->total.ratio, 0, INFINITY},
+    double part = shift->gradual ? 0.5 : 1; /* the windows of a drift lie partly on its slope */
+    struct reach reach = {&evidence.tests, series->least_ratio * part, series->least_share * part};
+    struct pg_compare_options options = {.test = {s->timeline.untested ? 0 : 2 * PG_INTERVAL_TAIL, .alpha_share = 1},
+                                         .tags = {.least_share = &reach.share},
                                          .total_spread = s->request->total_spread,
                                          .frame_spread = s->request->frame_spread};
-    struct pg_figures figures;
-    return pg_figures_of(arena, &alignment, s->request->metric, &scaling, &figures, s->err) &&
-           pg_compare(arena, &figures, 1, &options, comparison, s->err);
-}
-
-bool pg_compare_flanks(struct pg_arena *arena, const struct pg_study *study, const struct pg_shift *shift,
-                       struct pg_comparison *comparison)
-{
-    struct pg_flanks flanks = pg_flanks_of(study, shift);
-    size_t head = shift->after > shift->before;
-    const double work[] = {pg_flank_mean(study, &flanks, !head, study->factors),
-                           pg_flank_mean(study, &flanks, head, study->factors)};
-    return compare(arena, study, shift, head, work, comparison);
-}
-
-/* Scales the factors after the shift, so that they differ across it by what the comparison finds. The slower flank
- * is the head, because a comparison does not believe in a machine that got faster. */
-static bool mend_across(struct pg_study *s, const struct pg_shift *shift, bool *mended)
-{
-    struct pg_arena scratch = {0};
-    struct pg_comparison comparison;
-    struct pg_flanks flanks = pg_flanks_of(s, shift);
-    const double *totals = s->rows.items[0].raw;
-    size_t head = pg_flank_mean(s, &flanks, 1, totals) > pg_flank_mean(s, &flanks, 0, totals);
-    bool ok = compare(&scratch, s, shift, head, NULL, &comparison);
-    pg_arena_release(&scratch);
-    if (!ok)
-        return false;
-    double found = head ? comparison.speed : 1 / comparison.speed;
-    double bias = log(pg_flank_mean(s, &flanks, 1, s->factors) / pg_flank_mean(s, &flanks, 0, s->factors) / found);
-    if (!(fabs(bias) > LEAST_BIAS))
-        return true;
-    for (size_t i = shift->from + 1; i < s->timeline.commits; i++) {
-        double mend = exp(-bias * fmin((double)(i - shift->from) / (double)(shift->to - shift->from), 1));
-        for (size_t r = s->timeline.starts[i]; r < s->timeline.starts[i + 1]; r++)
-            s->factors[r] *= mend;
-    }
-    *mended = true;
-    return true;
-}
-
-static bool mend_all(struct pg_study *s, bool *done, bool *mended)
-{
-    for (const struct pg_shift *shift = s->shifts.items; shift < s->shifts.items + s->shifts.count; shift++) {
-        size_t crossed = 0;
-        for (size_t i = shift->earliest; i <= shift->latest; i++)
-            crossed += done[i];
-        if (crossed > 0 || shift->series == s->rows.items[0].series ||
-            fabs(shift->after - shift->before) < BIASING_SHARE * s->timeline.totals[shift->from])
-            continue;
-        for (size_t i = shift->from + 1; i <= shift->to; i++)
-            done[i] = true;
-        if (!mend_across(s, shift, mended))
-            return false;
-    }
-    return true;
-}
-
-bool pg_study_mend_speed(struct pg_study *study, bool *mended)
-{
-    *mended = false;
-    if (!study->speed_corrected || study->timeline.untested || study->shifts.count == 0)
-        return true;
-    bool *done = PG_NEW(study->arena, bool, study->timeline.commits);
-    if (!done)
-        return pg_fail_memory(study->err);
-    if (!mend_all(study, done, mended))
-        return false;
-    double mean = 0;
-    for (size_t r = 0; r < study->run_count; r++)
-        mean += study->factors[r] / (double)study->run_count;
-    for (size_t r = 0; *mended && r < study->run_count; r++)
-        study->factors[r] /= mean;
-    return true;
+    *suspects = (struct pg_suspects){0};
+    return (pg_compare(arena, &figures, 1, &options, &evidence) && list_suspects(arena, &evidence, &reach, suspects)) ||
+           pg_fail_memory(s->err);
 }

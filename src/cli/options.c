@@ -58,6 +58,7 @@ static const struct option table[] = {
     {"--tree", NULL, PG_SHOW | COMPARES, FIELD(FLAG, tree), "show call paths"},
     {"--config", "FILE", READS, FIELD(TEXT, config), "the policy (default: the nearest profgate.ini)"},
     {"--set", "SECTION.KEY=VALUE", READS, SETS(""), "override one key of the policy; may repeat"},
+    {"--paired", NULL, PG_DIFF | PG_GATE, FIELD(FLAG, paired), "the nth runs of the sides were recorded together"},
     {"--work", "BASE,HEAD", COMPARES, FIELD(TEXT, work), "units of work that each side did"},
     {"--scale", "BY", ANALYSES, SETS("normalize.scale="), "compare relative to `total` or `function:NAME`"},
     {"--hide", "PATTERN", ANALYSES, SETS("normalize.hide="), "charge these functions to their callers"},

@@ -26,7 +26,7 @@ struct pg_options {
     struct pg_texts outputs;
     const char *config, *format, *input_format, *colour, *work;
     size_t top, threads;
-    bool help, lenient, tree, force;
+    bool help, lenient, tree, paired, force;
 
     const char *to; /* convert */
 

@@ -157,11 +157,6 @@ bool pg_gather_warnings(struct pg_arena *arena, struct pg_result *result, struct
             !warn_of_side(arena, result, s, err) ||
             (s > 0 && !result->stand_in && !warn_of_pair(arena, result, s, err)))
             return false;
-        for (size_t m = 0; s > 0 && m < result->judged_count; m++) {
-            const struct pg_comparison *c = &result->metrics[m].comparisons[s - 1];
-            if (!pass_on(arena, result, c->warnings, c->warning_count, err))
-                return false;
-        }
     }
     return true;
 }

@@ -59,7 +59,7 @@ bool pg_evaluate_drift(struct pg_arena *arena, const struct pg_request *request,
     struct pg_request second = *request;
     second.policy = &policy;
     second.sides = sides;
-    second.all_metrics = second.paired = false;
+    second.all_metrics = false;
     second.other_days.apply = true;
     if (!pg_evaluate(arena, &second, against, err))
         return false;

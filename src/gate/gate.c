@@ -1,9 +1,11 @@
 #include "gate/gate.h"
 
 #include "gate/checks.h"
-#include "gate/limits.h"
+#include "gate/judge/judge.h"
 #include "gate/ranking.h"
 #include "gate/verdict.h"
+
+#include <math.h>
 
 #define IDLE_FRAME "(idle)"
 
@@ -43,6 +45,8 @@ bool pg_align_options_of(struct pg_arena *arena, const struct pg_policy *policy,
                                          .drop = list_of(policy->normalize.drop),
                                          .focus = list_of(policy->normalize.focus),
                                          .root = list_of(policy->normalize.root),
+                                         .project = list_of(policy->normalize.project),
+                                         .library = list_of(policy->normalize.library),
                                          .rename_from = {names, count},
                                          .rename_to = {names + count, count},
                                          .watched = list_of(watched),
@@ -126,18 +130,24 @@ static bool compare_sides(struct evaluation *e, struct pg_metric_result *metric,
     const struct pg_request *request = e->request;
     struct pg_result *result = e->result;
     struct pg_comparison *comparisons = PG_NEW(e->arena, struct pg_comparison, request->side_count - 1);
-    struct pg_compare_options options;
+    struct pg_limits limits;
     if (!comparisons)
         return pg_fail_memory(e->err);
     if ((judged && !pg_check_runs(result, &metric->figures, e->err)) ||
-        !pg_limits_of(e->arena, request->policy, &metric->figures, &options, judged ? &result->warnings : NULL, e->err))
+        !pg_limits_of(e->arena, request->policy, &metric->figures, &limits, judged ? &result->warnings : NULL, e->err))
         return false;
-    options.alpha_share = (request->alpha_share > 0 ? request->alpha_share : 1) /
-                          (double)(result->judged_count * (request->side_count - 1));
-    options.paired = request->paired;
-    options.other_day = request->other_days.apply;
+    const struct pg_policy *policy = request->policy;
+    double share = (request->alpha_share > 0 ? request->alpha_share : 1) /
+                   (double)(result->judged_count * (request->side_count - 1));
+    struct pg_compare_options options = {
+        .test = {policy->gate.alpha.on ? policy->gate.alpha.value : 0, share,
+                 .total_judged = isfinite(limits.total.ratio) && !isnan(metric->figures.sides[0].total)},
+        .tags = limits.tags,
+        .pairing = request->other_days.apply ? PG_STORED : request->pairing,
+        .total_spread = policy->noise.total_spread,
+        .frame_spread = policy->noise.frame_spread};
     for (size_t s = 1; s < request->side_count; s++)
-        if (!pg_compare(e->arena, &metric->figures, s, &options, &comparisons[s - 1], e->err))
+        if (!pg_judge_side(e->arena, &metric->figures, s, &options, &limits, &comparisons[s - 1], e->err))
             return false;
     metric->comparisons = comparisons;
     return true;
@@ -209,7 +219,7 @@ bool pg_evaluate(struct pg_arena *arena, const struct pg_request *request, struc
         !leave_out_idle(&e, &options))
         return false;
     options.day_count = e.sides.count - request->side_count;
-    if (!pg_align(arena, e.sides.items, e.sides.count, &options, &result->alignment, err) || !measure(&e) ||
+    if (!pg_align_sides(arena, e.sides.items, e.sides.count, &options, &result->alignment, err) || !measure(&e) ||
         !pg_gather_warnings(arena, result, err))
         return false;
     return request->side_count == 1 ||

@@ -17,11 +17,11 @@ struct pg_request {
     const struct pg_policy *policy;
     const struct pg_side *sides; /* one for `show`, two for `gate`, two or more for `diff` */
     size_t side_count;
-    const double *work; /* NULL, or units of work for each side */
-    bool all_metrics;   /* also compare, without judging, the other metrics that the sides share */
-    bool paired;        /* run i of the base and run i of the head were recorded back to back */
-    double alpha_share; /* the part of the policy's alpha that this request may spend; 0 means all */
-    bool stand_in;      /* there is no base, so the head was given for it: only budgets can fail */
+    const double *work;      /* NULL, or units of work for each side */
+    bool all_metrics;        /* also compare, without judging, the other metrics that the sides share */
+    enum pg_pairing pairing; /* other_days overrides it */
+    double alpha_share;      /* the part of the policy's alpha that this request may spend; 0 means all */
+    bool stand_in;           /* there is no base, so the head was given for it: only budgets can fail */
     struct pg_other_days other_days;
 };
 

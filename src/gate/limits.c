@@ -1,6 +1,5 @@
 #include "gate/limits.h"
 
-#include "diff/align/pattern.h"
 #include "gate/notes.h"
 
 #include <math.h>
@@ -102,35 +101,33 @@ static bool warn_if_overridden(const struct compiler *c, const struct pg_rule *r
                   rule->title, left > 0 ? "some of the frames" : "all the frames");
 }
 
-static bool compile_rules(const struct compiler *c, const struct pg_policy *policy, struct pg_compare_options *options)
+static bool compile_rules(const struct compiler *c, const struct pg_policy *policy, struct pg_limits *limits,
+                          uint16_t **marks)
 {
-    struct pg_bound *limits = PG_NEW(c->arena, struct pg_bound, policy->rules.count + 1);
+    struct pg_bound *of_rule = PG_NEW(c->arena, struct pg_bound, policy->rules.count + 1);
     size_t *matched = PG_NEW(c->arena, size_t, policy->rules.count);
-    uint16_t *marks = NULL;
-    if (!limits || !matched)
+    if (!of_rule || !matched)
         return pg_fail_memory(c->err);
-    limits[0] = bound_of(&policy->frames, &c->figures->metric);
+    of_rule[0] = bound_of(&policy->frames, &c->figures->metric);
     for (size_t i = 0; i < policy->rules.count; i++) {
         const struct pg_rule *rule = &policy->rules.items[i];
-        limits[i + 1] = bound_of(rule, &c->figures->metric);
+        of_rule[i + 1] = bound_of(rule, &c->figures->metric);
         if (applies(rule->metric, &c->figures->metric) &&
-            !mark(c, rule->title, rule->origin, &rule->patterns, (uint16_t)(i + 1), &marks))
+            !mark(c, rule->title, rule->origin, &rule->patterns, (uint16_t)(i + 1), marks))
             return false;
-        matched[i] = count_marks(c, marks, i + 1);
+        matched[i] = count_marks(c, *marks, i + 1);
     }
     for (size_t i = 0; i < policy->rules.count; i++)
-        if (!warn_if_overridden(c, &policy->rules.items[i], matched[i], count_marks(c, marks, i + 1)))
+        if (!warn_if_overridden(c, &policy->rules.items[i], matched[i], count_marks(c, *marks, i + 1)))
             return false;
-    options->limits = limits;
-    options->limit_of = marks;
+    limits->bounds = of_rule;
     return true;
 }
 
-static bool compile_accepts(const struct compiler *c, const struct pg_policy *policy,
-                            struct pg_compare_options *options)
+static bool compile_accepts(const struct compiler *c, const struct pg_policy *policy, struct pg_limits *limits,
+                            uint16_t **marks)
 {
     struct pg_allowance *allowances = PG_NEW(c->arena, struct pg_allowance, policy->accepts.count + 1);
-    uint16_t *marks = NULL;
     if (!allowances)
         return pg_fail_memory(c->err);
     for (size_t i = 0; i < policy->accepts.count; i++) {
@@ -142,17 +139,41 @@ static bool compile_accepts(const struct compiler *c, const struct pg_policy *po
         allowances[i + 1] =
             accept->up_to_value.on ? (struct pg_allowance){0, amount} : (struct pg_allowance){or_off(accept->up_to), 0};
         if (accept->total)
-            options->total_allowance = (uint16_t)(i + 1);
-        if (!mark(c, accept->title, accept->origin, &accept->patterns, (uint16_t)(i + 1), &marks))
+            limits->total_allowance = (uint16_t)(i + 1);
+        if (!mark(c, accept->title, accept->origin, &accept->patterns, (uint16_t)(i + 1), marks))
             return false;
     }
-    options->allowances = allowances;
-    options->allowance_of = marks;
+    limits->allowances = allowances;
+    limits->allowance_count = policy->accepts.count + 1;
     return true;
 }
 
+/* One tag for each pair of a bound and an allowance that some node has. Either array may be NULL. */
+static bool tag_nodes(const struct compiler *c, const uint16_t *bounds, const uint16_t *allowances,
+                      struct pg_limits *limits)
+{
+    size_t count = bounds || allowances ? c->figures->alignment->node_count : 0;
+    uint32_t *tags = PG_NEW(c->arena, uint32_t, count);
+    PG_VEC(struct pg_terms) terms = {0};
+    struct pg_idmap ids = {0};
+    bool ok = tags && PG_PUSH(c->arena, &terms, (struct pg_terms){0});
+    for (size_t n = 1; ok && n < count; n++) {
+        struct pg_terms here = {bounds ? bounds[n] : 0, allowances ? allowances[n] : 0};
+        uint64_t key = pg_pair_key(here.bound, here.allowance);
+        tags[n] = key == 0 ? 0 : pg_idmap_get(&ids, key);
+        if (tags[n] == PG_NONE)
+            ok = pg_idmap_put(c->arena, &ids, key, tags[n] = (uint32_t)terms.count) && PG_PUSH(c->arena, &terms, here);
+    }
+    double *shares = PG_NEW(c->arena, double, terms.count);
+    for (size_t i = 0; shares && i < terms.count; i++)
+        shares[i] = limits->bounds[terms.items[i].bound].share;
+    limits->terms = terms.items;
+    limits->tags = (struct pg_tags){count > 0 ? tags : NULL, shares};
+    return ok && shares;
+}
+
 bool pg_limits_of(struct pg_arena *arena, const struct pg_policy *policy, const struct pg_figures *figures,
-                  struct pg_compare_options *options, struct pg_texts *warnings, struct pg_error *err)
+                  struct pg_limits *limits, struct pg_texts *warnings, struct pg_error *err)
 {
     if (policy->rules.count >= UINT16_MAX || policy->accepts.count >= UINT16_MAX)
         return pg_fail(err, policy->file, 0, "let one section hold several patterns", "more than %d rules or accepts",
@@ -163,14 +184,12 @@ bool pg_limits_of(struct pg_arena *arena, const struct pg_policy *policy, const 
     for (uint32_t f = 0; f < figures->alignment->function_count; f++)
         c.one_sided[f] = pg_function_status(figures, f) == PG_ADDED || pg_function_status(figures, f) == PG_REMOVED;
     bool total_on = policy->total.max_increase.on;
-    *options = (struct pg_compare_options){
-        .alpha = policy->gate.alpha.on ? policy->gate.alpha.value : 0,
-        .total = {or_off(policy->total.max_increase), 0,
-                  total_on ? amount_of(policy->total.max_value, &figures->metric, INFINITY) : INFINITY},
-        .total_unconfirmed = total_on ? or_off(policy->total.max_unconfirmed) : INFINITY,
-        .total_spread = policy->noise.total_spread,
-        .frame_spread = policy->noise.frame_spread};
-    return compile_rules(&c, policy, options) && compile_accepts(&c, policy, options);
+    *limits = (struct pg_limits){.total = {or_off(policy->total.max_increase), 0,
+                                           amount_of(policy->total.max_value, &figures->metric, INFINITY)},
+                                 .total_unconfirmed = total_on ? or_off(policy->total.max_unconfirmed) : INFINITY};
+    uint16_t *bounds = NULL, *allowances = NULL;
+    return compile_rules(&c, policy, limits, &bounds) && compile_accepts(&c, policy, limits, &allowances) &&
+           (tag_nodes(&c, bounds, allowances, limits) || pg_fail_memory(err));
 }
 
 static bool check_if_idle(struct pg_arena *arena, struct pg_result *result, const char *title, struct pg_origin origin,

@@ -67,7 +67,7 @@ static void place_changes(const struct pg_comparison *c, struct place *places)
     for (const struct pg_refactoring *r = c->refactorings; r && r < c->refactorings + c->refactoring_count; r++)
         discount_refactoring(r, places);
     for (const struct pg_change *change = c->changes; change < c->changes + c->change_count; change++) {
-        if (change->function == PG_NONE || change->kind == PG_CHANGE_CARRIER)
+        if (change->function == PG_NONE || change->kind == PG_CHANGE_CONTRIBUTOR)
             continue;
         struct place *place = &places[change->function];
         int tier = change->kind == PG_CHANGE_FASTER ? PG_CHANGE_SLOWER : (int)change->kind;

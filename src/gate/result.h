@@ -3,7 +3,7 @@
 #define PG_GATE_RESULT_H
 
 #include "config/policy.h"
-#include "diff/comparison.h"
+#include "gate/comparison.h"
 
 enum pg_task { PG_TASK_SHOW, PG_TASK_DIFF, PG_TASK_GATE };
 enum pg_verdict { PG_VERDICT_PASS, PG_VERDICT_FAIL, PG_VERDICT_INCONCLUSIVE };
@@ -32,9 +32,10 @@ struct pg_finding {
     uint32_t function_id, node;         /* in the result's alignment; PG_NONE for the total and for drift */
     struct pg_texts path;               /* from the root down to the function; empty for the total */
     struct pg_texts chain;              /* below the function, along the growth: the cause may lie anywhere on it */
-    bool self_only, one_path, is_new;   /* as in pg_change */
+    bool self_only, one_path, is_new, in_library; /* as in pg_change */
 
     struct pg_delta amount;
+    double most_growth;            /* as in pg_change */
     double share;                  /* amount.delta over the base total, or NAN */
     double base_calls, head_calls; /* per run; NAN if the profiles have no call counts */
     const char *via;               /* NULL, or the caller or callee in which the rule was broken */

@@ -14,15 +14,21 @@ static bool is_within(const struct pg_delta *delta, struct pg_bound limit, doubl
            (isinf(limit.budget) || delta->head + margin <= limit.budget);
 }
 
-static bool all_within(const struct pg_metric_result *metric, const struct pg_compare_options *options)
+static bool all_within(const struct pg_metric_result *metric, const struct pg_limits *limits)
 {
     const struct pg_comparison *c = &metric->comparisons[0];
     const struct pg_alignment *alignment = metric->figures.alignment;
     double total = c->total.base;
-    if (c->spread_assumed || !is_within(isnan(total) ? NULL : &c->total, options->total, total))
+    if (c->spread_assumed || !is_within(isnan(total) ? NULL : &c->total, limits->total, total))
+        return false;
+    /* Intervals can also lie low by luck, so the runs must have been able to catch an increase just over the limit. */
+    struct pg_bound frames = limits->bounds[0];
+    if (c->detectable_total > limits->total.ratio ||
+        c->detectable_frame > fmax(PG_TYPICAL_FRAME * frames.ratio, frames.share))
         return false;
     for (uint32_t node = 1; node < alignment->node_count; node++) {
-        struct pg_bound limit = options->limits[options->limit_of ? options->limit_of[node] : 0];
+        struct pg_bound limit =
+            limits->bounds[limits->terms[limits->tags.of_node ? limits->tags.of_node[node] : 0].bound];
         uint32_t function = alignment->nodes[node].symbol;
         if (!is_within(pg_self_delta(c, function), limit, total) ||
             !is_within(pg_inclusive_delta(c, function), limit, total) ||
@@ -37,10 +43,10 @@ static bool check_cleared(struct pg_arena *arena, const struct pg_result *result
 {
     *cleared = result->verdict == PG_VERDICT_PASS && result->policy->drifts.count == 0;
     for (size_t m = 0; *cleared && m < result->judged_count; m++) {
-        struct pg_compare_options options;
-        if (!pg_limits_of(arena, result->policy, &result->metrics[m].figures, &options, NULL, err))
+        struct pg_limits limits;
+        if (!pg_limits_of(arena, result->policy, &result->metrics[m].figures, &limits, NULL, err))
             return false;
-        *cleared = all_within(&result->metrics[m], &options);
+        *cleared = all_within(&result->metrics[m], &limits);
     }
     return true;
 }
@@ -59,14 +65,14 @@ static bool is_explained(const struct pg_result *result)
 static bool look_early(struct pg_arena *arena, const struct pg_request *request, enum pg_stop *stop,
                        struct pg_result *result, struct pg_error *err)
 {
-    struct pg_arena trial = {0};
+    struct pg_arena interim = {0};
     bool cleared = false;
-    bool ok = pg_evaluate(&trial, request, result, err) && check_cleared(&trial, result, &cleared, err);
+    bool ok = pg_evaluate(&interim, request, result, err) && check_cleared(&interim, result, &cleared, err);
     bool failed = ok && result->verdict == PG_VERDICT_FAIL && is_explained(result);
     *stop = failed ? PG_STOP_FAILED : cleared ? PG_STOP_CLEARED : PG_GO_ON;
     if (*stop != PG_GO_ON)
-        pg_arena_absorb(arena, &trial);
-    pg_arena_release(&trial);
+        pg_arena_absorb(arena, &interim);
+    pg_arena_release(&interim);
     return ok;
 }
 

@@ -90,6 +90,28 @@ static bool doubt(struct judge *j, const struct pg_finding *finding)
                   what, rise, finding->metric->name, remedy);
 }
 
+static bool doubt_the_machine(struct judge *j, const struct pg_finding *finding)
+{
+    return pg_say(j->arena, &j->result->doubts, j->err,
+                  "most of the program ran faster in the head, but not %s; these runs cannot tell whether the rest of "
+                  "the code got faster, or the machine did and this got slower; record both sides in turns on one "
+                  "machine, with more runs",
+                  finding->function->name);
+}
+
+/* A profile with none of the project's code in it has no caller to lose. */
+static bool note_lost_caller(struct judge *j, const struct pg_finding *finding)
+{
+    const struct pg_alignment *alignment = &j->result->alignment;
+    for (const struct pg_function *f = alignment->functions; f < alignment->functions + alignment->function_count; f++)
+        if (!f->library && !f->unknown)
+            return pg_say(j->arena, &j->result->notes, j->err,
+                          "%s is library code, and its stacks do not show which of your functions calls it; record "
+                          "whole stacks, with perf by --call-graph dwarf",
+                          finding->function->name);
+    return true;
+}
+
 static bool add_finding(struct judge *j, const struct pg_figures *figures, size_t side, const struct pg_change *change)
 {
     struct pg_result *result = j->result;
@@ -106,7 +128,9 @@ static bool add_finding(struct judge *j, const struct pg_figures *figures, size_
         .self_only = change->self_only,
         .one_path = change->one_path,
         .is_new = change->is_new,
+        .in_library = change->in_library,
         .amount = change->amount,
+        .most_growth = change->most_growth,
         .share = figures->sides[0].total > 0 ? change->amount.delta / figures->sides[0].total : NAN,
         .base_calls = counted && !change->one_path ? j->calls[0][change->function] : NAN,
         .head_calls = counted && !change->one_path ? j->calls[side][change->function] : NAN,
@@ -117,7 +141,9 @@ static bool add_finding(struct judge *j, const struct pg_figures *figures, size_
     struct pg_findings *list = change->kind <= PG_CHANGE_OVER_BUDGET ? &result->findings : &result->others;
     if (!name_path(j, change, &finding) || !PG_PUSH(j->arena, list, finding))
         return pg_fail_memory(j->err);
-    return change->kind != PG_CHANGE_DOUBTFUL || doubt(j, &finding);
+    if (change->no_caller && change->kind <= PG_CHANGE_DOUBTFUL && !note_lost_caller(j, &finding))
+        return false;
+    return change->kind != PG_CHANGE_DOUBTFUL || (change->left_behind ? doubt_the_machine : doubt)(j, &finding);
 }
 
 static bool add_comparison(struct judge *j, const struct pg_figures *figures, const struct pg_comparison *c)

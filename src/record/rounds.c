@@ -95,7 +95,7 @@ static bool record_one(struct pg_recorder recorder, struct pg_recorded *recorded
     *recorded = (struct pg_recorded){.gate = request->gate};
     recorded->gate.sides = s.sides;
     recorded->gate.side_count = PG_RECORDED_SIDES;
-    recorded->gate.paired = true;
+    recorded->gate.pairing = PG_INTERLEAVED;
     recorded->gate.alpha_share =
         (request->gate.alpha_share > 0 ? request->gate.alpha_share : 1) / (double)request->benchmark_count;
     pg_tell_step(&s.recorder, "recording into %s", recorder.folder.root);

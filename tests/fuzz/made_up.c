@@ -176,7 +176,8 @@ bool run_search(struct pg_arena *arena, struct pg_str input)
     choose_policy(&p, &policy);
     const struct pg_format *format = choose_format(&p);
     size_t base_runs = 1 + choose(&p, 4), head_runs = 1 + choose(&p, 4);
-    struct pg_request request = {.policy = &policy, .sides = sides, .side_count = 2, .paired = choose(&p, 2)};
+    struct pg_request request = {
+        .policy = &policy, .sides = sides, .side_count = 2, .pairing = (enum pg_pairing)choose(&p, 3)};
     if (choose(&p, 4) == 0)
         request.other_days = (struct pg_other_days){true, days, choose(&p, DAYS + 1)};
     for (size_t day = 0; day < request.other_days.count; day++)

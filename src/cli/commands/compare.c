@@ -15,6 +15,21 @@ static bool excuse_missing_base(struct pg_context *context, enum pg_task task, s
     return (warning && PG_PUSH(context->arena, &sides->warnings, warning)) || pg_fail_memory(context->err);
 }
 
+static bool pair_runs(struct pg_context *context, const struct pg_sides *sides, struct pg_request *request)
+{
+    if (!context->options.paired)
+        return true;
+    if (sides->other_days.apply)
+        return pg_fail(context->err, NULL, 0, "leave --paired out", "a stored baseline was not recorded with the head");
+    for (const struct pg_side *side = sides->items; side < sides->items + request->side_count; side++)
+        if (side->run_count != sides->items[0].run_count)
+            return pg_fail(context->err, side->label, 0, "give each side one run for each round, or leave --paired out",
+                           "this side has %zu runs, but %s has %zu", side->run_count, sides->items[0].label,
+                           sides->items[0].run_count);
+    request->pairing = PG_PAIRED;
+    return true;
+}
+
 static bool evaluate(struct pg_context *context, enum pg_task task)
 {
     const struct pg_texts *operands = &context->options.operands;
@@ -24,7 +39,8 @@ static bool evaluate(struct pg_context *context, enum pg_task task)
     if (!pg_plan_reports(context, task == PG_TASK_SHOW ? PG_SUBJECT_PROFILE : PG_SUBJECT_COMPARISON, &destinations) ||
         !pg_parse_work(context, operands->count, &request.work) ||
         (!pg_load_sides(context, operands->items, operands->count, &sides) &&
-         !excuse_missing_base(context, task, &sides)))
+         !excuse_missing_base(context, task, &sides)) ||
+        !pair_runs(context, &sides, &request))
         return false;
 
     struct pg_result result;

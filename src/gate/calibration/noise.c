@@ -1,9 +1,6 @@
 /* The noise in runs of unchanged code. */
 #include "gate/calibration/calibration.h"
 
-#include "diff/parts.h"
-#include "stats/speed.h"
-
 #include <math.h>
 
 static const double NOTABLE_SHARE = 0.01;
@@ -24,7 +21,8 @@ struct surveyor {
 
     PG_VEC(uint32_t) followed; /* the largest functions */
     double *inclusive;         /* a row of runs for each of them */
-    double *factors, *shapes;  /* per run */
+    const double *factors;     /* per run */
+    double *shapes;            /* per run */
 };
 
 static int ascending(const void *left, const void *right)
@@ -52,23 +50,18 @@ static double spread_of(const double *row, const double *factors, size_t count, 
     return *mean == 0 ? 0 : sqrt(squares / (double)(count - 1)) / *mean;
 }
 
-static double size_of(const struct pg_side_figures *side, uint32_t function)
-{
-    return fmax(fmax(side->function_inclusive[function], side->function_self[function]), 0); /* skips NAN */
-}
-
 static int largest_first(const void *left, const void *right, void *side)
 {
     uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-    double size_a = size_of(side, a), size_b = size_of(side, b);
+    double size_a = pg_size_on(side, a), size_b = pg_size_on(side, b);
     return size_a != size_b ? (size_a < size_b) - (size_a > size_b) : (a > b) - (a < b);
 }
 
 static bool choose_functions(struct surveyor *s)
 {
     for (uint32_t f = 0; f < s->figures->alignment->function_count; f++) {
-        s->whole = fmax(s->whole, size_of(s->side, f));
-        if (size_of(s->side, f) > 0 && !PG_PUSH(s->scratch, &s->followed, f))
+        s->whole = fmax(s->whole, pg_size_on(s->side, f));
+        if (pg_size_on(s->side, f) > 0 && !PG_PUSH(s->scratch, &s->followed, f))
             return false;
     }
     pg_sort_with(s->followed.items, s->followed.count, sizeof *s->followed.items, largest_first, s->side);
@@ -82,7 +75,6 @@ static bool gather_rows(struct surveyor *s)
     size_t functions = alignment->function_count;
     double *sums = PG_NEW(s->scratch, double, 2 * functions);
     s->inclusive = PG_NEW(s->scratch, double, s->followed.count * s->runs);
-    s->factors = PG_NEW(s->scratch, double, s->runs);
     s->shapes = PG_NEW(s->scratch, double, s->runs);
     if (s->scratch->failed)
         return false;
@@ -104,20 +96,13 @@ static bool gather_rows(struct surveyor *s)
 /* As a gate would. */
 static bool measure_speed(struct surveyor *s)
 {
-    struct pg_setup setup = {.design = {.base = s->runs},
-                             .counted = s->quantum > 0,
-                             .quantum = fmax(s->quantum, s->whole * 1e-6),
-                             .frame_spread = 0.1};
-    for (size_t r = 0; r < s->runs; r++)
-        s->factors[r] = 1;
-    if (!s->figures->metric.clocked || s->figures->metric.noise == PG_NOISE_EXACT || s->figures->rescaled ||
-        !(s->side->total > 0))
-        return true;
-    struct pg_parts parts;
-    if (!pg_parts_of(s->scratch, s->figures, &parts))
+    struct pg_setup setup = pg_setup_of(s->figures, 0, PG_INDEPENDENT, 0, 0); /* there are runs to show the spreads */
+    struct pg_speed speed;
+    if (!pg_speed_over(s->scratch, s->figures, &setup, (size_t[]){0, s->runs}, 1, &speed))
         return false;
-    s->survey->speed_corrected = pg_speed_identifiable(&setup, parts.rows, parts.count);
-    return !s->survey->speed_corrected || pg_speed_factors(&setup, parts.rows, parts.count, s->factors);
+    s->factors = speed.factors;
+    s->survey->speed_corrected = speed.corrected;
+    return true;
 }
 
 static int noisiest_first(const void *left, const void *right)

@@ -9,7 +9,6 @@
 enum { MOST_SPLITS = 200, LEAST_SPLITS = 20, EXTRAPOLATING_DRAWS = 15 };
 static const double MOST_NODES = 2e6; /* to align for one size of split, so that large profiles get fewer splits */
 static const double USUAL_ALPHA = 0.01;
-static const double FRAMES_IN_TOTAL = 10; /* see detectable_frame in diff/comparison.h */
 
 enum outcome { VERDICT, DETECTABLE_TOTAL, DETECTABLE_FRAME, TOTAL_FAILED, FRAME_FAILED, TOTAL_DOUBTED, OUTCOMES };
 
@@ -111,7 +110,7 @@ bool pg_split(const struct pg_splitter *splitter, const struct pg_policy *policy
         return false;
 
     *splits = (struct pg_splits){runs, d.repeats ? 0 : d.count, .detectable_total = typical(&d, DETECTABLE_TOTAL),
-                                 .detectable_frame = FRAMES_IN_TOTAL * typical(&d, DETECTABLE_FRAME)};
+                                 .detectable_frame = typical(&d, DETECTABLE_FRAME) / PG_TYPICAL_FRAME};
     for (size_t i = 0; i < splits->count; i++) {
         splits->failed += d.outcomes[VERDICT][i] == PG_VERDICT_FAIL;
         splits->inconclusive += d.outcomes[VERDICT][i] == PG_VERDICT_INCONCLUSIVE;

@@ -75,7 +75,7 @@ static void gather(struct report *r)
         add(r, gate ? LEVEL_ERROR : LEVEL_WARNING,
             (struct annotation){pg_say_claim(w, f), pg_finding_text(w, f), f->function});
     }
-    struct pg_groups groups = pg_say_groups(w, GROUP_LINES);
+    struct pg_sections groups = pg_say_groups(w, GROUP_LINES);
     for (size_t i = 0; i < groups.count; i++) {
         struct pg_output out;
         pg_output_to_memory(&out, w->arena);

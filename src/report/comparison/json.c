@@ -192,6 +192,7 @@ static void put_finding(struct pg_json *json, const struct pg_finding *finding, 
     pg_json_bool(json, "estimated_path", estimated_paths && finding->function);
     pg_json_bool(json, "self_only", finding->self_only);
     pg_json_bool(json, "one_path", finding->one_path);
+    pg_json_bool(json, "in_library", finding->in_library);
     pg_json_bool(json, "new", finding->is_new);
     pg_json_numbers(json, "calls", (double[]){finding->base_calls, finding->head_calls}, 2);
     pg_json_number(json, "limit", finding->limit.on ? finding->limit.value : NAN);
@@ -233,6 +234,22 @@ static void put_refactorings(const struct report *r, const struct pg_comparison 
     pg_json_end_array(r->json);
 }
 
+static void put_transfers(const struct report *r, const struct pg_comparison *comparison)
+{
+    const struct pg_function *functions = r->result->alignment.functions;
+    pg_json_array(r->json, "transfers");
+    for (size_t i = 0; i < comparison->transfer_count; i++) {
+        const struct pg_transfer *transfer = &comparison->transfers[i];
+        pg_json_object(r->json, NULL);
+        pg_json_string(r->json, "kind", transfer->kind == PG_TRANSFER_CODE ? "code" : "calls");
+        pg_json_string(r->json, "source", transfer->source == PG_NONE ? NULL : functions[transfer->source].name);
+        pg_json_string(r->json, "target", transfer->target == PG_NONE ? NULL : functions[transfer->target].name);
+        pg_json_number(r->json, "amount", transfer->amount);
+        pg_json_end_object(r->json);
+    }
+    pg_json_end_array(r->json);
+}
+
 static void put_comparison(const struct report *r, const struct pg_comparison *comparison)
 {
     struct pg_json *json = r->json;
@@ -250,6 +267,7 @@ static void put_comparison(const struct report *r, const struct pg_comparison *c
     pg_json_number(json, "detectable_frame", comparison->detectable_frame);
     pg_json_count(json, "tests", comparison->test_count);
     put_refactorings(r, comparison);
+    put_transfers(r, comparison);
     pg_json_end_object(json);
 }
 

@@ -99,10 +99,10 @@ static void put_findings(const struct report *r)
         pg_puts(r->out, "\n**Overall**\n");
 }
 
-static void put_groups(const struct report *r, const struct pg_groups *groups, bool urgent)
+static void put_groups(const struct report *r, const struct pg_sections *groups, bool urgent)
 {
     for (size_t i = 0; i < groups->count; i++) {
-        const struct pg_group *group = &groups->items[i];
+        const struct pg_section *group = &groups->items[i];
         if (group->urgent != urgent)
             continue;
         if (urgent)
@@ -196,7 +196,7 @@ static void put_report(const struct report *r)
     put_sentences(r, "- **Doubt:** ", &result->doubts);
     put_sentences(r, "- **Warning:** ", &result->warnings);
     put_sentences(r, "- Note: ", &result->notes);
-    struct pg_groups groups = pg_say_groups(&r->w, r->top);
+    struct pg_sections groups = pg_say_groups(&r->w, r->top);
     put_groups(r, &groups, true);
     put_next_step(r);
     put_groups(r, &groups, false);

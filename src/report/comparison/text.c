@@ -93,9 +93,9 @@ static void put_sentences(struct report *r, enum pg_style style, const char *lab
 
 static void put_groups(struct report *r)
 {
-    struct pg_groups groups = pg_say_groups(&r->w, r->top);
+    struct pg_sections groups = pg_say_groups(&r->w, r->top);
     for (size_t i = 0; i < groups.count; i++) {
-        const struct pg_group *group = &groups.items[i];
+        const struct pg_section *group = &groups.items[i];
         pg_terminal_gap(&r->t);
         put_line(&r->t, 0, group->urgent ? PG_STYLE_BOLD : PG_STYLE_PLAIN, pg_phrase(r->w.arena, "%s:", group->title));
         for (size_t line = 0; line < group->lines.count; line++)

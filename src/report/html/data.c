@@ -216,7 +216,7 @@ static const char *mark_of(const struct pg_change *change, bool judged)
 {
     if (judged && (change->kind == PG_CHANGE_OVER_LIMIT || change->kind == PG_CHANGE_OVER_BUDGET))
         return "blamed";
-    if (!change->amount.significant || change->kind == PG_CHANGE_CARRIER)
+    if (!change->amount.significant || change->kind == PG_CHANGE_CONTRIBUTOR)
         return NULL;
     return change->amount.delta > 0 ? "slower" : "faster";
 }

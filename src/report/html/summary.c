@@ -149,9 +149,9 @@ static void put_findings(const struct summary *s)
     pg_puts(s->out, "</div>\n");
 }
 
-static void put_groups(const struct summary *s, const struct pg_groups *groups, bool urgent)
+static void put_groups(const struct summary *s, const struct pg_sections *groups, bool urgent)
 {
-    for (const struct pg_group *group = groups->items; group < groups->items + groups->count; group++) {
+    for (const struct pg_section *group = groups->items; group < groups->items + groups->count; group++) {
         if (group->urgent != urgent || group->lines.count == 0)
             continue;
         /* With no verdict to give, a diff is read for its significant changes. */
@@ -203,7 +203,7 @@ void pg_html_put_summary(const struct pg_wording *w, const struct pg_html_fold *
 {
     const struct pg_result *result = w->result;
     struct summary s = {.wording = w, .result = result, .fold = fold, .arena = w->arena, .out = out};
-    struct pg_groups groups = pg_say_groups(w, CHANGES_LISTED);
+    struct pg_sections groups = pg_say_groups(w, CHANGES_LISTED);
     put_masthead(&s);
     put_verdict(&s);
     put_findings(&s);

@@ -150,7 +150,7 @@ static bool needs_section(const struct pg_result *result, const struct pg_findin
 static const char *limit_for(const struct pg_wording *w, const struct pg_finding *f)
 {
     const struct pg_delta *d = &f->amount;
-    double most = fmax(d->delta, isfinite(d->high) ? d->high : 0);
+    double most = fmax(fmax(d->delta, isfinite(d->high) ? d->high : 0), f->most_growth);
     if (outgrew_accept(f)) /* the new section replaces the old one, so it must cover that too */
         most += fmax(d->head - d->base - d->delta, 0);
     else if (!f->function)

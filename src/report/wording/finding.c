@@ -228,6 +228,8 @@ static const char *say_path(const struct pg_wording *w, const struct pg_finding 
 
 static const char *say_cause(const struct pg_wording *w, const struct pg_finding *f)
 {
+    if (f->in_library && f->chain.count > 0)
+        return pg_phrase(w->arena, "its calls into a library: %s", say_frames(w, &f->chain, CHAIN_START));
     if (f->chain.count > 0)
         return pg_phrase(w->arena, "here or below, in %s", say_frames(w, &f->chain, CHAIN_START));
     return f->self_only && !f->is_new ? "its own code, not what it calls" : NULL;

@@ -15,7 +15,7 @@ static inline const char *pg_change_term(enum pg_change_kind kind)
         [PG_CHANGE_OVER_LIMIT] = "over_limit",   [PG_CHANGE_OVER_BUDGET] = "over_budget",
         [PG_CHANGE_DOUBTFUL] = "doubtful",       [PG_CHANGE_ACCEPTED] = "accepted",
         [PG_CHANGE_SLOWER] = "slower",           [PG_CHANGE_FASTER] = "faster",
-        [PG_CHANGE_UNCONFIRMED] = "unconfirmed", [PG_CHANGE_CARRIER] = "carrier",
+        [PG_CHANGE_UNCONFIRMED] = "unconfirmed", [PG_CHANGE_CONTRIBUTOR] = "carrier",
     };
     return terms[kind];
 }

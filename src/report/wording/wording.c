@@ -183,7 +183,7 @@ static const char *say_detectable(const struct pg_wording *w, const struct pg_me
         return "These runs are too few or too short to catch a regression.";
     const char *in_total = total ? pg_phrase(w->arena, "%s overall", pg_signed_percent(c->detectable_total).text) : "";
     const char *in_frame = frame ? pg_phrase(w->arena, "%s in a function with a tenth of the total",
-                                             pg_signed_percent(c->detectable_frame * 10).text)
+                                             pg_signed_percent(c->detectable_frame / PG_TYPICAL_FRAME).text)
                                  : "";
     return pg_phrase(w->arena, "Could have caught %s%s%s%s.", in_total, total && frame ? ", or " : "", in_frame,
                      c->spread_assumed ? ", if runs vary no more than [noise] assumes" : "");
@@ -197,18 +197,23 @@ static const char *say_speed(const struct pg_wording *w, const struct pg_compari
                      pg_percent(fabs(c->speed - 1)).text, c->speed > 1 ? "slower" : "faster");
 }
 
+/* A function that is nearly the whole program cannot stand out from the rest, and may still be the cause. */
+static const char *say_moved_together(const struct pg_wording *w, const struct pg_comparison *c)
+{
+    const char *suspects = "a change of build flags, runtime, workload or machine";
+    if (c->trunk == PG_NONE)
+        return pg_phrase(w->arena, "Everything moved together: look for %s.", suspects);
+    return pg_phrase(w->arena, "Everything moved together, and nearly all of it is in %s: look there, or for %s.",
+                     pg_say_name(w, w->result->alignment.functions[c->trunk].name), suspects);
+}
+
 static void add_comparisons(const struct pg_wording *w, const struct pg_metric_result *metric, struct pg_texts *lines)
 {
     for (size_t side = 1; side < w->result->side_count; side++) {
         const struct pg_comparison *c = &metric->comparisons[side - 1];
         add_line(w, lines, say_total(w, &metric->figures, c));
         add_line(w, lines, say_detectable(w, &metric->figures.metric, c));
-        if (c->moved_together)
-            add_line(w, lines,
-                     "Everything moved together, and no function stands out: look for a change of build "
-                     "flags, runtime, workload or machine.");
-        else
-            add_line(w, lines, say_speed(w, c));
+        add_line(w, lines, c->moved_together ? say_moved_together(w, c) : say_speed(w, c));
     }
 }
 
@@ -264,7 +269,7 @@ const char *pg_say_refactoring(const struct pg_wording *w, const struct pg_metri
                                        : what;
 }
 
-static void add_group(const struct pg_wording *w, struct pg_groups *groups, struct pg_group group, size_t count)
+static void add_group(const struct pg_wording *w, struct pg_sections *groups, struct pg_section group, size_t count)
 {
     if (count > group.lines.count)
         add_line(w, &group.lines, pg_phrase(w->arena, "and %zu more", count - group.lines.count));
@@ -272,8 +277,8 @@ static void add_group(const struct pg_wording *w, struct pg_groups *groups, stru
         groups->items[groups->count++] = group;
 }
 
-static void add_changes(const struct pg_wording *w, struct pg_groups *groups, enum pg_change_kind kind,
-                        struct pg_group group, size_t limit)
+static void add_changes(const struct pg_wording *w, struct pg_sections *groups, enum pg_change_kind kind,
+                        struct pg_section group, size_t limit)
 {
     const struct pg_findings *others = &w->result->others;
     size_t count = 0;
@@ -285,10 +290,10 @@ static void add_changes(const struct pg_wording *w, struct pg_groups *groups, en
     add_group(w, groups, group, count);
 }
 
-static void add_refactorings(const struct pg_wording *w, struct pg_groups *groups, size_t limit)
+static void add_refactorings(const struct pg_wording *w, struct pg_sections *groups, size_t limit)
 {
     const struct pg_metric_result *metric = &w->result->metrics[0];
-    struct pg_group group = {.title = "Changes to the code's structure"};
+    struct pg_section group = {.title = "Changes to the code's structure"};
     size_t count = 0;
     for (size_t side = 1; side < w->result->side_count; side++) {
         const struct pg_comparison *c = &metric->comparisons[side - 1];
@@ -302,20 +307,20 @@ static void add_refactorings(const struct pg_wording *w, struct pg_groups *group
     add_group(w, groups, group, count);
 }
 
-struct pg_groups pg_say_groups(const struct pg_wording *w, size_t limit)
+struct pg_sections pg_say_groups(const struct pg_wording *w, size_t limit)
 {
     static const struct {
         enum pg_change_kind kind;
-        struct pg_group group;
+        struct pg_section group;
     } kinds[] = {
         {PG_CHANGE_DOUBTFUL, {"Too large to pass, too noisy to confirm", .urgent = true}},
-        {PG_CHANGE_CARRIER, {"Where the total grew most", .urgent = true}},
+        {PG_CHANGE_CONTRIBUTOR, {"Where the total grew most", .urgent = true}},
         {PG_CHANGE_ACCEPTED, {.title = "Accepted"}},
         {PG_CHANGE_SLOWER, {.title = "Higher, but within limits"}},
         {PG_CHANGE_FASTER, {.title = "Improved"}},
         {PG_CHANGE_UNCONFIRMED, {.title = "Unconfirmed, and may well be noise"}},
     };
-    struct pg_groups groups = {0};
+    struct pg_sections groups = {0};
     size_t most = limit > 0 ? limit : SIZE_MAX, few = limit > FEW ? FEW : most;
     /* A result's doubts already tell of each doubtful change, though not on which of several heads it is. */
     bool doubts_told = w->result->doubts.count > 0 && w->result->side_count == 2;

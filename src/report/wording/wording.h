@@ -61,8 +61,8 @@ const char *pg_say_refactoring(const struct pg_wording *w, const struct pg_metri
                                const struct pg_refactoring *refactoring);
 
 /* What does not fail a gate, under headings: doubtful, accepted, faster, refactored and so on. None is empty. */
-struct pg_groups {
-    struct pg_group {
+struct pg_sections {
+    struct pg_section {
         const char *title;
         struct pg_texts lines;            /* the last says how many were left out, if any were */
         const struct pg_finding *changes; /* the first `change_count` lines tell of these, in order */
@@ -72,7 +72,7 @@ struct pg_groups {
     size_t count;
 };
 /* `limit` is the most changes to list in a group; 0 for all. */
-struct pg_groups pg_say_groups(const struct pg_wording *w, size_t limit);
+struct pg_sections pg_say_groups(const struct pg_wording *w, size_t limit);
 
 /* What to do about a gate that failed. NULL for any other result. It introduces the accept block, if there is one. */
 const char *pg_say_next_step(const struct pg_wording *w, bool with_block);

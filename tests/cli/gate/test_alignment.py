@@ -279,10 +279,17 @@ class Structure(GateCase):
         self.assertIn("matches nothing in the head", " ".join(report["warnings"]))
 
     @for_each_kind
-    def test_removed_code_does_not_hide_a_sibling_that_grew_as_much(self, kind):
-        report = self.gate(slower("fold", 23 / 11, without("hoist")), kind=kind, verdict="fail")
-        self.assertEqual([f["function"] for f in report["findings"]], ["fold"])
-        self.assertEqual(refactorings(report), {("removed", "hoist", "optimise")})
+    def test_a_merge_explains_no_more_than_the_removed_function_had(self, kind):
+        report = self.gate(slower("fold", 23 / 11, without("hoist")), kind=kind, verdict="pass")
+        self.assertEqual(refactorings(report), {("inlined", "hoist", "fold")})
+        report = self.gate(slower("fold", 28 / 11, without("hoist")), kind=kind, verdict="fail")
+        self.assertEqual(blamed(report), ["fold"])
+        self.assertAlmostEqual(report["findings"][0]["share"], 0.05, delta=0.01)
+
+    @for_each_kind
+    def test_removed_code_hides_nothing_under_another_caller(self, kind):
+        report = self.gate(slower("encode", 2.2, without("hoist")), kind=kind, verdict="fail")
+        self.assertEqual((blamed(report), refactorings(report)), (["encode"], {("removed", "hoist", "optimise")}))
 
     def test_inlining_a_leaf_whose_caller_perf_skipped(self):
         def record(name, costs):

@@ -113,7 +113,7 @@ class Limits(ReportCase):
 
     def test_annotations_name_files_in_the_checkout_only(self):
         checkout = self.folder.resolve()
-        sources = {"near": ("./src/a,b.c", 7), "rooted": (f"{checkout}/lib/b.c", 9), "far": ("/usr/include/c.h", 3)}
+        sources = {"near": ("./src/a,b.c", 7), "rooted": (f"{checkout}/lib/b.c", 9), "far": ("/elsewhere/c.h", 3)}
         self.regress(list(sources), sources)
         found = annotations(self.gate("github", env={"GITHUB_WORKSPACE": str(checkout)}))
         places = {p["title"].split()[0]: (p.get("file"), p.get("line")) for _, p, _ in found}

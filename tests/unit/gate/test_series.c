@@ -66,7 +66,7 @@ static void play_trial(const struct world *world, const struct pg_policy *policy
         runs[1][r] = simulate_run(world, speed, world->slowdown, random);
     }
     struct pg_side sides[] = {{"base", runs[0], 0}, {"head", runs[1], 0}};
-    struct pg_request request = {PG_TASK_GATE, policy, sides, 2, .paired = true};
+    struct pg_request request = {PG_TASK_GATE, policy, sides, 2, .pairing = PG_INTERLEAVED};
     struct pg_result result;
     struct pg_error err;
     enum pg_stop stop = PG_GO_ON;
@@ -157,7 +157,7 @@ static void only_precise_runs_pass_early(void **state)
 {
     (void)state;
     struct tally precise = simulate((struct world){20000, 0.15, 0.01, .slowdown = 0}, 100);
-    assert_true(precise.cleared > 0.9 && precise.rounds < 8 && precise.failed <= 0.02);
+    assert_true(precise.cleared > 0.9 && precise.rounds < 10 && precise.failed <= 0.02);
     assert_true(simulate((struct world){200, 0.15, 0.01, .slowdown = 0}, 50).cleared == 0);
 }
 

@@ -144,7 +144,7 @@ static struct pg_result trial(struct simulation *s, double alpha, double in_targ
         }
     }
     struct pg_side sides[] = {{"base", runs[0], c->runs[0]}, {"head", runs[1], c->runs[1]}};
-    struct pg_request request = {PG_TASK_GATE, &s->policy, sides, 2, .paired = c->paired};
+    struct pg_request request = {PG_TASK_GATE, &s->policy, sides, 2, .pairing = c->paired ? PG_PAIRED : PG_INDEPENDENT};
     struct pg_result result;
     struct pg_error err;
     s->policy.gate.alpha.value = alpha;
@@ -183,8 +183,10 @@ static void try_unchanged(struct simulation *s, size_t trials, struct rates *r)
 /* A caller that holds little else may take the blame, and then shows the target below it. */
 static bool blames_target(const struct pg_result *result)
 {
-    const struct pg_finding *first = result->findings.items;
-    if (result->findings.count == 0 || !first->function)
+    /* On a machine that happened to be faster, it can only be a doubt. */
+    const struct pg_findings *list = result->verdict == PG_VERDICT_FAIL ? &result->findings : &result->others;
+    const struct pg_finding *first = list->items;
+    if (result->verdict == PG_VERDICT_PASS || list->count == 0 || !first->function || !first->amount.significant)
         return false;
     const char *deepest = first->chain.count > 0 ? first->chain.items[first->chain.count - 1] : first->function->name;
     return strcmp(deepest, "target") == 0;
@@ -225,7 +227,7 @@ static void check_rate(struct rate rate, double least, double most, const char *
         as_few += k <= rate.hits ? gsl_ran_binomial_pdf(k, least, (unsigned)rate.count) : 0;
         as_many += k >= rate.hits ? gsl_ran_binomial_pdf(k, most, (unsigned)rate.count) : 0;
     }
-    if (as_few < chance || as_many < chance)
+    if (as_few < chance || as_many < chance || (least > 0 && rate.hits == 0))
         fail_msg("%s is %.1f%%, not %g%% to %g%%", name, percent(rate), 100 * least, 100 * most);
 }
 

@@ -3,7 +3,6 @@
 
 #include "stats/frames.h"
 #include "stats/quantum.h"
-#include "stats/speed.h"
 #include "stats/total.h"
 
 #include <math.h>
@@ -98,7 +97,10 @@ static void frames_that_are_all_alike_take_the_trend(void **state)
 
 static struct pg_setup measured(size_t base, size_t head, bool paired)
 {
-    return (struct pg_setup){.design = {base, head, 0}, .total_spread = 0.15, .frame_spread = 0.1, .paired = paired};
+    return (struct pg_setup){.design = {base, head, 0},
+                             .total_spread = 0.15,
+                             .frame_spread = 0.1,
+                             .pairing = paired ? PG_INTERLEAVED : PG_INDEPENDENT};
 }
 
 static void check_total(struct pg_setup setup, const double *row, double t, double df, double p, double margin)
@@ -124,13 +126,14 @@ static void a_small_noisy_side_is_not_pooled(void **state)
     check_total(measured(5, 3, false), (double[]){BASE, 10.6, 14.7, 8.7}, 0.6110384582, 6, 0.2817953788, 4.017778451);
 }
 
-static void pairing_is_used_where_the_machine_drifted(void **state)
+static void rounds_are_compared_within_if_that_is_the_design(void **state)
 {
     (void)state;
     const double drifting[] = {10.0, 14.1, 8.2, 12.3, 17.0, 10.6, 14.7, 8.7, 12.9, 18.0};
     check_total(measured(5, 5, true), drifting, 15.22814951, 4, 5.421874689e-05, 0.1217113836);
-    const double unrelated[] = {BASE, 10.6, 11.9, 10.8, 11.3, 11.0};
-    check_total(measured(5, 5, true), unrelated, 4.036488841, 8, 0.001877012152, 0.5913788293);
+    struct pg_setup in_rounds = measured(5, 5, true), apart = measured(5, 5, false);
+    assert_close(pg_total_test(&in_rounds, (double[]){BASE, 10.6, 11.9, 10.8, 11.3, 11.0}).df, 4, 0);
+    assert_true(pg_total_test(&apart, drifting).t < 1);
 }
 
 static void one_run_a_side_assumes_the_spread(void **state)
@@ -210,47 +213,36 @@ static void a_few_weights_count_at_face_value(void **state)
     assert_close(pg_infer_quantum((double[]){0.37, 1.52, 12.9}, 3), 0, 0);
 }
 
-enum { PARTS = 8, RUNS = 4 };
-static const double SPEEDS[RUNS] = {0.8, 1.2, 1.5, 1.1};
-static const struct pg_setup TWO_A_SIDE = {.design = {2, 2, 0}, .counted = true, .quantum = 1, .frame_spread = 0.1};
+static const double NO_CORRECTION[20] = {1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
 
-static void fill_parts(double *rows)
+static struct pg_test frame_test(struct pg_setup setup, const double *row)
 {
-    for (size_t part = 0; part < PARTS; part++)
-        for (size_t run = 0; run < RUNS; run++)
-            rows[part * RUNS + run] = (double)(500 + 100 * part) * SPEEDS[run];
+    struct pg_frame_model model = {.setup = &setup, .factors = NO_CORRECTION};
+    assert_true(pg_frame_model_fit(&model, &row, 1));
+    return pg_frame_test(&model, row);
 }
 
-static void check_speeds(const double *rows, double tolerance)
-{
-    double factors[RUNS] = {0};
-    assert_true(pg_speed_identifiable(&TWO_A_SIDE, rows, PARTS) && pg_speed_factors(&TWO_A_SIDE, rows, PARTS, factors));
-    for (size_t run = 0; run < RUNS; run++)
-        assert_close(factors[run], SPEEDS[run], tolerance);
-}
-
-static void speeds_are_recovered_despite_a_stall(void **state)
+static void paired_frames_are_a_one_sample_test_on_roots(void **state)
 {
     (void)state;
-    double rows[PARTS * RUNS];
-    fill_parts(rows);
-    check_speeds(rows, DIGITS);
-    rows[3 * RUNS + 2] *= 5; /* adds 47% to that run's total */
-    check_speeds(rows, 0.02);
+    double row[] = {10, 20, 30, 40, 11, 22, 33, 42}; /* the roots differ by 1, 2, 3 and 2 */
+    for (size_t j = 0; j < PG_COUNT(row); j++)
+        row[j] = row[j] * row[j] - PG_ANSCOMBE;
+    struct pg_test test = frame_test((struct pg_setup){{4, 4, 0}, PG_PAIRED, .counted = true, .quantum = 1}, row);
+    assert_close(test.t, 2 / sqrt(2.0 / 3 / 4), DIGITS);
+    assert_close(test.df, 3, 0);
 }
 
-static void speed_needs_several_well_sampled_parts(void **state)
+static void a_wide_spread_does_not_excuse_a_gap(void **state)
 {
     (void)state;
-    double rows[PARTS * RUNS];
-    fill_parts(rows);
-    assert_false(pg_speed_identifiable(&TWO_A_SIDE, rows, 2));
-    struct pg_setup coarse = TWO_A_SIDE;
-    coarse.quantum = 1000;
-    assert_false(pg_speed_identifiable(&coarse, rows, PARTS));
-    for (size_t run = 0; run < RUNS; run++)
-        rows[run] *= 120;
-    assert_false(pg_speed_identifiable(&TWO_A_SIDE, rows, PARTS));
+    struct pg_setup setup = {.design = {6, 6, 0}, .counted = true, .quantum = 1};
+    double row[] = {1000, 1030, 970, 1010, 985, 1020, 1700, 1650, 6000, 1720, 1690, 6100};
+    struct pg_test every_run = frame_test(setup, row);
+    assert_true(pg_test_p(&every_run) < 1e-5);
+    row[6] = 1000;
+    struct pg_test most_runs = frame_test(setup, row);
+    assert_true(pg_test_p(&most_runs) > 0.01);
 }
 
 int main(void)
@@ -264,7 +256,7 @@ int main(void)
         cmocka_unit_test(frames_that_are_all_alike_take_the_trend),
         cmocka_unit_test(the_total_is_a_t_test_on_logarithms),
         cmocka_unit_test(a_small_noisy_side_is_not_pooled),
-        cmocka_unit_test(pairing_is_used_where_the_machine_drifted),
+        cmocka_unit_test(rounds_are_compared_within_if_that_is_the_design),
         cmocka_unit_test(one_run_a_side_assumes_the_spread),
         cmocka_unit_test(copies_of_a_run_do_not_make_a_count_certain),
         cmocka_unit_test(exact_values_differ_by_more_than_their_rounding),
@@ -272,8 +264,8 @@ int main(void)
         cmocka_unit_test(a_lone_frame_is_a_t_test_on_corrected_roots),
         cmocka_unit_test(many_stacks_show_the_weight_of_a_sample),
         cmocka_unit_test(a_few_weights_count_at_face_value),
-        cmocka_unit_test(speeds_are_recovered_despite_a_stall),
-        cmocka_unit_test(speed_needs_several_well_sampled_parts),
+        cmocka_unit_test(paired_frames_are_a_one_sample_test_on_roots),
+        cmocka_unit_test(a_wide_spread_does_not_excuse_a_gap),
     };
     pg_stats_init();
     return cmocka_run_group_tests(tests, NULL, NULL);

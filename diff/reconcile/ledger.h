@@ -1,0 +1,66 @@
+/* A common tree while transfers are being entered in it. Private to diff/reconcile. */
+#ifndef PG_DIFF_RECONCILE_LEDGER_H
+#define PG_DIFF_RECONCILE_LEDGER_H
+
+#include "diff/reconcile/reconcile.h"
+
+#include <math.h>
+
+/* Frames are only ever added. Whatever fails for lack of memory sets arena->failed. */
+struct pg_ledger {
+    struct pg_arena *arena;
+    const struct pg_reconcile_options *options;
+    struct pg_common_tree *tree; /* gets what follows in the end */
+    PG_VEC(struct pg_node) frames;
+    PG_VEC(uint32_t) tags;
+    struct pg_idmap children; /* by parent and symbol; empty until one is asked for */
+    uint32_t *own_to, *frame_to;
+    PG_VEC(struct pg_transfer) transfers;
+};
+
+static inline double pg_change_of(struct pg_cost cost)
+{
+    return cost.head - cost.base;
+}
+
+static inline void pg_add_cost(struct pg_cost *sum, struct pg_cost cost, double times)
+{
+    sum->base += cost.base * times;
+    sum->head += cost.head * times;
+}
+
+static inline bool pg_is_clear_change(const struct pg_ledger *l, struct pg_cost cost)
+{
+    return pg_is_clear(&l->options->noise, cost.base, cost.head);
+}
+
+static inline bool pg_are_opposite(struct pg_cost a, struct pg_cost b)
+{
+    return pg_change_of(a) * pg_change_of(b) < 0;
+}
+
+/* Whether the evidence says that cost went from one to the other: the larger change is clear, and the smaller is so
+ * too, or is nearer to its size than to none. */
+bool pg_shows_transfer(const struct pg_ledger *l, struct pg_cost a, struct pg_cost b);
+
+/* Notes that as much as the smaller change went between the two symbols. */
+void pg_enter_transfer(struct pg_ledger *l, enum pg_transfer_kind kind, const uint32_t symbols[2],
+                       const struct pg_cost costs[2]);
+
+/* Per frame, what is now tested there, at equal speed. NULL when memory runs out. */
+struct pg_cost *pg_frame_costs(struct pg_arena *scratch, const struct pg_ledger *l, bool inclusive);
+
+/* Finds or adds the child that has the symbol of frame `like`. PG_ROOT when memory runs out. */
+uint32_t pg_child_like(struct pg_ledger *l, uint32_t parent, uint32_t like);
+
+/* Reassigns each frame that has a cost, with all below it, to the parent that `choose` returns. That is asked parents
+ * first, and is told where the frame's present parent went. */
+bool pg_reassign_calls(struct pg_ledger *l, const struct pg_cost *inclusive,
+                       uint32_t (*choose)(void *context, uint32_t frame, uint32_t parent), void *context);
+
+/* The steps of pg_reconcile. */
+bool pg_build_common_tree(struct pg_ledger *l, const struct pg_figures *figures);
+bool pg_transfer_within_callers(struct pg_ledger *l, enum pg_transfer_kind kind);
+bool pg_transfer_between_callers(struct pg_ledger *l);
+
+#endif

@@ -1,0 +1,150 @@
+/* One edit should cost one vote. So the parts are whole branches, as near the root as they can be, each named by the
+ * function at its top. Functions whose own code may have changed are taken out of them. */
+#include "diff/speed/parts.h"
+
+#include <math.h>
+
+/* What is known of one function, as the name of a branch and for its own code. Sizes are shares of the total. */
+struct name {
+    double branch, rest; /* the branch's size, and what is left of it */
+    double vote;         /* that its own code brings from its branches */
+    uint32_t branch_part, own_part;
+    bool apart;
+};
+
+struct cutter {
+    const struct pg_figures *figures;
+    const struct pg_side_figures *sides[2];
+    const struct pg_alignment *alignment;
+    const double *self; /* per node: its share of the total, on average */
+    struct name *names; /* per function */
+    uint32_t *top;      /* per node: the function that names its branch */
+    bool *trunk;        /* per node: it is above the branches */
+    double least_share; /* of a part that votes */
+};
+
+static double own_share(const struct cutter *c, uint32_t f)
+{
+    return (c->sides[0]->function_self[f] / c->sides[0]->total + c->sides[1]->function_self[f] / c->sides[1]->total) /
+           2;
+}
+
+static double vote_for(const struct cutter *c, double share)
+{
+    return share < c->least_share ? 0 : fmin(share / PG_NOTABLE_SHARE, 1);
+}
+
+/* Says whether there are several votes, and no branch is nearly all. A function that ends nearly every stack, such as
+ * an interpreter's loop, counts as its caller's own code. */
+static bool cut_branches(struct cutter *c, double largest)
+{
+    const struct pg_node *nodes = c->alignment->nodes;
+    memset(c->trunk, 0, c->alignment->node_count * sizeof *c->trunk);
+    memset(c->names, 0, c->alignment->function_count * sizeof *c->names);
+    for (size_t n = c->alignment->node_count; n-- > 1;) {
+        c->trunk[n] |= pg_size_on(c->sides[0], nodes[n].symbol) > largest * c->sides[0]->total &&
+                       pg_size_on(c->sides[1], nodes[n].symbol) > largest * c->sides[1]->total;
+        c->trunk[nodes[n].parent] |= c->trunk[n];
+    }
+    for (size_t n = 1; n < c->alignment->node_count; n++) {
+        uint32_t parent = nodes[n].parent;
+        bool starts = parent == PG_ROOT || (c->trunk[parent] && own_share(c, nodes[n].symbol) <= PG_NEARLY_ALL);
+        c->top[n] = starts ? nodes[n].symbol : c->top[parent];
+        c->names[c->top[n]].branch += c->self[n];
+    }
+    double votes = 0, most = 0;
+    for (size_t f = 0; f < c->alignment->function_count; f++) {
+        votes += vote_for(c, c->names[f].branch);
+        most = fmax(most, c->names[f].branch);
+    }
+    return votes >= PG_LEAST_VOTERS && most <= PG_NEARLY_ALL;
+}
+
+/* Part 0 takes all that is too small to vote. A function that many branches call still has at most one vote. */
+static bool number_parts(struct pg_arena *arena, struct cutter *c, const bool *apart, struct pg_parts *parts)
+{
+    const struct pg_alignment *a = c->alignment;
+    for (uint32_t f = 0; f < a->function_count; f++) {
+        double share = own_share(c, f);
+        c->names[f].apart =
+            (!apart || apart[f]) && share >= fmax(PG_NOTABLE_SHARE, c->least_share) && share <= PG_NEARLY_ALL;
+    }
+    for (size_t n = 1; n < a->node_count; n++) {
+        struct name *own = &c->names[a->nodes[n].symbol], *top = &c->names[c->top[n]];
+        if (own->apart && c->self[n] > 0)
+            own->vote += vote_for(c, top->branch) * c->self[n] / top->branch;
+        else
+            top->rest += c->self[n];
+    }
+    PG_VEC(struct pg_part) list = {0};
+    bool ok = PG_PUSH(arena, &list, (struct pg_part){0, PG_NONE});
+    for (uint32_t f = 0; ok && f < a->function_count; f++) {
+        struct name *name = &c->names[f];
+        if (name->rest >= c->least_share) {
+            name->branch_part = (uint32_t)list.count;
+            ok =
+                PG_PUSH(arena, &list, (struct pg_part){vote_for(c, name->branch) * name->rest / name->branch, PG_NONE});
+        }
+        name->own_part = (uint32_t)list.count;
+        ok = ok && (!name->apart || PG_PUSH(arena, &list, (struct pg_part){fmin(name->vote, 1), f}));
+    }
+    for (size_t i = 0; i < list.count; i++)
+        parts->votes += list.items[i].vote;
+    parts->of = list.items;
+    parts->count = list.count;
+    return ok;
+}
+
+static uint32_t part_of(const struct cutter *c, uint32_t node)
+{
+    if (node == PG_ROOT)
+        return 0;
+    const struct name *own = &c->names[c->alignment->nodes[node].symbol];
+    return own->apart ? own->own_part : c->names[c->top[node]].branch_part;
+}
+
+static bool fill_rows(struct pg_arena *arena, const struct cutter *c, size_t head, struct pg_design design,
+                      struct pg_parts *parts)
+{
+    size_t width = pg_design_width(design);
+    struct pg_placed_runs runs;
+    double *rows = PG_NEW(arena, double, parts->count *width);
+    if (!rows || !pg_place_runs(arena, c->figures, head, design.days, &runs))
+        return false;
+    for (const struct pg_placed_run *r = runs.items; r < runs.items + runs.count; r++)
+        for (size_t n = 0; r->self && n < r->run->profile->node_count; n++)
+            if (r->self[n] > 0 && r->run->nodes[n] != PG_NONE)
+                rows[part_of(c, r->run->nodes[n]) * width + r->place] += r->self[n] * r->weight;
+    parts->rows = rows;
+    return true;
+}
+
+bool pg_parts_of(struct pg_arena *arena, const struct pg_figures *figures, size_t head, const struct pg_setup *setup,
+                 const bool *apart, struct pg_parts *parts)
+{
+    const struct pg_alignment *a = figures->alignment;
+    double totals[] = {figures->sides[0].total, figures->sides[head].total};
+    *parts = (struct pg_parts){0};
+    if (!(totals[0] > 0 && totals[1] > 0))
+        return true;
+    struct pg_arena scratch = {0};
+    double *self = pg_figures_node_self(&scratch, figures, 0);
+    const double *other = pg_figures_node_self(&scratch, figures, head);
+    double sample = setup->counted ? 2 * setup->quantum / (totals[0] + totals[1]) : 0;
+    struct cutter c = {.figures = figures,
+                       .sides = {&figures->sides[0], &figures->sides[head]},
+                       .alignment = a,
+                       .self = self,
+                       .names = PG_NEW(&scratch, struct name, a->function_count),
+                       .top = PG_NEW(&scratch, uint32_t, a->node_count),
+                       .trunk = PG_NEW(&scratch, bool, a->node_count),
+                       .least_share = fmax(PG_TELLING_SAMPLES * sample, PG_NOTABLE_SHARE * PG_NOTABLE_SHARE)};
+    bool ok = !scratch.failed;
+    for (size_t n = 0; ok && n < a->node_count; n++)
+        self[n] = (self[n] / totals[0] + other[n] / totals[1]) / 2;
+    for (int halved = 0; ok && !parts->enough && ldexp(1 - PG_STILL_PART, -halved) > PG_TRACE; halved++)
+        parts->enough = cut_branches(&c, ldexp(1 - PG_STILL_PART, -halved));
+    ok = ok && number_parts(arena, &c, apart, parts) && fill_rows(arena, &c, head, setup->design, parts);
+    pg_arena_release(&scratch);
+    return ok;
+}
