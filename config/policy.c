@@ -46,6 +46,8 @@ static void *target_of(struct pg_policy *policy, const struct section *section)
         return &policy->drifts.items[section->index];
     case PG_HOME_ACCEPTS:
         return &policy->accepts.items[section->index];
+    case PG_HOME_BENCHMARKS:
+        return &policy->benchmarks.items[section->index];
     case PG_HOME_POLICY:
         break;
     }
@@ -64,6 +66,10 @@ static bool add_target(struct pg_arena *arena, struct pg_policy *policy, struct 
     case PG_HOME_ACCEPTS:
         section->index = policy->accepts.count;
         return PG_PUSH(arena, &policy->accepts, (struct pg_accept){.title = section->title});
+    case PG_HOME_BENCHMARKS:
+        section->index = policy->benchmarks.count;
+        return PG_PUSH(arena, &policy->benchmarks,
+                       (struct pg_benchmark_section){.name = section->title + strlen("benchmark ")});
     case PG_HOME_POLICY:
         break;
     }
@@ -239,17 +245,44 @@ static bool finish_accept(struct loading *l, const struct section *section, cons
                 accept->title, accept->until);
 }
 
+static bool finish_benchmark(struct pg_policy *policy, const struct section *section, struct pg_error *err)
+{
+    const struct pg_benchmark_section *benchmark = target_of(policy, section);
+    const struct pg_origin *at = &section->origin;
+    if (benchmark->record && (benchmark->run || benchmark->profiler))
+        return pg_fail(err, at->file, at->line, "`record` stands instead of `run` and `profiler`, so keep one or the other",
+                       "[%s] has both `record` and `%s`", section->title, benchmark->run ? "run" : "profiler");
+    if (benchmark->record && !strstr(benchmark->record, "{out}"))
+        return pg_fail(err, at->file, at->line,
+                       "put {out} where the profiler takes its output file; a plain command goes in `run`",
+                       "`record` in [%s] has no {out}", section->title);
+    return benchmark->record || benchmark->run ||
+           fail_missing(section, "run", "give its command, as in run = build/bench", err);
+}
+
+static bool finish_section(struct loading *l, const struct section *section, const char *today, struct pg_error *err)
+{
+    switch (section->type->home) {
+    case PG_HOME_RULES:
+    case PG_HOME_DRIFTS:
+        return finish_rule(l->policy, section, err);
+    case PG_HOME_ACCEPTS:
+        return finish_accept(l, section, today, err);
+    case PG_HOME_BENCHMARKS:
+        return finish_benchmark(l->policy, section, err);
+    case PG_HOME_POLICY:
+        break;
+    }
+    return true;
+}
+
 static bool finish(struct loading *l, const char *today, struct pg_error *err)
 {
     if (!l->policy->total.max_increase.on)
         l->policy->total.max_unconfirmed = (struct pg_limit){0};
-    for (size_t i = 0; i < l->sections.count; i++) {
-        const struct section *section = &l->sections.items[i];
-        enum pg_section_home home = section->type->home;
-        if (home == PG_HOME_ACCEPTS ? !finish_accept(l, section, today, err)
-                                    : home != PG_HOME_POLICY && !finish_rule(l->policy, section, err))
+    for (size_t i = 0; i < l->sections.count; i++)
+        if (!finish_section(l, &l->sections.items[i], today, err))
             return false;
-    }
     return true;
 }
 

@@ -56,6 +56,17 @@ struct pg_accept {
     bool expired;
 };
 
+/* [benchmark NAME]. The commands are for the shell. It has either `run` or `record`. */
+struct pg_benchmark_section {
+    const char *name;
+    struct pg_origin origin;
+    const char *build;    /* may be NULL */
+    const char *run;      /* with no profiler in it */
+    const char *profiler; /* for `run`, in lower case; NULL if not given, which means "auto" */
+    const char *record;   /* writes a profile to {out} */
+    bool in_turns;        /* schedule = turns; the default is together */
+};
+
 struct pg_rename {
     const char *from, *to;
 };
@@ -81,6 +92,7 @@ struct pg_policy {
     struct pg_rule frames;
     PG_VEC(struct pg_rule) rules, drifts; /* in the order of the file */
     PG_VEC(struct pg_accept) accepts;     /* expired ones too */
+    PG_VEC(struct pg_benchmark_section) benchmarks;
 
     /* Run-to-run spread (standard deviation over mean) to assume where the runs cannot show it. */
     struct {

@@ -5,6 +5,7 @@
 #define POLICY(field) offsetof(struct pg_policy, field)
 #define RULE(field) offsetof(struct pg_rule, field)
 #define ACCEPT(field) offsetof(struct pg_accept, field)
+#define BENCHMARK(field) offsetof(struct pg_benchmark_section, field)
 
 /* clang-format off */
 static const struct pg_section_type sections[] = {
@@ -38,6 +39,12 @@ static const struct pg_section_type sections[] = {
         {"metric",          PG_KEY_METRIC,   RULE(metric)},
         {"max_increase",    PG_KEY_LIMIT,    RULE(max_increase)},
         {"min_share",       PG_KEY_LIMIT,    RULE(min_share)}}},
+    {"benchmark", PG_HOME_BENCHMARKS, BENCHMARK(origin), {
+        {"build",           PG_KEY_COMMAND,  BENCHMARK(build)},
+        {"run",             PG_KEY_COMMAND,  BENCHMARK(run)},
+        {"profiler",        PG_KEY_PROFILER, BENCHMARK(profiler)},
+        {"schedule",        PG_KEY_TURNS,    BENCHMARK(in_turns)},
+        {"record",          PG_KEY_COMMAND,  BENCHMARK(record)}}},
     {"noise", PG_HOME_POLICY, 0, {
         {"total_spread",    PG_KEY_SPREAD,   POLICY(noise.total_spread)},
         {"frame_spread",    PG_KEY_SPREAD,   POLICY(noise.frame_spread)}}},
@@ -160,6 +167,8 @@ enum pg_comments pg_key_comments(const struct pg_key *key)
     switch (key->type) {
     case PG_KEY_PROSE:
         return PG_COMMENTS_PROSE;
+    case PG_KEY_COMMAND:
+        return PG_COMMENTS_SHELL;
     case PG_KEY_NAME:
     case PG_KEY_PATH:
     case PG_KEY_PATTERNS:
@@ -232,6 +241,19 @@ static bool store_metric(struct pg_arena *arena, struct pg_str text, const char 
     return true;
 }
 
+static bool store_profiler(struct pg_str text, const char **profiler, struct pg_error *err)
+{
+    static const char *const names[] = {"auto", "perf", "callgrind", "go", "node", "python", "jfr", "none"};
+    for (size_t i = 0; i < PG_COUNT(names); i++) {
+        if (pg_str_is_nocase(text, names[i])) {
+            *profiler = names[i];
+            return true;
+        }
+    }
+    return pg_fail(err, NULL, 0, "write auto, perf, callgrind, go, node, python, jfr or none; any other goes in `record`",
+                   "\"%.*s\" is not a choice", PG_QUOTE(text));
+}
+
 static bool store_rename(struct pg_arena *arena, struct pg_str text, struct pg_policy *policy, struct pg_error *err)
 {
     struct pg_rename rename;
@@ -276,6 +298,10 @@ bool pg_key_store(struct pg_arena *arena, const struct pg_key *key, struct pg_va
         return pg_value_either(text, "fail", "pass", field, err);
     case PG_KEY_RAW:
         return pg_value_either(text, "stable", "raw", field, err);
+    case PG_KEY_TURNS:
+        return pg_value_either(text, "together", "turns", field, err);
+    case PG_KEY_PROFILER:
+        return store_profiler(text, field, err);
     case PG_KEY_YES:
         return pg_value_yes_or_no(text, field, err);
     case PG_KEY_DATE:
@@ -295,6 +321,7 @@ bool pg_key_store(struct pg_arena *arena, const struct pg_key *key, struct pg_va
         return store_scale(arena, text, field, err);
     case PG_KEY_PROSE:
     case PG_KEY_NAME:
+    case PG_KEY_COMMAND:
         break;
     }
     return store_text(arena, text, field, err);

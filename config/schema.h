@@ -17,11 +17,14 @@ enum pg_key_type {
     PG_KEY_WINDOW,   /* size_t */
     PG_KEY_PASS,     /* bool: fail or pass */
     PG_KEY_RAW,      /* bool: stable or raw */
+    PG_KEY_TURNS,    /* bool: together or turns */
     PG_KEY_YES,      /* bool */
     PG_KEY_DATE,     /* const char * */
     PG_KEY_PROSE,    /* const char * */
     PG_KEY_NAME,     /* const char * */
     PG_KEY_PATH,     /* const char *: from the policy file's folder */
+    PG_KEY_COMMAND,  /* const char * */
+    PG_KEY_PROFILER, /* const char * */
     PG_KEY_METRIC,   /* const char * */
     PG_KEY_METRICS,  /* struct pg_texts */
     PG_KEY_PATTERNS, /* struct pg_texts; may repeat */
@@ -36,7 +39,7 @@ struct pg_key {
 };
 
 /* Where a section's keys go: into the policy itself, or into a new item of one of its lists. */
-enum pg_section_home { PG_HOME_POLICY, PG_HOME_RULES, PG_HOME_DRIFTS, PG_HOME_ACCEPTS };
+enum pg_section_home { PG_HOME_POLICY, PG_HOME_RULES, PG_HOME_DRIFTS, PG_HOME_ACCEPTS, PG_HOME_BENCHMARKS };
 
 struct pg_section_type {
     const char *name;

@@ -12,7 +12,26 @@ static bool starts_comment(struct pg_str text, size_t at, enum pg_comments comme
         return true;
     if (at > 0 && !pg_is_space(text.ptr[at - 1]))
         return false;
-    return c == ';' || (comments == PG_COMMENTS_NAMES && (at + 1 == text.len || pg_is_space(text.ptr[at + 1])));
+    return c == ';' || comments == PG_COMMENTS_SHELL ||
+           (comments == PG_COMMENTS_NAMES && (at + 1 == text.len || pg_is_space(text.ptr[at + 1])));
+}
+
+/* Where a shell command's comment starts, or its length. PG_NOT_FOUND if a quotation is left open. */
+static size_t command_end(struct pg_str text)
+{
+    char quote = 0;
+    for (size_t at = 0; at < text.len; at++) {
+        char c = text.ptr[at];
+        if (c == '\\' && quote != '\'')
+            at++;
+        else if (c == quote)
+            quote = 0;
+        else if (!quote && (c == '"' || c == '\''))
+            quote = c;
+        else if (!quote && starts_comment(text, at, PG_COMMENTS_SHELL))
+            return at;
+    }
+    return quote ? PG_NOT_FOUND : text.len;
 }
 
 /* The length, with its marks, of the quotation that `text` starts with, or 0. */
@@ -36,6 +55,8 @@ bool pg_value_split(struct pg_str rest, enum pg_comments comments, struct pg_val
     size_t quoted = quotation_length(start), end = rest.len - start.len + quoted;
     if (quoted == 0 && pg_str_starts(start, "\""))
         return pg_fail(err, NULL, 0, "end it with \"", "the quotation is not closed");
+    if (comments == PG_COMMENTS_SHELL && (end = command_end(rest)) == PG_NOT_FOUND)
+        return pg_fail(err, NULL, 0, "close it on the same line", "the quotation is not closed");
     while (end < rest.len && !starts_comment(rest, end, comments))
         end++;
     struct pg_str text = pg_str_trim_right(pg_str_slice(rest, 0, end));

@@ -17,6 +17,7 @@ enum pg_comments {
     PG_COMMENTS_NONE,     /* --set */
     PG_COMMENTS_PROSE,    /* at ; after a blank */
     PG_COMMENTS_NAMES,    /* also at # between blanks: names hold both marks, but not like that */
+    PG_COMMENTS_SHELL,    /* at ; or # after a blank, where the shell sees no quotes either */
     PG_COMMENTS_ANYWHERE, /* at any ; or # */
 };
 

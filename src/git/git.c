@@ -17,21 +17,37 @@ static const char *copy_of(struct pg_git *git, struct pg_str text)
     return copy ? copy : no_memory(git);
 }
 
-bool pg_git_read(struct pg_git *git, const char *const *words, struct pg_str *output)
+static size_t count_words(const char *const *words)
 {
     size_t count = 0;
+    while (words[count])
+        count++;
+    return count;
+}
+
+/* Warnings and hints may come before the line that says why git gave up. */
+static struct pg_str reason_in(struct pg_str messages)
+{
+    for (struct pg_str rest = messages, line; pg_str_take_line(&rest, &line);)
+        if (pg_str_starts(line, "fatal: ") || pg_str_starts(line, "error: "))
+            return line;
+    return pg_str_take_until(&messages, '\n');
+}
+
+bool pg_git_read(struct pg_git *git, const char *const *words, struct pg_str *output)
+{
+    const char *const *launch = git->launch ? git->launch : (const char *const[]){"git", NULL};
+    size_t first = count_words(launch), count = count_words(words);
     git->complaint = "";
     if (git->failed)
         return false;
-    while (words[count])
-        count++;
-    const char **argv = PG_NEW(git->arena, const char *, count + 2);
+    const char **argv = PG_NEW(git->arena, const char *, first + count + 1);
     if (!argv) {
         no_memory(git);
         return false;
     }
-    argv[0] = "git";
-    memcpy(argv + 1, words, count * sizeof *words);
+    memcpy(argv, launch, first * sizeof *launch);
+    memcpy(argv + first, words, count * sizeof *words);
 
     struct pg_process_result result;
     if (!pg_process_run(git->arena, argv, &result, git->err)) {
@@ -43,7 +59,7 @@ bool pg_git_read(struct pg_git *git, const char *const *words, struct pg_str *ou
         pg_error_set(git->err, NULL, 0, "try again", "git was ended by signal %d", result.status - KILLED);
         git->failed = true;
     }
-    const char *complaint = result.status == 0 ? "" : copy_of(git, pg_str_take_until(&result.messages, '\n'));
+    const char *complaint = result.status == 0 ? "" : copy_of(git, reason_in(result.messages));
     git->complaint = complaint ? complaint : "";
     *output = result.output;
     return result.status == 0;

@@ -13,6 +13,7 @@ struct pg_git {
     struct pg_error *err;
     const char *complaint; /* about the last question that had no answer; may be "" */
     bool failed;
+    const char *const *launch; /* NULL, or words that stand for "git" and end with NULL, as for another repository */
 };
 
 /* What git printed, trimmed. `words` end with NULL, and hold no text of the user's but hashes and checked names. */
