@@ -250,7 +250,8 @@ static bool finish_benchmark(struct pg_policy *policy, const struct section *sec
     const struct pg_benchmark_section *benchmark = target_of(policy, section);
     const struct pg_origin *at = &section->origin;
     if (benchmark->record && (benchmark->run || benchmark->profiler))
-        return pg_fail(err, at->file, at->line, "`record` stands instead of `run` and `profiler`, so keep one or the other",
+        return pg_fail(err, at->file, at->line,
+                       "`record` stands instead of `run` and `profiler`, so keep one or the other",
                        "[%s] has both `record` and `%s`", section->title, benchmark->run ? "run" : "profiler");
     if (benchmark->record && !strstr(benchmark->record, "{out}"))
         return pg_fail(err, at->file, at->line,

@@ -250,7 +250,8 @@ static bool store_profiler(struct pg_str text, const char **profiler, struct pg_
             return true;
         }
     }
-    return pg_fail(err, NULL, 0, "write auto, perf, callgrind, go, node, python, jfr or none; any other goes in `record`",
+    return pg_fail(err, NULL, 0,
+                   "write auto, perf, callgrind, go, node, python, jfr or none; any other goes in `record`",
                    "\"%.*s\" is not a choice", PG_QUOTE(text));
 }
 

@@ -31,10 +31,10 @@ struct pg_command {
 };
 
 extern const struct pg_command pg_command_show, pg_command_diff, pg_command_gate, pg_command_convert, pg_command_run,
-    pg_command_calibrate, pg_command_init, pg_command_baseline, pg_command_history;
+    pg_command_calibrate, pg_command_init, pg_command_baseline, pg_command_history, pg_command_check;
 
 /* In the order of the help. */
-enum { PG_COMMAND_COUNT = 9 };
+enum { PG_COMMAND_COUNT = 10 };
 extern const struct pg_command *const pg_commands[PG_COMMAND_COUNT];
 
 /* Where the user wants reports: standard output first, then each -o. Planning comes before any long work, so that

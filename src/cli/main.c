@@ -15,6 +15,7 @@ static void describe_program(struct pg_output *out)
         pg_printf(out, "  %-10s %s\n", pg_commands[i]->name, pg_commands[i]->summary);
     pg_puts(out, "\nA side is a file, a folder of runs, a quoted glob, - for standard input, or a\n"
                  "stored baseline: @latest, @merge-base, @COMMIT or @PIN.\n\nExamples:\n"
+                 "  profgate check --build make -- ./bench\n"
                  "  profgate show cpu.pprof\n"
                  "  profgate diff before.folded after.folded -o diff.html\n"
                  "  profgate gate runs/base runs/head\n"

@@ -15,6 +15,7 @@ enum pg_command_id {
     PG_INIT = 1 << 6,
     PG_BASELINE = 1 << 7,
     PG_HISTORY = 1 << 8,
+    PG_CHECK = 1 << 9,
 };
 
 /* A count that was not given is PG_UNSET; a text is NULL. */
@@ -32,6 +33,9 @@ struct pg_options {
 
     const char *base, *head, *budget, *out_dir; /* run */
     size_t runs, min_runs, warmup, seed;
+
+    const char *base_revision, *build; /* check */
+    struct pg_texts benchmarks;
 
     const char *commit, *branch, *time, *older_than; /* baseline */
     size_t keep;

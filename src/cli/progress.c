@@ -1,9 +1,13 @@
 #include "cli/progress.h"
 
+#include "base/instant.h"
+
+#include <math.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -21,6 +25,21 @@ static bool wait_ms(struct pg_progress *progress, long ms)
     return progress->running;
 }
 
+/* Cut to the terminal's width, since a line that wraps cannot be wiped. */
+static void draw_line(const struct pg_progress *progress, long seconds)
+{
+    char detail[48] = "", line[sizeof progress->stage + 2 * sizeof detail];
+    size_t megabytes = atomic_load(&progress->bytes) / 1000000;
+    if (progress->due > 0)
+        snprintf(detail, sizeof detail, "; up to %.0fs left", ceil(fmax(progress->due - pg_seconds_now(), 1)));
+    else if (megabytes > 0)
+        snprintf(detail, sizeof detail, ": %zu MB", megabytes);
+    snprintf(line, sizeof line, "%lds  %s%s", seconds, progress->stage, detail);
+    struct winsize size;
+    int width = ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col - 1 : (int)sizeof line;
+    fprintf(stderr, "\r\x1B[K%.*s", width, line);
+}
+
 static void *draw(void *argument)
 {
     struct pg_progress *progress = argument;
@@ -29,10 +48,7 @@ static void *draw(void *argument)
     pthread_sigmask(SIG_BLOCK, &all, NULL); /* so that the main thread can hold signals off */
     pthread_mutex_lock(&progress->lock);
     for (long ms = QUIET_MS; wait_ms(progress, ms == QUIET_MS ? QUIET_MS : REDRAW_MS); ms += REDRAW_MS) {
-        size_t megabytes = atomic_load(&progress->bytes) / 1000000;
-        fprintf(stderr, "\r\x1B[K%lds  %s", ms / 1000, progress->stage);
-        if (megabytes > 0)
-            fprintf(stderr, ": %zu MB", megabytes);
+        draw_line(progress, ms / 1000);
         progress->drawn = true;
     }
     pthread_mutex_unlock(&progress->lock);
@@ -57,8 +73,24 @@ void pg_progress_stage(struct pg_progress *progress, const char *format, ...)
     pthread_mutex_lock(&progress->lock);
     vsnprintf(progress->stage, sizeof progress->stage, format, args);
     atomic_store(&progress->bytes, 0);
+    progress->due = 0;
     pthread_mutex_unlock(&progress->lock);
     va_end(args);
+}
+
+void pg_progress_expect(struct pg_progress *progress, double seconds)
+{
+    pthread_mutex_lock(&progress->lock);
+    progress->due = isfinite(seconds) ? pg_seconds_now() + seconds : 0;
+    pthread_mutex_unlock(&progress->lock);
+}
+
+void pg_progress_print(struct pg_progress *progress, const char *message)
+{
+    pthread_mutex_lock(&progress->lock);
+    fprintf(stderr, "%sprofgate: %s\n", progress->drawn ? "\r\x1B[K" : "", message);
+    progress->drawn = false;
+    pthread_mutex_unlock(&progress->lock);
 }
 
 void pg_progress_stop(struct pg_progress *progress)

@@ -41,6 +41,8 @@ struct pg_finding {
     const char *via;               /* NULL, or the caller or callee in which the rule was broken */
     double via_ratio;
     size_t runs_needed;
+
+    const struct pg_result *benchmark; /* NULL, or the one of the result's `benchmarks` that this comes from */
 };
 
 struct pg_findings {
@@ -67,7 +69,19 @@ struct pg_result {
     struct pg_texts doubts;      /* sentences: why the verdict is inconclusive, and how to settle it */
     struct pg_texts notes;       /* sentences: facts about the set-up, such as which stored baseline was taken */
     struct pg_texts warnings;
+
+    /* After pg_merge_results. The verdict, findings and sentences then span all benchmarks, while the alignment and the
+     * metrics are those of the first, which is the worst. */
+    const char *name; /* of the benchmark; may be NULL */
+    const struct pg_result *benchmarks;
+    size_t benchmark_count;
 };
+
+/* The result whose alignment and metrics the finding's ids refer to. */
+static inline const struct pg_result *pg_result_of(const struct pg_result *result, const struct pg_finding *finding)
+{
+    return finding->benchmark ? finding->benchmark : result;
+}
 
 /* "pass", "fail" or "inconclusive". */
 const char *pg_verdict_name(enum pg_verdict verdict);

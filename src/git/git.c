@@ -25,6 +25,17 @@ static size_t count_words(const char *const *words)
     return count;
 }
 
+bool pg_git_launch_as(struct pg_git *git, const char *const *words)
+{
+    size_t count = count_words(words);
+    const char **copy = PG_NEW(git->arena, const char *, count + 1);
+    if (copy)
+        git->launch = memcpy(copy, words, count * sizeof *words);
+    else
+        no_memory(git);
+    return !git->failed;
+}
+
 /* Warnings and hints may come before the line that says why git gave up. */
 static struct pg_str reason_in(struct pg_str messages)
 {

@@ -23,6 +23,9 @@ const char *pg_git_run(struct pg_git *git, const char *const *words);
 /* Likewise, but the bytes as they are, for output with -z. */
 bool pg_git_read(struct pg_git *git, const char *const *words, struct pg_str *output);
 
+/* Sets `launch` to a copy of the list. */
+bool pg_git_launch_as(struct pg_git *git, const char *const *words);
+
 /* Formats into the arena. If memory runs out it fails `git` and gives "". */
 PG_PRINTF(2, 3) const char *pg_git_printf(struct pg_git *git, const char *format, ...);
 

@@ -1,0 +1,140 @@
+#include "check/check.h"
+
+#include "base/hash.h"
+#include "check/prepare.h"
+#include "check/relocate.h"
+
+#include <signal.h>
+
+static const char *label_of(struct pg_git *git, const char *commit, size_t side)
+{
+    return commit ? pg_git_printf(git, "the %s (%.*s)", pg_recorded_side_name(side), PG_SHORT_COMMIT(commit))
+                  : "the working tree";
+}
+
+/* A signal to end waits meanwhile, so that a half-made snapshot is removed first. Children get it at once. */
+static bool prepare(struct pg_checker *c)
+{
+    sigset_t endings, before;
+    sigemptyset(&endings);
+    sigaddset(&endings, SIGINT);
+    sigaddset(&endings, SIGTERM);
+    sigaddset(&endings, SIGHUP);
+    pthread_sigmask(SIG_BLOCK, &endings, &before);
+    bool ok = pg_slot_take(c->git->arena, &c->cache, 0, 0, &c->scratch, c->git->err) && pg_prepare_sides(c);
+    pg_slot_release(&c->scratch);
+    for (size_t i = 0; i < c->build_count; i++)
+        for (size_t s = 0; s < PG_RECORDED_SIDES; s++)
+            if (!c->builds[i].snapshots[s].slot.kept)
+                pg_slot_release(&c->builds[i].snapshots[s].slot);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return ok;
+}
+
+static bool describe(const struct pg_checker *c, size_t index, struct pg_benchmark *benchmark)
+{
+    const struct pg_benchmark_section *section = &c->request->benchmarks[index];
+    const struct pg_build *build = c->build_of[index];
+    *benchmark = (struct pg_benchmark){.name = section->name,
+                                       .original = c->request->repository->top,
+                                       .profiler = section->record ? PG_PROFILER_COMMAND : PG_PROFILER_AUTO,
+                                       .together = !section->in_turns};
+    for (size_t s = 0; s < PG_RECORDED_SIDES; s++) {
+        benchmark->folders[s] = build->folders[s];
+        benchmark->trees[s] = build->snapshots[s].root;
+        benchmark->commands[s] = section->record ? section->record : section->run;
+    }
+    return !section->profiler || pg_profiler_named(section->profiler, &benchmark->profiler, c->git->err);
+}
+
+static bool list_benchmarks(const struct pg_checker *c, struct pg_record_request *record)
+{
+    struct pg_benchmark *benchmarks = PG_NEW(c->git->arena, struct pg_benchmark, c->request->benchmark_count);
+    if (!benchmarks)
+        return pg_fail_memory(c->git->err);
+    record->benchmarks = benchmarks;
+    record->benchmark_count = 0;
+    for (size_t i = 0; i < c->request->benchmark_count; i++)
+        if (c->build_of[i] && !describe(c, i, &benchmarks[record->benchmark_count++]))
+            return false;
+    if (record->benchmark_count > 0)
+        return true;
+    c->checked->fault = PG_CHECK_LACKING;
+    return pg_fail(c->git->err, NULL, 0, "commit the benchmark by itself first, and name that commit with --base",
+                   "%s, so there is nothing to compare", c->checked->lacking.items[0]);
+}
+
+static void explain_failure(const struct pg_checker *c, const struct pg_recording *recording)
+{
+    struct pg_error *err = c->git->err, cause = *err;
+    c->checked->signal = recording->signal;
+    if (!recording->culprit)
+        return;
+    c->checked->fault = PG_CHECK_RUN;
+    c->checked->side = recording->side;
+    const char *name = recording->culprit->name;
+    const char *remedy =
+        "a snapshot has none of the files that git ignores, so build the program with --build or `build`";
+    pg_error_set(err, cause.file, cause.line, recording->not_found ? remedy : cause.remedy,
+                 "the benchmark%s%s%s failed in %s: %s", name ? " \"" : "", name ? name : "", name ? "\"" : "",
+                 c->labels[recording->side], cause.cause);
+}
+
+static bool record_in(const struct pg_checker *c, struct pg_record_request record, const char *root)
+{
+    struct pg_arena *arena = c->git->arena;
+    struct pg_run_folder folder;
+    struct pg_recording recording = {0};
+    record.folder = &folder;
+    if (!pg_run_folder_make(arena, root, &folder, c->git->err))
+        return false;
+    if (!pg_record(arena, &record, &recording, c->git->err)) {
+        pg_run_folder_give_up(&folder);
+        explain_failure(c, &recording);
+        return false;
+    }
+    c->checked->recorded = recording.benchmarks;
+    c->checked->count = record.benchmark_count;
+    for (size_t i = 0; i < record.benchmark_count; i++) {
+        struct pg_result *result = &recording.benchmarks[i].result;
+        result->name = record.benchmarks[i].name;
+        if (!pg_relocate(arena, record.benchmarks[i].trees, result, c->git->err))
+            return false;
+    }
+    return true;
+}
+
+/* The runs are kept on failure too, since messages point to their logs. */
+static bool record(const struct pg_checker *c, struct pg_slot *runs)
+{
+    struct pg_record_request record = c->request->record;
+    const char *top = c->request->repository->top;
+    struct pg_error ignored; /* the slot is then emptied, and the verdict stands */
+    if (!list_benchmarks(c, &record))
+        return false;
+    if (c->request->out_dir)
+        return record_in(c, record, c->request->out_dir);
+    if (!pg_slot_take(c->git->arena, &c->cache, 0, pg_hash(top, strlen(top), 1), runs, c->git->err))
+        return false;
+    bool ok = record_in(c, record, runs->folder);
+    pg_slot_keep(runs, &ignored);
+    return ok;
+}
+
+bool pg_check(struct pg_git *git, const struct pg_check_request *request, struct pg_checked *checked)
+{
+    struct pg_checker c = {.git = git, .request = request, .checked = checked};
+    struct pg_slot runs = {0};
+    *checked = (struct pg_checked){0};
+    for (size_t s = 0; s < PG_RECORDED_SIDES; s++)
+        c.labels[s] = label_of(git, request->commits[s], s);
+    if (git->failed || !pg_cache_open(git->arena, request->repository->top, &c.cache, git->err))
+        return false;
+    bool ok = prepare(&c) && record(&c, &runs);
+    pg_cache_trim(&c.cache);
+    pg_slot_release(&runs);
+    for (size_t i = 0; i < c.build_count; i++)
+        for (size_t s = 0; s < PG_RECORDED_SIDES; s++)
+            pg_slot_release(&c.builds[i].snapshots[s].slot);
+    return ok;
+}
