@@ -56,7 +56,7 @@ require_conda() {
 }
 
 build_packages=(libc6-dev cmake:cmake ninja:ninja-build libcsv-dev libgsl-dev libiberty-dev libinih-dev libpcre2-dev
-    libunistring-dev libxxhash-dev libyajl-dev zlib1g-dev libzstd-dev)
+    libdw-dev libelf-dev libunistring-dev libxxhash-dev libyajl-dev zlib1g-dev libzstd-dev)
 [[ -n ${CC:-} ]] || build_packages+=(cc:gcc)
 # shellcheck disable=SC2034 # for the scripts that source this one
 test_packages=("${build_packages[@]}" libcmocka-dev python3:python3 python3-yaml git:git time cmark-gfm:cmark-gfm)

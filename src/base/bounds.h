@@ -10,6 +10,7 @@
 #define PG_MAX_ALL_NAMES_BYTES ((size_t)512 << 20) /* in one profile, modules included */
 #define PG_MAX_WHOLE_BYTES ((size_t)1 << 30)       /* a format that must be held in memory to be read */
 #define PG_MAX_STACK_DEPTH ((size_t)1000000)
+#define PG_MAX_SITE_DEPTH ((size_t)512)             /* frames, from the leaf, whose lines get a stack's cost */
 #define PG_MAX_FRAMES ((size_t)50000000)            /* distinct call paths in one tree */
 #define PG_MAX_WRITTEN_FRAMES ((uint64_t)250000000) /* in all the stacks that `convert` spells out */
 #define PG_MAX_METRICS ((size_t)64)

@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "check/prepare.h"
 #include "check/relocate.h"
+#include "lines/lines.h"
 
 #include <signal.h>
 
@@ -97,8 +98,10 @@ static bool record_in(const struct pg_checker *c, struct pg_record_request recor
     c->checked->count = record.benchmark_count;
     for (size_t i = 0; i < record.benchmark_count; i++) {
         struct pg_result *result = &recording.benchmarks[i].result;
+        const char *const *trees = record.benchmarks[i].trees;
+        struct pg_source_folders sources = {trees[PG_BASE_SIDE], trees[PG_HEAD_SIDE], .save = true};
         result->name = record.benchmarks[i].name;
-        if (!pg_relocate(arena, record.benchmarks[i].trees, result, c->git->err))
+        if (!pg_find_lines(arena, &sources, result, c->git->err) || !pg_relocate(arena, trees, result, c->git->err))
             return false;
     }
     return true;

@@ -60,6 +60,9 @@ bool pg_spare_inputs(struct pg_context *context, const struct pg_paths *inputs);
 /* The width and colour that suit a destination; the other options are left at zero. */
 struct pg_report_options pg_style_for(const struct pg_context *context, struct pg_destination to);
 
+/* pg_find_lines, with the checkout around the working folder, if there is one, as the head's sources. */
+bool pg_find_lines_here(struct pg_context *context, bool save, struct pg_result *result);
+
 /* Renders whichever of `result` and `history` is not NULL to every destination. */
 bool pg_write_reports(struct pg_context *context, const struct pg_destinations *destinations,
                       const struct pg_result *result, const struct pg_history *history);

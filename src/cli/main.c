@@ -71,7 +71,7 @@ static const struct pg_command *find_command(const char *name, struct pg_error *
     return NULL;
 }
 
-static bool load_policy(struct pg_context *context)
+static bool load_policy(struct pg_context *context, const struct pg_command *command)
 {
     const struct pg_options *options = &context->options;
     const struct pg_policy *policy = &context->policy;
@@ -88,6 +88,7 @@ static bool load_policy(struct pg_context *context)
     context->read = (struct pg_read_options){
         .format = options->input_format,
         .lenient = options->lenient,
+        .lines = !(command->id & (PG_SHOW | PG_CONVERT | PG_CALIBRATE | PG_BASELINE | PG_HISTORY)),
         .csv = {policy->csv.function, policy->csv.path, policy->csv.module, policy->csv.run, policy->csv.values},
         .threads = options->threads == PG_UNSET ? 0 : options->threads,
         .counter = &context->progress->bytes};
@@ -107,7 +108,7 @@ static bool run_command(struct pg_context *context, const struct pg_command *com
                                                       : "--help has examples",
                        "too %s operands for: profgate %s %s", given < command->least_operands ? "few" : "many",
                        command->name, command->operands);
-    return (command->id == PG_INIT || load_policy(context)) && command->run(context);
+    return (command->id == PG_INIT || load_policy(context, command)) && command->run(context);
 }
 
 static bool dispatch(struct pg_context *context, char *const *words, size_t count)

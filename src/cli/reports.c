@@ -1,5 +1,6 @@
 /* Which reports to write, and writing them. */
 #include "cli/command.h"
+#include "lines/lines.h"
 #include "model/redact.h"
 #include "report/common/escape.h"
 
@@ -101,21 +102,36 @@ struct pg_report_options pg_style_for(const struct pg_context *context, struct p
                                       .colour = !to.path && wants_colour(context->options.colour)};
 }
 
-/* The nearest folder upwards that holds .git, else the working folder; NULL if that is unknown. It is spelt as
- * profiles spell their paths. */
-static const char *find_source_root(char root[PATH_MAX])
+/* Gives the nearest folder upwards that holds .git. If there is none it gives the working folder, or "" if that is
+ * unknown, and is false. */
+static bool find_checkout(char root[PATH_MAX])
 {
     char probe[PATH_MAX + sizeof "/.git"];
     if (!getcwd(root, PATH_MAX - 1))
-        return NULL;
+        root[0] = '\0';
     for (size_t length = strlen(root); length > 0; length = pg_str_find_last((struct pg_str){root, length}, '/')) {
         memcpy(probe, root, length);
         memcpy(probe + length, "/.git", sizeof "/.git");
         if (access(probe, F_OK) == 0) {
             root[length] = '\0';
-            break;
+            return true;
         }
     }
+    return false;
+}
+
+bool pg_find_lines_here(struct pg_context *context, bool save, struct pg_result *result)
+{
+    char root[PATH_MAX];
+    struct pg_source_folders folders = {.head = find_checkout(root) ? root : NULL, .save = save};
+    return pg_find_lines(context->arena, &folders, result, context->err);
+}
+
+/* The checkout or else the working folder, spelt as profiles spell their paths; NULL if it is unknown. */
+static const char *find_source_root(char root[PATH_MAX])
+{
+    if (!find_checkout(root) && !root[0])
+        return NULL;
     size_t length = strlen(root);
     root[length++] = '/';
     root[pg_redact(root, length)] = '\0';

@@ -42,6 +42,7 @@ struct pg_finding {
     double via_ratio;
     size_t runs_needed;
 
+    const struct pg_lines *lines;      /* NULL until lines/lines.h finds them */
     const struct pg_result *benchmark; /* NULL, or the one of the result's `benchmarks` that this comes from */
 };
 

@@ -93,6 +93,20 @@ uint32_t pg_builder_symbol(struct pg_builder *b, struct pg_str name, struct pg_s
     return PG_PUSH(b->arena, &b->symbols, symbol) ? id : no_memory(b);
 }
 
+static const char *keep_file(struct pg_builder *b, struct pg_str cleaned)
+{
+    uint32_t id = pg_strings_intern(b->arena, &b->files, cleaned);
+    if (id != PG_NONE)
+        return b->files.list.items[id].ptr;
+    no_memory(b);
+    return NULL;
+}
+
+const char *pg_builder_file(struct pg_builder *b, struct pg_str file)
+{
+    return clean(b, &file) ? keep_file(b, file) : NULL;
+}
+
 bool pg_builder_locate(struct pg_builder *b, uint32_t symbol, struct pg_str file, uint64_t line)
 {
     if (symbol == PG_NONE || (file.len > 0 && !clean(b, &file)))
@@ -100,12 +114,8 @@ bool pg_builder_locate(struct pg_builder *b, uint32_t symbol, struct pg_str file
     struct pg_symbol *s = &b->symbols.items[symbol];
     if (file.len == 0 || (s->file && !pg_str_is(file, s->file)))
         return true;
-    if (!s->file) {
-        uint32_t id = pg_strings_intern(b->arena, &b->files, file);
-        if (id == PG_NONE)
-            return pg_fail_memory(b->err);
-        s->file = b->files.list.items[id].ptr;
-    }
+    if (!s->file && !(s->file = keep_file(b, file)))
+        return false;
     if (line > 0 && line <= UINT32_MAX && (s->line == 0 || line < s->line))
         s->line = (uint32_t)line;
     return true;
@@ -330,7 +340,8 @@ const struct pg_profile *pg_builder_finish(struct pg_builder *b, const char *sou
                                    .default_metric = b->default_metric < b->metrics.count ? b->default_metric : 0,
                                    .warnings = b->warnings.items,
                                    .warning_count = b->warnings.count};
-    if (!(b->per_function ? finish_functions(b, profile, values) : finish_stacks(b, values)) || !check_depth(b))
+    if (!(b->per_function ? finish_functions(b, profile, values) : finish_stacks(b, values)) || !check_depth(b) ||
+        !pg_builder_finish_sites(b, profile, values))
         return NULL;
     pg_tree_seal(b->arena, &b->tree);
     pg_arena_free(b->arena, b->symbol_keys.slots);

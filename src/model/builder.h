@@ -22,8 +22,15 @@ struct pg_column {
     size_t count, capacity;
 };
 
+struct pg_site_costs {
+    struct pg_site_cost *items;
+    size_t count, capacity;
+};
+
 struct pg_builder_values {
     struct pg_column self, function_self, function_inclusive, edge_cost;
+    struct pg_site_costs sites;
+    uint32_t site_lender; /* 0, or 1 + the metric whose shares stand for these */
 };
 
 struct pg_builder {
@@ -48,6 +55,12 @@ struct pg_builder {
     uint32_t last_edge;
     size_t name_bytes;
     bool per_function;
+    PG_VEC(struct pg_site) sites;
+    struct pg_idmap site_ids;
+    PG_VEC(uint32_t) stack;      /* the sites that were entered last, one for each function */
+    PG_VEC(uint32_t) last_stack; /* per symbol: the number of the last stack that held it */
+    uint32_t stack_number;
+    bool stack_has_leaf;
 };
 
 bool pg_builder_init(struct pg_builder *b, struct pg_arena *arena, struct pg_error *err);
@@ -74,10 +87,30 @@ bool pg_builder_add_self(struct pg_builder *b, uint32_t symbol, uint32_t metric,
 bool pg_builder_add_inclusive(struct pg_builder *b, uint32_t symbol, uint32_t metric, double value);
 bool pg_builder_add_edge(struct pg_builder *b, uint32_t caller, uint32_t callee, uint32_t metric, double cost);
 
+/* The profile's own copy of a file's name, which is not empty. NULL on failure. */
+const char *pg_builder_file(struct pg_builder *b, struct pg_str file);
+
+/* Costs by place within a function, which come on top of either kind of figures. Both find or add. The file of a
+ * site comes from pg_builder_file, and its address is copied; a line lies in the symbol's file, and 0 is unknown. */
+uint32_t pg_builder_site(struct pg_builder *b, struct pg_site site);
+uint32_t pg_builder_line(struct pg_builder *b, uint32_t symbol, uint64_t line);
+bool pg_builder_add_site(struct pg_builder *b, uint32_t site, uint32_t metric, struct pg_site_cost cost);
+
+/* The same for a whole stack: enter its sites from the leaf up, with PG_NONE for a frame that has none, and then add
+ * its value in each metric. Frames past PG_MAX_SITE_DEPTH are passed over. */
+bool pg_builder_enter_sites(struct pg_builder *b, const uint32_t *sites, size_t count);
+bool pg_builder_add_to_sites(struct pg_builder *b, uint32_t metric, double value);
+
+/* For a metric that goes with another, as samples do with their time: its sites get the lender's shares. */
+void pg_builder_borrow_sites(struct pg_builder *b, uint32_t metric, uint32_t lender);
+
 /* Something that the user should know about this profile. Reports put the file's name before it. */
 PG_PRINTF(2, 3) bool pg_builder_warn(struct pg_builder *b, const char *format, ...);
 
 /* Checks the whole and returns the profile, or NULL. The builder is spent. `format` is borrowed. */
 const struct pg_profile *pg_builder_finish(struct pg_builder *b, const char *source, const char *format);
+
+/* Private to src/model. */
+bool pg_builder_finish_sites(struct pg_builder *b, struct pg_profile *profile, struct pg_values *values);
 
 #endif

@@ -63,7 +63,7 @@ static bool split_bracketed(struct pg_str text, struct pg_frame_text *frame)
     }
     if (open < 2 || text.ptr[open - 1] != ' ')
         return false;
-    struct pg_frame_text found = {pg_str_slice(text, 0, open - 1), pg_str_from(text, open + 1), 0};
+    struct pg_frame_text found = {pg_str_slice(text, 0, open - 1), pg_str_from(text, open + 1), 0, true};
     if (!pg_cut_position(&found.file, &found.line) && !is_file_name(found.file))
         return false;
     *frame = found;
@@ -77,14 +77,14 @@ static bool split_suffixed(struct pg_str text, struct pg_frame_text *frame)
         return false;
     size_t colon = pg_str_find_last(text, ':');
     if (colon != PG_NOT_FOUND && colon + 1 < text.len && is_file_name(pg_str_slice(text, 0, colon))) {
-        *frame = (struct pg_frame_text){pg_str_from(text, colon + 1), pg_str_slice(text, 0, colon), line};
+        *frame = (struct pg_frame_text){pg_str_from(text, colon + 1), pg_str_slice(text, 0, colon), line, true};
         return true;
     }
     struct pg_str file = pg_str_take_last_word(&text);
     text = pg_str_trim_right(text);
     if (text.len == 0 || !(is_file_name(file) || pg_str_starts(file, "node:")))
         return false;
-    *frame = (struct pg_frame_text){text, file, line};
+    *frame = (struct pg_frame_text){text, file, line, false};
     return true;
 }
 
@@ -97,9 +97,9 @@ static bool split_dashed(struct pg_str text, struct pg_frame_text *frame)
     struct pg_str left = pg_str_slice(text, 0, dash), right = pg_str_from(text, dash + strlen(" - "));
     uint64_t line = 0;
     if (pg_cut_position(&right, &line) || pg_str_is(right, "(unknown)"))
-        *frame = (struct pg_frame_text){left, right, line};
+        *frame = (struct pg_frame_text){left, right, line, true};
     else if (pg_cut_position(&left, &line) && is_file_name(left))
-        *frame = (struct pg_frame_text){right, left, line};
+        *frame = (struct pg_frame_text){right, left, line, true};
     else
         return false;
     return true;
@@ -110,7 +110,7 @@ static bool split_pstats(struct pg_str text, struct pg_frame_text *frame)
     size_t open = pg_str_cut_suffix(&text, ")") ? pg_str_find_last(text, '(') : PG_NOT_FOUND;
     if (open == PG_NOT_FOUND)
         return false;
-    struct pg_frame_text found = {pg_str_from(text, open + 1), pg_str_slice(text, 0, open), 0};
+    struct pg_frame_text found = {pg_str_from(text, open + 1), pg_str_slice(text, 0, open), 0, false};
     if (!cut_number(&found.file, &found.line) || !is_file_name(found.file))
         return false;
     *frame = found;
@@ -125,7 +125,7 @@ static bool split_trampoline(struct pg_str text, struct pg_frame_text *frame)
     text.len = strlen("py::") + pg_str_take_until(&file, ':').len;
     if (file.len == 0 || file.ptr[0] == ':') /* C++ in a namespace py */
         return false;
-    *frame = (struct pg_frame_text){text, file, 0};
+    *frame = (struct pg_frame_text){text, file, 0, false};
     return true;
 }
 
@@ -134,7 +134,7 @@ struct pg_frame_text pg_frame_text_split(struct pg_str text)
     text = pg_str_trim(text);
     cut_mark(&text);
     cut_offset(&text);
-    struct pg_frame_text frame = {text, PG_STR(""), 0};
+    struct pg_frame_text frame = {text, PG_STR(""), 0, false};
     if (!split_trampoline(text, &frame) && !split_bracketed(text, &frame) && !split_pstats(text, &frame) &&
         !split_dashed(text, &frame))
         split_suffixed(text, &frame);

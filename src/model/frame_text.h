@@ -8,6 +8,7 @@ struct pg_frame_text {
     struct pg_str name;
     struct pg_str file; /* empty if none */
     uint64_t line;      /* 0 if none */
+    bool running;       /* the line is the one that was running, and not the function's first */
 };
 
 /* Takes apart these, and `name+0x1f` and `name_[j]`. Anything else is all name.

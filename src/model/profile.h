@@ -38,6 +38,30 @@ struct pg_symbol {
     uint32_t line;
 };
 
+/* An instruction, for profilers that leave it to the binary to tell its line. */
+struct pg_address {
+    const char *binary; /* a path on this machine, never to be shown; "" if only PG_SAVED_LINES can tell */
+    uint64_t address;   /* in the file or in memory; the two agree within a page */
+    uint32_t offset;    /* from the start of the function that holds it */
+    uint32_t depth;     /* how many inlined calls lie between that function and the site's */
+};
+
+/* A file beside the runs that keeps what their addresses were found to mean. */
+#define PG_SAVED_LINES ".lines"
+
+/* A place within a function: a line, an address, or with neither, somewhere unknown. */
+struct pg_site {
+    uint32_t symbol;
+    uint32_t line;
+    const char *file; /* for inlined code, not always the symbol's */
+    const struct pg_address *address;
+};
+
+/* What was spent at a site, and in the calls made from it. Under recursion only the innermost frame counts. */
+struct pg_site_cost {
+    double self, calls;
+};
+
 struct pg_edge {
     uint32_t caller, callee;
 };
@@ -46,6 +70,8 @@ struct pg_edge {
 struct pg_values {
     double total;       /* the sum of `self` */
     const double *self; /* per node */
+    /* Per site, as fractions of `total`, so that they hold however the run is scaled. */
+    const struct pg_site_cost *site_shares;
 
     /* Only where the profile has no stacks. */
     const double *function_self;      /* per symbol; `self` shares these out over the symbol's nodes */
@@ -62,7 +88,8 @@ struct pg_profile {
     const struct pg_symbol *symbols;
     const struct pg_node *nodes;
     const struct pg_edge *edges;
-    size_t symbol_count, node_count, edge_count;
+    const struct pg_site *sites; /* only if they were asked for; see pg_read_options */
+    size_t symbol_count, node_count, edge_count, site_count;
 
     const struct pg_metric *metrics;
     const struct pg_values *values; /* per metric */

@@ -14,6 +14,7 @@ struct pg_csv_columns {
 struct pg_read_options {
     const char *format; /* NULL: detect it from the content */
     bool lenient;       /* skip malformed lines, with a warning that counts them */
+    bool lines;         /* also keep costs by place within each function, where the format has them */
     struct pg_csv_columns csv;
     size_t threads;         /* 0: one for each core */
     atomic_size_t *counter; /* may be NULL; bytes read from files are added to it as reading goes on */

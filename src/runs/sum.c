@@ -58,6 +58,28 @@ static bool add_functions(const struct adding *a, const struct pg_values *values
     return true;
 }
 
+static bool add_sites(const struct adding *a, const struct pg_values *values, uint32_t metric)
+{
+    for (size_t s = 0; values->site_shares && s < a->part->site_count; s++) {
+        struct pg_site site = a->part->sites[s];
+        struct pg_site_cost share = values->site_shares[s];
+        struct pg_address address;
+        site.symbol = a->symbols[site.symbol];
+        if (site.file && !(site.file = pg_builder_file(a->sum, pg_str_of(site.file))))
+            return false;
+        if (site.address) {
+            address = *site.address;
+            site.address = &address;
+            if (!(address.binary = pg_arena_strdup(a->sum->arena, address.binary)))
+                return pg_fail_memory(a->sum->err);
+        }
+        if (!pg_builder_add_site(a->sum, pg_builder_site(a->sum, site), metric,
+                                 (struct pg_site_cost){share.self * values->total, share.calls * values->total}))
+            return false;
+    }
+    return true;
+}
+
 static bool add_part(struct adding *a)
 {
     const struct pg_profile *part = a->part;
@@ -65,7 +87,8 @@ static bool add_part(struct adding *a)
         return false;
     for (size_t m = 0; m < part->metric_count; m++) {
         uint32_t metric = pg_builder_metric(a->sum, part->metrics[m]);
-        if (metric == PG_NONE || !(part->has_stacks ? add_stacks : add_functions)(a, &part->values[m], metric))
+        if (metric == PG_NONE || !(part->has_stacks ? add_stacks : add_functions)(a, &part->values[m], metric) ||
+            !add_sites(a, &part->values[m], metric))
             return false;
         /* Threads are sampled at uneven rates, and the coarsest bounds the counting noise. */
         struct pg_metric *common = &a->sum->metrics.items[metric];

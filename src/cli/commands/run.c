@@ -80,7 +80,8 @@ static bool run(struct pg_context *context)
     }
     struct pg_recorded *recorded = &recording.benchmarks[0];
     if (!pg_check_drifts(context, &recorded->gate, NULL, &recorded->result) ||
-        !pg_doubt_unlike_runs(context, recorded->gate.sides, PG_RECORDED_SIDES, &recorded->result))
+        !pg_doubt_unlike_runs(context, recorded->gate.sides, PG_RECORDED_SIDES, &recorded->result) ||
+        !pg_find_lines_here(context, true, &recorded->result))
         return false;
     context->status = pg_exit_for(&recorded->result);
     return pg_write_reports(context, &destinations, &recorded->result, NULL);

@@ -254,6 +254,22 @@ static bool add_cost(struct callgrind *c, struct pg_column *column, uint32_t ind
     return true;
 }
 
+static bool add_to_line(struct callgrind *c, uint32_t call)
+{
+    struct pg_callgrind_graph *graph = &c->graph;
+    struct pg_callgrind_line line = {c->piece, c->inlined_file, (uint32_t)c->numbers.line,
+                                     call == PG_NONE ? PG_NONE : graph->calls.items[call].callee};
+    bool goes_on =
+        graph->lines.count > 0 && memcmp(&graph->lines.items[graph->lines.count - 1], &line, sizeof line) == 0;
+    if (!goes_on && !PG_PUSH(c->r->scratch, &graph->lines, line))
+        return pg_fail_memory(c->r->err);
+    for (size_t i = 0; i < c->numbers.count; i++)
+        if (c->numbers.costs[i] > 0 &&
+            !add_cost(c, &graph->costs[c->metric_of[i]].line, (uint32_t)graph->lines.count - 1, c->numbers.costs[i]))
+            return false;
+    return true;
+}
+
 static bool read_costs(struct callgrind *c, struct pg_str line)
 {
     uint32_t call = c->call;
@@ -275,7 +291,7 @@ static bool read_costs(struct callgrind *c, struct pg_str line)
             !(call == PG_NONE ? add_cost(c, &costs->self, c->piece, cost) : add_cost(c, &costs->call, call, cost)))
             return false;
     }
-    return true;
+    return !c->r->options->lines || c->numbers.line == 0 || c->numbers.line > UINT32_MAX || add_to_line(c, call);
 }
 
 static bool check_closed(struct callgrind *c)

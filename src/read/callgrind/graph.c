@@ -185,6 +185,35 @@ static bool add_counts(const struct build *b)
     return true;
 }
 
+/* A call that leads back to its caller is left out: it holds the cost of the function's other lines again. */
+static bool add_lines(const struct build *b)
+{
+    const struct pg_callgrind_graph *graph = b->graph;
+    const char **files = PG_NEW(b->scratch, const char *, graph->strings.list.count);
+    if (!files)
+        return pg_fail_memory(b->out->err);
+    for (size_t i = 0; i < graph->lines.count; i++) {
+        struct pg_callgrind_line line = graph->lines.items[i];
+        struct pg_str file = graph->strings.list.items[line.file];
+        uint32_t symbol = b->owners[line.piece].symbol;
+        bool is_call = line.callee != PG_NONE;
+        if (!pg_callgrind_is_known(file) || (is_call && b->leader[b->owners[line.callee].symbol] == b->leader[symbol]))
+            continue;
+        if (!files[line.file] && !(files[line.file] = pg_builder_file(b->out, file)))
+            return false;
+        uint32_t site = pg_builder_site(b->out, (struct pg_site){symbol, line.line, files[line.file], NULL});
+        if (site == PG_NONE)
+            return false;
+        for (uint32_t metric = 0; metric < b->out->metrics.count; metric++) {
+            double cost = value_at(&graph->costs[metric].line, i) * graph->costs[metric].scale;
+            if (cost > 0 && !pg_builder_add_site(b->out, site, metric,
+                                                 (struct pg_site_cost){is_call ? 0 : cost, is_call ? cost : 0}))
+                return false;
+        }
+    }
+    return true;
+}
+
 /* With --separate-recs=1 Valgrind marks nothing, which shows when an outermost piece calls itself. */
 static bool is_recursion_marked(const struct build *b)
 {
@@ -209,5 +238,5 @@ bool pg_callgrind_build(const struct pg_callgrind_graph *graph, struct pg_builde
     for (uint32_t metric = 0; metric < out->metrics.count; metric++)
         if (!add_event(&b, metric))
             return false;
-    return graph->calls.count == 0 || add_counts(&b);
+    return (graph->lines.count == 0 || add_lines(&b)) && (graph->calls.count == 0 || add_counts(&b));
 }

@@ -17,10 +17,17 @@ struct pg_callgrind_call {
     double count;
 };
 
+/* Cost lines in a row that share their place in the source. */
+struct pg_callgrind_line {
+    uint32_t piece, file, line;
+    uint32_t callee; /* a piece; PG_NONE for the function's own cost */
+};
+
 /* Columns may be shorter than the list that they belong to; the rest is 0. */
 struct pg_callgrind_costs {
     struct pg_column self; /* per piece */
     struct pg_column call; /* per call */
+    struct pg_column line; /* per line */
     double scale;          /* from the file's unit to the metric's */
 };
 
@@ -28,6 +35,7 @@ struct pg_callgrind_graph {
     struct pg_strings strings;
     PG_VEC(struct pg_callgrind_piece) pieces;
     PG_VEC(struct pg_callgrind_call) calls;
+    PG_VEC(struct pg_callgrind_line) lines;          /* if they were asked for */
     struct pg_callgrind_costs costs[PG_MAX_METRICS]; /* per metric of the builder */
     bool native;          /* from Valgrind, or shaped as if it were: files follow inlined code */
     bool splits_inlined;  /* even fl= follows it, so one name in two files may be one function */

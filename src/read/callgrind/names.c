@@ -45,7 +45,7 @@ static struct name split_name(struct pg_str text, bool native)
     return name;
 }
 
-static bool is_known(struct pg_str path)
+bool pg_callgrind_is_known(struct pg_str path)
 {
     return path.len > 0 && !pg_str_is(path, "???") && !pg_str_is(path, "~");
 }
@@ -64,7 +64,7 @@ static bool ends_in_any(struct pg_str text, const char *endings)
 static enum rank rank_of(const struct pg_callgrind_graph *graph, const struct pg_callgrind_piece *piece)
 {
     struct pg_str path = graph->strings.list.items[piece->file];
-    if (!is_known(path))
+    if (!pg_callgrind_is_known(path))
         return NO_FILE;
     if (!piece->defined)
         return GUESSED;
@@ -99,7 +99,8 @@ static uint32_t make_symbol(const struct pg_callgrind_graph *graph, const struct
         home = file;
     struct pg_str module = name.module;
     if (module.len == 0)
-        module = pg_str_base_name(is_system_library(object) || (home.len == 0 && is_known(object)) ? object : home);
+        module = pg_str_base_name(is_system_library(object) || (home.len == 0 && pg_callgrind_is_known(object)) ? object
+                                                                                                                : home);
     uint32_t symbol = pg_builder_symbol(out, name.function, module);
     return pg_builder_locate(out, symbol, home, pg_str_same(home, file) ? piece->line : 0) ? symbol : PG_NONE;
 }

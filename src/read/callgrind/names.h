@@ -13,6 +13,9 @@ struct pg_callgrind_owner {
 struct pg_callgrind_owner *pg_callgrind_find_owners(const struct pg_callgrind_graph *graph, struct pg_builder *out,
                                                     struct pg_arena *scratch);
 
+/* False for what stands in for the name of a file or object. */
+bool pg_callgrind_is_known(struct pg_str path);
+
 /* The metric for an event, whose name it may borrow, and in *scale what one count is worth in the metric's unit. */
 struct pg_metric pg_callgrind_metric(const char *event, bool xdebug, double *scale);
 

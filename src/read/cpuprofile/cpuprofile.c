@@ -52,6 +52,15 @@ static bool add_call(struct pg_json_reader *j, void *base)
     return PG_JSON_PUSH(j, &p->calls, (struct pg_v8_call){p->row, p->child_id});
 }
 
+static bool add_ticks(struct pg_json_reader *j, void *base)
+{
+    struct pg_v8_profile *p = base;
+    struct pg_v8_ticks ticks = {p->row, p->tick.line, p->tick.count};
+    p->tick = (struct pg_v8_ticks){0};
+    bool sound = ticks.line >= 1 && ticks.line < UINT32_MAX && ticks.count >= 1 && ticks.count < UINT32_MAX;
+    return !j->r->options->lines || !sound || PG_JSON_PUSH(j, &p->ticks, ticks);
+}
+
 static bool count_line_from_one(struct pg_json_reader *j, void *base)
 {
     (void)j;
@@ -69,10 +78,13 @@ static const struct pg_json_field call_frame_fields[] = {
     {0},
 };
 
+static const struct pg_json_field tick_fields[] = {{"line", INTO(tick.line)}, {"ticks", INTO(tick.count)}, {0}};
+
 static const struct pg_json_field node_fields[] = {
     {"id", INTO(node.id)},
     {"callFrame", PG_JSON_OBJECT, .inside = call_frame_fields},
     {"hitCount", INTO(node.hits)},
+    {"positionTicks", PG_JSON_LIST_OF(tick_fields, .end = add_ticks), .loose = true},
     {"children",
      PG_JSON_ARRAY_OF({INTO(child_id), .end = add_call},
                       {.kind = PG_JSON_OBJECT, .inside = node_fields, .begin = begin_node, .end = end_node})},
@@ -125,7 +137,7 @@ bool pg_v8_join(struct pg_json_reader *j, struct pg_v8_profile *profile, struct 
 
 void pg_v8_clear(struct pg_v8_profile *profile)
 {
-    profile->nodes.count = profile->calls.count = 0;
+    profile->nodes.count = profile->calls.count = profile->ticks.count = 0;
     profile->samples.count = profile->deltas.count = profile->timestamps.count = 0;
     profile->start = profile->end = 0;
 }
@@ -248,6 +260,33 @@ static bool count_samples(struct v8 *v)
     return true;
 }
 
+/* Ticks go with the hit counts, so they only say how a node's cost is shared out. V8 gives no line for a call. */
+static bool add_lines(struct v8 *v, double interval)
+{
+    const struct pg_v8_profile *p = v->p;
+    struct pg_builder *b = v->j->r->out;
+    double *sums = PG_NEW(v->j->r->scratch, double, p->nodes.count);
+    if (!sums)
+        return pg_fail_memory(b->err);
+    for (size_t i = 0; i < p->ticks.count; i++)
+        sums[p->ticks.items[i].row] += p->ticks.items[i].count;
+    for (size_t i = 0; i < p->ticks.count; i++) {
+        struct pg_v8_ticks ticks = p->ticks.items[i];
+        double hits = p->nodes.items[ticks.row].hits, share = ticks.count / sums[ticks.row];
+        double seconds = v->seconds ? v->seconds[ticks.row] : hits * interval;
+        uint32_t node = hits > 0 ? pg_json_stacks_node(&v->stacks, ticks.row) : PG_ROOT;
+        if (node == PG_ROOT)
+            continue;
+        uint32_t site = pg_builder_line(b, b->tree.nodes.items[node].symbol, (uint32_t)ticks.line);
+        if (!pg_builder_add_site(b, site, pg_builder_metric(b, PG_METRIC_SAMPLES(1)),
+                                 (struct pg_site_cost){.self = share * hits}) ||
+            (!isnan(seconds) && !pg_builder_add_site(b, site, pg_builder_metric(b, PG_METRIC_TIME(PG_NOISE_SAMPLED, 0)),
+                                                     (struct pg_site_cost){.self = share * seconds})))
+            return false;
+    }
+    return true;
+}
+
 static bool add_samples(struct v8 *v, struct pg_json_samples *samples)
 {
     const struct pg_v8_profile *p = v->p;
@@ -261,6 +300,8 @@ static bool add_samples(struct v8 *v, struct pg_json_samples *samples)
             !pg_json_samples_add(samples, v->j->r->out, pg_json_stacks_node(&v->stacks, row), count, seconds))
             return false;
     }
+    if (p->ticks.count > 0 && !add_lines(v, interval))
+        return false;
     return hits != 0 || pg_json_samples_add(samples, v->j->r->out, PG_ROOT, 0, 0);
 }
 

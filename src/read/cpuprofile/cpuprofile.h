@@ -15,16 +15,24 @@ struct pg_v8_call {
     double child_id;
 };
 
+/* How often a node's own code was on a line. */
+struct pg_v8_ticks {
+    uint32_t row;
+    double line, count;
+};
+
 /* Start it zeroed. Times are as in the file. */
 struct pg_v8_profile {
     PG_VEC(struct pg_v8_node) nodes;
     PG_VEC(struct pg_v8_call) calls;
+    PG_VEC(struct pg_v8_ticks) ticks;
     struct pg_json_numbers samples, deltas, timestamps;
     double start, end;
     bool listed, nested; /* how the nodes came; the old layout and heap profiles nest them */
 
     /* While parsing. */
     struct pg_v8_node node;
+    struct pg_v8_ticks tick;
     size_t depth;
     uint32_t row;
     double child_id;

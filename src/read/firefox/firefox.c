@@ -3,6 +3,7 @@
  *
  * Successive versions moved tables from each thread to `shared` and renamed columns. Each is used where it is
  * found, so nothing here depends on the version's number. */
+#include "base/bounds.h"
 #include "read/firefox/symbols.h"
 #include "read/json/detect.h"
 #include "read/json/stacks.h"
@@ -13,11 +14,12 @@ enum { NEWEST_VERSION = 75 };
 
 /* From version 71 on, a table may have a column of flags, and a cell whose bit is not set holds anything. */
 enum { FRAME_HAS_ADDRESS = 1 << 1 }; /* and a library */
+enum { FRAME_HAS_LINE = 1 << 4 };
 enum { FUNCTION_HAS_RESOURCE = 1 << 2, FUNCTION_HAS_SOURCE = 1 << 3, FUNCTION_HAS_LINE = 1 << 4 };
 
 struct tables {
     struct pg_json_numbers stack_frame, stack_prefix, stack_prefix_offset;
-    struct pg_json_numbers frame_function, frame_address, frame_library, frame_flags, function_flags;
+    struct pg_json_numbers frame_function, frame_address, frame_library, frame_line, frame_flags, function_flags;
     struct pg_json_numbers function_name, function_resource, function_file, function_source, function_line;
     struct pg_json_numbers resource_name, resource_library, source_file;
     struct pg_json_texts strings;
@@ -67,8 +69,9 @@ static const struct pg_json_field table_fields[] = {
                                   COLUMN("weightType", weight_type), COLUMN("threadCPUDelta", sample_cpu))},
     {"stackTable", PG_JSON_OBJECT_OF(COLUMN("frame", stack_frame), COLUMN("prefix", stack_prefix),
                                      COLUMN("prefixOffset", stack_prefix_offset))},
-    {"frameTable", PG_JSON_OBJECT_OF(COLUMN("func", frame_function), COLUMN("address", frame_address),
-                                     COLUMN("lib", frame_library), COLUMN("flags", frame_flags))},
+    {"frameTable",
+     PG_JSON_OBJECT_OF(COLUMN("func", frame_function), COLUMN("address", frame_address), COLUMN("lib", frame_library),
+                       COLUMN("line", frame_line), COLUMN("flags", frame_flags))},
     {"funcTable", PG_JSON_OBJECT_OF(COLUMN("name", function_name), COLUMN("resource", function_resource),
                                     COLUMN("fileName", function_file), COLUMN("source", function_source),
                                     COLUMN("lineNumber", function_line), COLUMN("flags", function_flags))},
@@ -102,6 +105,7 @@ struct walk {
     struct firefox *f;
     const struct tables *t;
     struct pg_json_stacks stacks;
+    uint32_t *sites; /* NULL, or per frame: 1 + its site, or 0 */
 };
 
 static double cell(const struct pg_json_numbers *column, uint32_t row)
@@ -172,20 +176,47 @@ static bool caller_of(void *context, uint32_t row, uint32_t *caller)
            pg_json_damaged(&w->f->j, "the caller of stack %u does not exist", (unsigned)row);
 }
 
+static bool note_line(struct walk *w, uint32_t frame, uint32_t symbol)
+{
+    struct pg_reading *r = w->f->j.r;
+    double given = follow(&w->t->frame_line, row_with(&w->t->frame_flags, frame, FRAME_HAS_LINE));
+    uint32_t line = pg_json_index(given, PG_NONE);
+    if (!r->options->lines || line == PG_NONE || line == 0)
+        return true;
+    if (!w->sites && !(w->sites = PG_NEW(r->scratch, uint32_t, w->t->frame_function.count)))
+        return pg_fail_memory(r->err);
+    w->sites[frame] = pg_builder_line(r->out, symbol, line) + 1;
+    return w->sites[frame] != 0;
+}
+
+/* The stack's rows have been checked, since it has a node. */
+static bool enter_lines(struct walk *w, uint32_t row)
+{
+    uint32_t stack[PG_MAX_SITE_DEPTH] = {0};
+    size_t depth = 0;
+    while (row != PG_NONE && depth < PG_MAX_SITE_DEPTH) {
+        stack[depth++] = w->sites[(uint32_t)w->t->stack_frame.items[row]] - 1;
+        if (!caller_of(w, row, &row))
+            return false;
+    }
+    return pg_builder_enter_sites(w->f->j.r->out, stack, depth);
+}
+
 static uint32_t descend(void *context, uint32_t node, uint32_t row)
 {
-    const struct walk *w = context;
+    struct walk *w = context;
     uint32_t frame = pg_json_index(w->t->stack_frame.items[row], w->t->frame_function.count);
     if (frame == PG_NONE) {
         (void)pg_json_damaged(&w->f->j, "the frame of stack %u does not exist", (unsigned)row);
         return PG_NONE;
     }
-    return pg_builder_child(w->f->j.r->out, node, find_symbol(w, frame));
+    uint32_t symbol = find_symbol(w, frame);
+    return note_line(w, frame, symbol) ? pg_builder_child(w->f->j.r->out, node, symbol) : PG_NONE;
 }
 
 static struct walk *start_walk(struct walk *w, struct firefox *f, const struct tables *t)
 {
-    *w = (struct walk){f, t, {&f->j, t->stack_frame.count, w, .caller = caller_of, .descend = descend}};
+    *w = (struct walk){f, t, {&f->j, t->stack_frame.count, w, .caller = caller_of, .descend = descend}, NULL};
     return w;
 }
 
@@ -251,9 +282,12 @@ static bool add_samples(struct walk *w, const struct tables *thread)
         if (row == PG_NONE && !isnan(stack) && stack != -1)
             return pg_json_damaged(j, "stack %.15g is used, but there are %zu", stack, w->stacks.count);
         uint32_t node = pg_json_stacks_node(&w->stacks, row);
+        if (node == PG_NONE || (w->sites && !enter_lines(w, row)))
+            return false;
         for (const struct measure *m = measures; m < measures + count; m++) {
-            double value = cell(m->column, i);
-            if (!pg_builder_add(j->r->out, node, m->metric, (isnan(value) ? m->absent : value) * m->scale))
+            double given = cell(m->column, i), value = (isnan(given) ? m->absent : given) * m->scale;
+            if (!pg_builder_add(j->r->out, node, m->metric, value) ||
+                (w->sites && !pg_builder_add_to_sites(j->r->out, m->metric, value)))
                 return false;
         }
     }

@@ -5,7 +5,7 @@
  * frames that it shares with the line before, which is enough for sorted files; otherwise it skips to the last
  * milestone that any line has passed with the same text. Only the frames after that are looked at. */
 #include "model/frame_text.h"
-#include "read/reader.h"
+#include "read/common/native_stack.h"
 
 enum { MILE = 128 }; /* bytes between milestones */
 
@@ -24,6 +24,8 @@ struct folded {
     PG_VEC(struct step) steps; /* frames whose nodes are known, not always from the first */
     PG_VEC(uint32_t) pending;
     PG_VEC(uint64_t) miles;
+    struct pg_idmap sites; /* like `symbols`, for frames that give the line that was running */
+    PG_VEC(uint32_t) site_stack;
 };
 
 static bool is_skipped(struct pg_str line)
@@ -168,6 +170,24 @@ static size_t start_of_step(const struct folded *f, size_t step)
     return step > 0 ? f->steps.items[step - 1].end + 1 : 0;
 }
 
+static uint32_t add_frame(struct folded *f, struct pg_str text, uint64_t hash)
+{
+    struct pg_builder *b = f->r->out;
+    struct pg_frame_text frame = pg_frame_text_split(text);
+    uint32_t symbol = pg_builder_symbol(b, frame.name, frame.file);
+    if (!pg_builder_locate(b, symbol, frame.file, frame.line))
+        return PG_NONE;
+    bool has_site = f->r->options->lines && frame.running && frame.line > 0;
+    uint32_t site = has_site ? pg_builder_line(b, symbol, frame.line) : PG_NONE;
+    if (has_site && site == PG_NONE)
+        return PG_NONE;
+    if (pg_idmap_put(f->r->scratch, &f->symbols, hash, symbol) &&
+        (!has_site || pg_idmap_put(f->r->scratch, &f->sites, hash, site)))
+        return symbol;
+    (void)pg_fail_memory(f->r->err);
+    return PG_NONE;
+}
+
 /* Adds the steps that are left, in passes, so that the look-ups of one pass overlap. */
 static bool take_steps(struct folded *f, struct pg_str stack)
 {
@@ -187,9 +207,9 @@ static bool take_steps(struct folded *f, struct pg_str stack)
     for (size_t s = first; s < f->steps.count; s++) {
         uint32_t symbol = pg_idmap_get(&f->symbols, f->steps.items[s].hash);
         if (symbol == PG_NONE) {
-            symbol = pg_frame_text_symbol(b, pg_str_slice(stack, start_of_step(f, s), f->steps.items[s].end));
-            if (symbol == PG_NONE || !(pg_idmap_put(f->r->scratch, &f->symbols, f->steps.items[s].hash, symbol) ||
-                                       pg_fail_memory(f->r->err)))
+            symbol =
+                add_frame(f, pg_str_slice(stack, start_of_step(f, s), f->steps.items[s].end), f->steps.items[s].hash);
+            if (symbol == PG_NONE)
                 return false;
         }
         f->pending.items[s - first] = symbol;
@@ -221,6 +241,20 @@ static uint32_t find_stack(struct folded *f, struct pg_str stack)
     memcpy(f->previous.items + shared, stack.ptr + shared, stack.len - shared);
     f->previous.count = stack.len;
     return f->steps.count > 0 ? f->steps.items[f->steps.count - 1].node : PG_ROOT;
+}
+
+/* Stacks that differ only in their lines share a node, so the shortcuts above do not serve here. */
+static bool add_to_lines(struct folded *f, struct pg_str stack, uint32_t metric, double count)
+{
+    f->site_stack.count = 0;
+    for (size_t at = 0, length; at < stack.len; at += length + 1) {
+        length = frame_length(pg_str_from(stack, at));
+        if (!PG_PUSH(f->r->scratch, &f->site_stack, pg_idmap_get(&f->sites, pg_hash(stack.ptr + at, length, 0))))
+            return pg_fail_memory(f->r->err);
+    }
+    pg_reverse_symbols(f->site_stack.items, 0, f->site_stack.count);
+    return pg_builder_enter_sites(f->r->out, f->site_stack.items, f->site_stack.count) &&
+           pg_builder_add_to_sites(f->r->out, metric, count);
 }
 
 /* The output of difffolded.pl has two counts on each line, and would otherwise pass for frames that end in one. */
@@ -288,7 +322,8 @@ static bool folded_read(struct pg_reading *r)
             continue;
         sum += count;
         first_line = first_line ? first_line : r->in->line;
-        if (!pg_builder_add(r->out, find_stack(&f, stack), metric, count))
+        if (!pg_builder_add(r->out, find_stack(&f, stack), metric, count) ||
+            (f.sites.count > 0 && !add_to_lines(&f, stack, metric, count)))
             return false;
         records++;
         doubled += ends_in_count(stack);

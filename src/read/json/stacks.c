@@ -19,7 +19,7 @@ static void split_hermes(struct pg_frame_text *frame)
             return;
         place.len = colon;
     }
-    *frame = (struct pg_frame_text){pg_str_slice(frame->name, 0, open), place, line};
+    *frame = (struct pg_frame_text){pg_str_slice(frame->name, 0, open), place, line, false};
 }
 
 /* Also `(anonymous app.js:12)`, as speedscope writes it, but not `(anonymous namespace)`. */
@@ -50,7 +50,8 @@ uint32_t pg_json_symbol(struct pg_json_reader *j, struct pg_json_frame frame, ui
     uint32_t place, line = pg_json_index(frame.line, PG_NONE);
     if (!pg_json_number_key(j, &j->places, pg_pair_key(frame.file, library), &place))
         return PG_NONE;
-    struct pg_frame_text text = {pg_json_text(j, frame.name), pg_json_text(j, frame.file), line == PG_NONE ? 0 : line};
+    struct pg_frame_text text = {pg_json_text(j, frame.name), pg_json_text(j, frame.file), line == PG_NONE ? 0 : line,
+                                 false};
     uint32_t symbol = pg_idmap_get(&j->symbols, pg_pair_key(frame.name, place));
     if (symbol != PG_NONE) {
         uint32_t noted = b->symbols.items[symbol].line;

@@ -67,7 +67,8 @@ bool pg_perf_add_stack(struct pg_perf_events *events, struct pg_perf_event *even
         event->counts.items[event->counts.count++] = 0;
     event->counts.items[node]++;
     double weight = weigh(event, period);
-    return event->metric == PG_NONE || pg_builder_add(events->r->out, node, event->metric, weight);
+    return event->metric == PG_NONE || (pg_builder_add(events->r->out, node, event->metric, weight) &&
+                                        pg_builder_add_to_sites(events->r->out, event->metric, weight));
 }
 
 bool pg_perf_add_flat(struct pg_perf_events *events, struct pg_perf_event *event, uint32_t symbol, uint64_t period)
@@ -78,8 +79,9 @@ bool pg_perf_add_flat(struct pg_perf_events *events, struct pg_perf_event *event
         if (!PG_PUSH(events->r->scratch, &event->flat, (struct pg_perf_tally){0}))
             return pg_fail_memory(events->r->err);
     event->flat.items[symbol].samples++;
-    event->flat.items[symbol].weight += weigh(event, period);
-    return true;
+    double weight = weigh(event, period);
+    event->flat.items[symbol].weight += weight;
+    return event->metric == PG_NONE || pg_builder_add_to_sites(events->r->out, event->metric, weight);
 }
 
 /* Does not depend on which event was seen first, since that changes from run to run. */
@@ -157,6 +159,8 @@ bool pg_perf_events_finish(struct pg_perf_events *events)
     uint32_t samples = pg_builder_metric(b, counted);
     if (samples == PG_NONE)
         return false;
+    if (count > 0 && main->metric != PG_NONE)
+        pg_builder_borrow_sites(b, samples, main->metric);
     for (size_t i = 0; i < count; i++)
         if (!flush(b, &events->items[i], stacks, &events->items[i] == main ? samples : PG_NONE))
             return false;

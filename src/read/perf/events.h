@@ -33,7 +33,7 @@ struct pg_perf_events {
 /* NULL on failure. */
 struct pg_perf_event *pg_perf_event_for(struct pg_perf_events *events, const struct pg_perf_header *header);
 
-/* Both take PG_NONE, and fail. */
+/* Both take PG_NONE, and fail. The sample also counts for the sites that the builder entered last. */
 bool pg_perf_add_stack(struct pg_perf_events *events, struct pg_perf_event *event, uint32_t node, uint64_t period);
 bool pg_perf_add_flat(struct pg_perf_events *events, struct pg_perf_event *event, uint32_t symbol, uint64_t period);
 

@@ -89,13 +89,17 @@ bool pg_perf_parse_header(struct pg_str line, struct pg_perf_header *header)
     return false;
 }
 
-static void cut_offset(struct pg_str *text)
+/* Returns its digits. */
+static struct pg_str cut_offset(struct pg_str *text)
 {
     struct pg_str rest = *text;
     while (rest.len > 0 && pg_is_hex(rest.ptr[rest.len - 1]))
         rest.len--;
-    if (pg_str_cut_suffix(&rest, "+0x"))
-        *text = rest;
+    struct pg_str digits = pg_str_from(*text, rest.len);
+    if (!pg_str_cut_suffix(&rest, "+0x"))
+        return PG_STR("");
+    *text = rest;
+    return digits;
 }
 
 /* Removes the last balanced "(...)" if it is a module, and not the parameters of a name that has none after it. */
@@ -127,7 +131,7 @@ bool pg_perf_parse_frame(struct pg_str line, struct pg_perf_frame *frame)
     frame->name = pg_str_trim(line);
     frame->closed = cut_module(&frame->name, &frame->module);
     frame->placed = frame->closed && !pg_str_is(frame->module, "inlined");
-    cut_offset(&frame->name);
+    frame->offset = cut_offset(&frame->name);
     cut_offset(&frame->module);
     pg_str_cut_suffix(&frame->module, " (deleted)");
     if (pg_str_is(frame->name, "[unknown]"))

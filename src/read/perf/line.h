@@ -17,6 +17,7 @@ struct pg_perf_header {
 struct pg_perf_frame {
     struct pg_str address;
     struct pg_str name;   /* empty if unknown */
+    struct pg_str offset; /* its hex digits; empty if unknown */
     struct pg_str module; /* empty if unknown */
     bool closed;          /* it ends with a module or "(inlined)" */
     bool placed;          /* it ends with a module */

@@ -64,7 +64,7 @@ static bool end_sample(struct perf *p)
     p->event = NULL;
     if (!event)
         return true;
-    if (!pg_perf_stack_close(stack))
+    if (!pg_perf_stack_close(stack) || !pg_perf_stack_enter_sites(stack))
         return false;
     size_t depth = stack->symbols.count;
     if (depth > 0 && p->flat)
@@ -175,7 +175,7 @@ static bool check_last_sample(struct perf *p)
 
 bool pg_perf_read_script(struct pg_reading *r, bool root_first)
 {
-    struct perf p = {.r = r, .events = {.r = r}, .stack = {.r = r, .root_first = root_first}};
+    struct perf p = {.r = r, .events = {.r = r}, .stack = {.r = r, .root_first = root_first, .sites.r = r}};
     for (struct pg_str line; pg_input_line(r->in, &line, r->err);)
         if (!read_line(&p, line))
             return false;

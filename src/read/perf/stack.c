@@ -7,6 +7,8 @@
 /* Beyond this, new lines are taken apart each time they come. */
 enum { MOST_REMEMBERED_LINES = 250000 };
 
+static const struct pg_perf_position NOWHERE = {.offset = PG_NONE, .module = PG_NONE};
+
 static bool push_symbol(struct pg_perf_stack *s, uint32_t symbol)
 {
     if (s->symbols.count >= PG_MAX_STACK_DEPTH)
@@ -42,11 +44,24 @@ static bool push_known(struct pg_perf_stack *s, const struct pg_perf_known *fram
     return (s->waiting.count == 0 || place_waiting(s, frame)) && push_symbol(s, frame->symbol);
 }
 
+/* Gives the frame that was added last its position. Any before it that have none lie nowhere. */
+static bool place_last(struct pg_perf_stack *s, const struct pg_perf_position *position)
+{
+    size_t depth = pg_perf_stack_depth(s);
+    if (!PG_RESERVE(s->r->scratch, &s->positions, depth))
+        return pg_fail_memory(s->r->err);
+    while (s->positions.count < depth)
+        s->positions.items[s->positions.count++] = NOWHERE;
+    s->positions.items[depth - 1] = *position;
+    return true;
+}
+
 bool pg_perf_stack_recall(struct pg_perf_stack *stack, struct pg_str line, bool *recalled)
 {
     uint32_t id = pg_idmap_get(&stack->lines, pg_hash(line.ptr, line.len, 0));
     *recalled = id != PG_NONE;
-    return !*recalled || push_known(stack, &stack->known.items[id]);
+    return !*recalled || (push_known(stack, &stack->known.items[id]) &&
+                          (!stack->sites.wanted || place_last(stack, &stack->known_positions.items[id])));
 }
 
 /* "perf-PID.map", or "jitted-PID-N.so" from `perf inject --jit`: neither name holds from run to run. */
@@ -80,12 +95,14 @@ static bool push_inlined_methods(struct pg_perf_stack *s, struct pg_str *name)
     return true;
 }
 
-static bool remember(struct pg_perf_stack *s, struct pg_str line, struct pg_perf_known frame)
+static bool remember(struct pg_perf_stack *s, struct pg_str line, struct pg_perf_known frame,
+                     struct pg_perf_position position)
 {
     if (s->known.count == MOST_REMEMBERED_LINES)
         return true;
     return (pg_idmap_put(s->r->scratch, &s->lines, pg_hash(line.ptr, line.len, 0), (uint32_t)s->known.count) &&
-            PG_PUSH(s->r->scratch, &s->known, frame)) ||
+            PG_PUSH(s->r->scratch, &s->known, frame) &&
+            (!s->r->options->lines || PG_PUSH(s->r->scratch, &s->known_positions, position))) ||
            pg_fail_memory(s->r->err);
 }
 
@@ -110,7 +127,10 @@ bool pg_perf_stack_push(struct pg_perf_stack *stack, struct pg_str line, const s
             return false;
     }
     bool is_chain = name.len < frame->name.len;
-    if (!(is_leaf || is_chain || remember(stack, line, known)) || !push_known(stack, &known))
+    struct pg_perf_position position = NOWHERE;
+    if ((r->options->lines && !pg_perf_position_of(&stack->sites, frame, &position)) ||
+        !(is_leaf || is_chain || remember(stack, line, known, position)) || !push_known(stack, &known) ||
+        (stack->sites.wanted && !place_last(stack, &position)))
         return false;
     if (stack->root_first) /* a chain was added from its innermost method */
         pg_reverse_symbols(stack->symbols.items, before, stack->symbols.count);
@@ -119,6 +139,14 @@ bool pg_perf_stack_push(struct pg_perf_stack *stack, struct pg_str line, const s
 
 bool pg_perf_stack_locate(struct pg_perf_stack *stack, struct pg_str file, uint64_t line)
 {
+    if (stack->r->options->lines && file.len > 0 && line > 0 && line <= UINT32_MAX) {
+        struct pg_perf_position position = NOWHERE;
+        position.file = pg_builder_file(stack->r->out, file);
+        position.line = (uint32_t)line;
+        stack->sites.wanted = true;
+        if (!position.file || !place_last(stack, &position))
+            return false;
+    }
     return stack->waiting.count > 0 || stack->symbols.count == 0 ||
            pg_builder_locate(stack->r->out, stack->symbols.items[stack->symbols.count - 1], file, line);
 }
@@ -126,4 +154,11 @@ bool pg_perf_stack_locate(struct pg_perf_stack *stack, struct pg_str file, uint6
 bool pg_perf_stack_close(struct pg_perf_stack *stack)
 {
     return place_waiting(stack, NULL);
+}
+
+bool pg_perf_stack_enter_sites(struct pg_perf_stack *stack)
+{
+    size_t depth = stack->symbols.count;
+    return !stack->sites.wanted || pg_perf_sites_enter(&stack->sites, stack->symbols.items, stack->positions.items,
+                                                       stack->positions.count == depth ? depth : 0, stack->root_first);
 }

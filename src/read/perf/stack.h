@@ -5,8 +5,7 @@
 #ifndef PG_READ_PERF_STACK_H
 #define PG_READ_PERF_STACK_H
 
-#include "read/perf/line.h"
-#include "read/reader.h"
+#include "read/perf/sites.h"
 
 /* What a line stands for: a symbol, or else a name that waits for its module. */
 struct pg_perf_known {
@@ -14,15 +13,18 @@ struct pg_perf_known {
     uint32_t address; /* a hash of it */
 };
 
-/* Start it zeroed but for `r` and `root_first`. */
+/* Start it zeroed but for `r`, `root_first` and `sites.r`. */
 struct pg_perf_stack {
     struct pg_reading *r;
     bool root_first;
     PG_VEC(uint32_t) symbols; /* in the order of their lines */
+    struct pg_perf_sites sites;
 
     /* Private. */
-    PG_VEC(struct pg_perf_known) waiting; /* inlined frames, until the frame that holds them */
-    struct pg_perf_known holder;          /* with the root first: the last frame that was not inlined */
+    PG_VEC(struct pg_perf_position) positions;       /* per frame; none until sites are wanted */
+    PG_VEC(struct pg_perf_position) known_positions; /* per item of `known`, if lines were asked for */
+    PG_VEC(struct pg_perf_known) waiting;            /* inlined frames, until the frame that holds them */
+    struct pg_perf_known holder;                     /* with the root first: the last frame that was not inlined */
     struct pg_strings words;
     struct pg_idmap lines; /* from a hash to its place in `known` */
     PG_VEC(struct pg_perf_known) known;
@@ -40,6 +42,9 @@ bool pg_perf_stack_locate(struct pg_perf_stack *stack, struct pg_str file, uint6
 /* Completes `symbols`. */
 bool pg_perf_stack_close(struct pg_perf_stack *stack);
 
+/* As pg_builder_enter_sites, for the closed stack. */
+bool pg_perf_stack_enter_sites(struct pg_perf_stack *stack);
+
 static inline size_t pg_perf_stack_depth(const struct pg_perf_stack *stack)
 {
     return stack->symbols.count + stack->waiting.count;
@@ -47,7 +52,7 @@ static inline size_t pg_perf_stack_depth(const struct pg_perf_stack *stack)
 
 static inline void pg_perf_stack_clear(struct pg_perf_stack *stack)
 {
-    stack->symbols.count = stack->waiting.count = 0;
+    stack->symbols.count = stack->waiting.count = stack->positions.count = 0;
 }
 
 #endif

@@ -33,6 +33,10 @@ struct pprof {
     PG_VEC(uint32_t) frames;   /* what the spans cover */
     PG_VEC(bool) dropped;      /* per symbol */
     PG_VEC(uint32_t) stack;    /* of the current sample, leaf first */
+    PG_VEC(uint32_t) sites;    /* per item of `frames`, if lines were asked for; PG_NONE for no line */
+    uint32_t *site_of;         /* then, beside `symbol_of` */
+    PG_VEC(uint32_t) site_stack;
+    bool has_lines;
     uint64_t frames_allowed, paths_allowed;
 };
 
@@ -142,6 +146,13 @@ static uint32_t find_symbol(struct pprof *p, uint32_t function, uint32_t mapping
     return PG_NONE;
 }
 
+static bool add_site(struct pprof *p, uint32_t symbol, uint64_t line)
+{
+    uint32_t site = line > 0 ? pg_builder_line(p->r->out, symbol, line) : PG_NONE;
+    p->has_lines |= line > 0;
+    return (line == 0 || site != PG_NONE) && (PG_PUSH(p->r->scratch, &p->sites, site) || pg_fail_memory(p->r->err));
+}
+
 /* `line` is a Line message, which is empty for a location that has none. */
 static bool add_frame(struct pprof *p, struct pg_str line, uint32_t mapping)
 {
@@ -158,6 +169,8 @@ static bool add_frame(struct pprof *p, struct pg_str line, uint32_t mapping)
     const struct pg_symbol *made = &p->r->out->symbols.items[symbol];
     if (made->file && made->line == 0 &&
         !pg_builder_locate(p->r->out, symbol, pg_str_of(made->file), fields[PPROF_LINE_NUMBER]))
+        return false;
+    if (p->site_of && !add_site(p, symbol, fields[PPROF_LINE_NUMBER]))
         return false;
     return PG_PUSH(p->r->scratch, &p->frames, symbol) || pg_fail_memory(p->r->err);
 }
@@ -179,6 +192,13 @@ static bool decode_location(struct pprof *p, struct pg_str message, struct span 
     return true;
 }
 
+static bool reserve_stack(struct pprof *p, size_t count)
+{
+    return (PG_RESERVE(p->r->scratch, &p->stack, count) &&
+            (!p->site_of || PG_RESERVE(p->r->scratch, &p->site_stack, count))) ||
+           pg_fail_memory(p->r->err);
+}
+
 /* Keeps room on the stack for `spare` more frames. */
 static bool push_location(struct pprof *p, uint64_t id, size_t spare)
 {
@@ -188,14 +208,19 @@ static bool push_location(struct pprof *p, uint64_t id, size_t spare)
     struct span *span = &p->spans[index];
     if (span->count == 0 && !decode_location(p, p->tables.locations.messages.items[index], span))
         return false;
-    if (span->count == 1 && id < p->small_ids)
+    if (span->count == 1 && id < p->small_ids) {
         p->symbol_of[id] = p->frames.items[span->first] + 1;
+        if (p->site_of)
+            p->site_of[id] = p->sites.items[span->first];
+    }
     if (span->count > p->frames_allowed || p->r->out->tree.nodes.count > p->paths_allowed ||
         p->stack.count > PG_MAX_STACK_DEPTH)
         return pg_reading_fail(p->r, "limit the profiler's stack depth", "the stacks hold too many frames");
     p->frames_allowed -= span->count;
-    if (!PG_RESERVE(p->r->scratch, &p->stack, p->stack.count + span->count + spare))
-        return pg_fail_memory(p->r->err);
+    if (!reserve_stack(p, p->stack.count + span->count + spare))
+        return false;
+    if (p->site_of)
+        memcpy(p->site_stack.items + p->stack.count, p->sites.items + span->first, span->count * sizeof(uint32_t));
     memcpy(p->stack.items + p->stack.count, p->frames.items + span->first, span->count * sizeof *p->stack.items);
     p->stack.count += span->count;
     return true;
@@ -206,16 +231,19 @@ static bool push_locations(struct pprof *p, struct pg_str ids)
     if (p->stack.count + ids.len / 10 > PG_MAX_STACK_DEPTH)
         return pg_reading_fail(p->r, "limit the profiler's stack depth", "a stack is deeper than %zu frames",
                                PG_MAX_STACK_DEPTH);
-    if (!PG_RESERVE(p->r->scratch, &p->stack, p->stack.count + ids.len))
-        return pg_fail_memory(p->r->err);
+    if (!reserve_stack(p, p->stack.count + ids.len))
+        return false;
     struct pg_wire wire = pg_wire_of(ids);
     for (uint64_t id; wire.rest.len > 0;) {
         if (!pg_wire_varint(&wire, &id))
             return pg_pprof_fail_damaged(&p->tables, "a stack cannot be decoded");
-        if (id < p->small_ids && p->symbol_of[id] > 0)
+        if (id < p->small_ids && p->symbol_of[id] > 0) {
+            if (p->site_of)
+                p->site_stack.items[p->stack.count] = p->site_of[id];
             p->stack.items[p->stack.count++] = p->symbol_of[id] - 1;
-        else if (!push_location(p, id, wire.rest.len))
+        } else if (!push_location(p, id, wire.rest.len)) {
             return false;
+        }
     }
     return true;
 }
@@ -248,12 +276,15 @@ static bool add_values(struct pprof *p, const double *values)
     pg_quota_spend(p->r->scratch, PG_WORK_ITEM + p->stack.count * PG_WORK_PARSED_BYTE);
     if (!pg_quota_holds(p->r->scratch, p->r->err))
         return false;
+    if (p->has_lines && !pg_builder_enter_sites(p->r->out, p->site_stack.items + dropped, p->stack.count - dropped))
+        return false;
     uint32_t node = pg_descend(p->r, p->stack.items, dropped, p->stack.count);
     for (uint32_t i = 0; i < p->columns.count; i++) {
         struct pg_pprof_column *column = &p->columns.items[i];
         double value = values[column->source] / column->divisor;
         column->total += value;
-        if (!pg_builder_add(p->r->out, node, i, value))
+        if (!pg_builder_add(p->r->out, node, i, value) ||
+            (p->has_lines && !pg_builder_add_to_sites(p->r->out, i, value)))
             return false;
     }
     return true;
@@ -292,7 +323,8 @@ static bool read_samples(struct pprof *p, struct pg_str content)
     p->spans = PG_NEW(p->r->scratch, struct span, locations);
     p->symbol_of = PG_NEW(p->r->scratch, uint32_t, p->small_ids);
     p->made = PG_NEW(p->r->scratch, struct made, p->tables.functions.messages.count);
-    if (!p->spans || !p->symbol_of || !p->made)
+    p->site_of = p->r->options->lines ? PG_NEW(p->r->scratch, uint32_t, p->small_ids) : NULL;
+    if (!p->spans || !p->symbol_of || !p->made || (p->r->options->lines && !p->site_of))
         return pg_fail_memory(p->r->err);
     struct pg_wire wire = pg_wire_of(content);
     for (struct pg_wire_field field; pg_wire_next(&wire, &field);)

@@ -1,6 +1,7 @@
 /* speedscope's own format: any number of profiles, of samples or of open and close events, over one table of frames.
  *
  * That table may come last, so stacks first go into a tree of frame indices. */
+#include "base/bounds.h"
 #include "read/json/detect.h"
 #include "read/json/stacks.h"
 
@@ -206,16 +207,53 @@ static bool name_nodes(struct speedscope *s, uint32_t *nodes)
     return true;
 }
 
+/* For most exporters a frame's line is where its function starts. */
+static bool has_running_lines(const struct speedscope *s)
+{
+    struct pg_str exporter = pg_json_text(&s->j, s->exporter);
+    return pg_str_starts(exporter, "py-spy") || pg_str_starts(exporter, "rbspy") || pg_str_contains(exporter, "ustin");
+}
+
+/* Gives the site for each node of the tree of indices. */
+static uint32_t *find_sites(struct speedscope *s, const uint32_t *nodes)
+{
+    struct pg_builder *b = s->j.r->out;
+    uint32_t *sites = PG_NEW(s->j.r->scratch, uint32_t, s->tree.nodes.count);
+    if (!sites)
+        (void)pg_fail_memory(b->err);
+    for (size_t i = 1; sites && i < s->tree.nodes.count; i++) {
+        uint32_t line = pg_json_index(s->frames.items[s->tree.nodes.items[i].symbol].line, PG_NONE);
+        sites[i] = pg_builder_line(b, b->tree.nodes.items[nodes[i]].symbol, line == PG_NONE ? 0 : line);
+        if (sites[i] == PG_NONE)
+            return NULL;
+    }
+    return sites;
+}
+
+static bool add_to_lines(struct speedscope *s, const uint32_t *sites, uint32_t node, uint32_t metric, double value)
+{
+    uint32_t stack[PG_MAX_SITE_DEPTH];
+    size_t depth = 0;
+    for (; node != PG_ROOT && depth < PG_MAX_SITE_DEPTH; node = s->tree.nodes.items[node].parent)
+        stack[depth++] = sites[node];
+    return depth == 0 ||
+           (pg_builder_enter_sites(s->j.r->out, stack, depth) && pg_builder_add_to_sites(s->j.r->out, metric, value));
+}
+
 static bool add_sums(struct speedscope *s, const uint32_t *nodes)
 {
     struct pg_builder *b = s->j.r->out;
+    const uint32_t *sites = NULL;
+    if (s->j.r->options->lines && has_running_lines(s) && !(sites = find_sites(s, nodes)))
+        return false;
     for (enum quantity quantity = TIME; quantity < QUANTITY_COUNT; quantity++) {
         const struct sum *sum = &s->sums[quantity];
         if (!sum->given)
             continue;
         uint32_t metric = pg_builder_metric(b, describe(s, quantity));
-        for (size_t i = 0; i < sum->self.count; i++)
-            if (!pg_builder_add(b, nodes[i], metric, sum->self.items[i]))
+        for (uint32_t i = 0; i < sum->self.count; i++)
+            if (!pg_builder_add(b, nodes[i], metric, sum->self.items[i]) ||
+                (sites && sum->self.items[i] > 0 && !add_to_lines(s, sites, i, metric, sum->self.items[i])))
                 return false;
     }
     return b->metrics.count > 0 || pg_builder_metric(b, describe(s, TIME)) != PG_NONE;

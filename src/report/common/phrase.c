@@ -1,6 +1,7 @@
 #include "report/common/phrase.h"
 
 #include "report/common/escape.h"
+#include "report/common/unicode.h"
 
 const char *pg_phrase(struct pg_arena *arena, const char *format, ...)
 {
@@ -14,6 +15,14 @@ const char *pg_phrase(struct pg_arena *arena, const char *format, ...)
 const char *pg_phrase_name(struct pg_arena *arena, const char *name, size_t columns)
 {
     return pg_phrase(arena, PG_NAME_START "%s" PG_NAME_END, *name ? pg_plain_within(arena, name, columns) : "\"\"");
+}
+
+const char *pg_phrase_code(struct pg_arena *arena, const char *code, size_t columns)
+{
+    struct pg_str plain = pg_str_of(pg_plain(arena, code));
+    bool fits = pg_columns(plain) <= columns;
+    struct pg_str kept = fits ? plain : pg_first_columns(plain, columns - strlen("..."));
+    return pg_phrase(arena, PG_NAME_START "%.*s%s" PG_NAME_END, (int)kept.len, kept.ptr, fits ? "" : "...");
 }
 
 bool pg_phrase_next(const char **phrase, struct pg_phrase_part *part)

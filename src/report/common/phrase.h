@@ -16,6 +16,9 @@ PG_PRINTF(2, 3) const char *pg_phrase(struct pg_arena *arena, const char *format
 /* Any text as a name, with its middle left out if it would take more than `columns`. 0 sets no limit. */
 const char *pg_phrase_name(struct pg_arena *arena, const char *name, size_t columns);
 
+/* A line of source as a name, with its end left out if it would take more than `columns`, which is at least 4. */
+const char *pg_phrase_code(struct pg_arena *arena, const char *code, size_t columns);
+
 struct pg_phrase_part {
     struct pg_str text;
     bool is_name;

@@ -14,8 +14,8 @@ enum {
 enum level { LEVEL_ERROR, LEVEL_WARNING, LEVEL_NOTICE, LEVELS };
 
 struct annotation {
-    const char *title, *message;        /* phrases; a message may have several lines */
-    const struct pg_function *function; /* may be NULL */
+    const char *title, *message;      /* phrases; a message may have several lines */
+    const struct pg_finding *finding; /* may be NULL */
 };
 
 struct report {
@@ -72,8 +72,7 @@ static void gather(struct report *r)
     add_sentences(r, LEVEL_WARNING, "profgate", &result->warnings);
     for (size_t i = 0; i < result->findings.count; i++) {
         const struct pg_finding *f = &result->findings.items[i];
-        add(r, gate ? LEVEL_ERROR : LEVEL_WARNING,
-            (struct annotation){pg_say_claim(w, f), pg_finding_text(w, f), f->function});
+        add(r, gate ? LEVEL_ERROR : LEVEL_WARNING, (struct annotation){pg_say_claim(w, f), pg_finding_text(w, f), f});
     }
     struct pg_sections groups = pg_say_groups(w, GROUP_LINES);
     for (size_t i = 0; i < groups.count; i++) {
@@ -114,11 +113,11 @@ static void put_annotation(const struct pg_wording *w, enum level level, const s
 {
     static const char *const commands[] = {"error", "warning", "notice"};
     pg_printf(out, "::%s ", commands[level]);
-    const char *file = pg_source_file(w, a->function);
-    if (file && is_in_checkout(file)) {
-        put_property(out, "file", pg_plain(w->arena, file));
-        if (a->function->line > 0)
-            pg_printf(out, ",line=%u", (unsigned)a->function->line);
+    struct pg_place place = pg_place_of(w, a->finding);
+    if (place.file && is_in_checkout(place.file)) {
+        put_property(out, "file", pg_plain(w->arena, place.file));
+        if (place.line > 0)
+            pg_printf(out, ",line=%u", (unsigned)place.line);
         pg_putc(out, ',');
     }
     put_property(out, "title", pg_phrase_text(w->arena, a->title));

@@ -1,4 +1,5 @@
 /* The JSON report. docs/reports.md describes every field; scripts rely on them, so only ever add. */
+#include "lines/lines.h"
 #include "report/common/json_writer.h"
 #include "report/layout/paths.h"
 #include "report/report.h"
@@ -175,6 +176,32 @@ static void put_paths(const struct report *r)
     pg_json_end_array(r->json);
 }
 
+static void put_line(struct pg_json *json, const struct pg_line *line)
+{
+    pg_json_string(json, "file", line->file);
+    pg_json_count(json, "line", line->number);
+}
+
+static void put_lines(struct pg_json *json, const struct pg_lines *lines)
+{
+    if (lines && lines->changed.line.file) {
+        pg_json_object(json, "changed");
+        put_line(json, &lines->changed.line);
+        pg_json_end_object(json);
+    } else {
+        pg_json_null(json, "changed");
+    }
+    pg_json_array(json, "lines");
+    for (size_t i = 0; lines && i < lines->grown_count; i++) {
+        pg_json_object(json, NULL);
+        put_line(json, &lines->grown[i].line);
+        pg_json_number(json, "base", lines->grown[i].base);
+        pg_json_number(json, "head", lines->grown[i].head);
+        pg_json_end_object(json);
+    }
+    pg_json_end_array(json);
+}
+
 static void put_finding(struct pg_json *json, const struct pg_finding *finding, bool estimated_paths)
 {
     pg_json_object(json, NULL);
@@ -203,6 +230,7 @@ static void put_finding(struct pg_json *json, const struct pg_finding *finding, 
     pg_json_string(json, "reason", finding->reason);
     pg_json_string(json, "pin", finding->pin);
     put_nonzero(json, "runs_needed", finding->runs_needed);
+    put_lines(json, finding->lines);
     pg_json_end_object(json);
 }
 

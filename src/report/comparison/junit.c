@@ -122,11 +122,11 @@ static void put_test(const struct pg_wording *w, const struct test *test, struct
         [PASSED] = "system-out", [FAILED] = "failure", [ERRED] = "error", [SKIPPED] = "skipped"};
     pg_puts(out, "    <testcase classname=\"profgate\"");
     put_attribute(out, "name", test->name);
-    const char *file = test->finding ? pg_source_file(w, test->finding->function) : NULL;
-    if (file)
-        put_attribute(out, "file", file);
-    if (file && test->finding->function->line > 0)
-        pg_printf(out, " line=\"%u\"", (unsigned)test->finding->function->line);
+    struct pg_place place = pg_place_of(w, test->finding);
+    if (place.file)
+        put_attribute(out, "file", place.file);
+    if (place.line > 0)
+        pg_printf(out, " line=\"%u\"", (unsigned)place.line);
     pg_puts(out, " time=\"0\"");
     if (!test->body) {
         pg_puts(out, "/>\n");

@@ -78,7 +78,10 @@ static void put_finding(const struct report *r, const struct pg_finding *finding
     struct pg_details details = pg_say_details(&r->w, finding);
     for (size_t i = 0; i < details.count; i++) {
         pg_printf(r->out, "- %s: ", details.items[i].label);
-        put_between(r, "", details.items[i].phrase, "\n");
+        pg_put_markdown(r->out, details.items[i].phrase);
+        if (details.items[i].code)
+            put_between(r, ": ", pg_phrase_code(r->w.arena, details.items[i].code, PG_CODE_COLUMNS), "");
+        pg_putc(r->out, '\n');
     }
 }
 

@@ -9,6 +9,8 @@ enum {
     MOST_NAME_COLUMNS = 200,
     INDENT = 2,
     LABEL_COLUMNS = 12,
+    CODE_GUTTER = 3,
+    LEAST_CODE_COLUMNS = 32,
     FULL_FINDINGS = 5, /* any more get a line each, unless all rows were asked for */
     ACCEPTS_SHOWN = 3,
 };
@@ -50,6 +52,18 @@ static void put_headline(struct report *r)
     pg_terminal_end_line(&r->t);
 }
 
+/* Cut to what is left of the line, or on a line of its own if that is little. */
+static void put_code(struct pg_terminal *t, const char *code)
+{
+    size_t column = t->column + CODE_GUTTER;
+    if (column + LEAST_CODE_COLUMNS > t->width) {
+        pg_terminal_end_line(t);
+        column = LABEL_COLUMNS + INDENT;
+    }
+    pg_terminal_skip_to(t, column);
+    pg_terminal_write(t, PG_STYLE_BOLD, pg_phrase_code(t->arena, code, t->width - column));
+}
+
 static void put_finding(struct report *r, const struct pg_finding *finding)
 {
     pg_terminal_gap(&r->t);
@@ -60,6 +74,8 @@ static void put_finding(struct report *r, const struct pg_finding *finding)
         pg_terminal_write(&r->t, PG_STYLE_DIM, details.items[i].label);
         pg_terminal_indent(&r->t, LABEL_COLUMNS);
         pg_terminal_write(&r->t, PG_STYLE_PLAIN, details.items[i].phrase);
+        if (details.items[i].code)
+            put_code(&r->t, details.items[i].code);
         pg_terminal_end_line(&r->t);
     }
     pg_terminal_gap(&r->t);

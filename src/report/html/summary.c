@@ -106,8 +106,14 @@ static void put_finding(const struct summary *s, const struct pg_finding *findin
     put_linked(s, finding, pg_say_summary(s->wording, finding));
     pg_puts(s->out, "</h2>\n<dl>\n");
     struct pg_details details = pg_say_details(s->wording, finding);
-    for (size_t i = 0; i < details.count; i++)
-        pg_html_detail(s->arena, details.items[i].label, details.items[i].phrase, s->out);
+    for (const struct pg_detail *detail = details.items; detail < details.items + details.count; detail++) {
+        pg_html_detail(s->arena, detail->label, detail->phrase, s->out);
+        if (!detail->code)
+            continue;
+        pg_puts(s->out, "<dd class=\"source\">");
+        pg_html_phrase(s->arena, pg_phrase_code(s->arena, detail->code, PG_CODE_COLUMNS), s->out);
+        pg_puts(s->out, "</dd>\n");
+    }
     pg_puts(s->out, "</dl></div></article>\n");
 }
 

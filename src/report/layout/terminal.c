@@ -20,7 +20,7 @@ static size_t columns_of(const char *phrase)
     return pg_columns(pg_str_of(phrase));
 }
 
-static void move_to(struct pg_terminal *t, size_t column)
+void pg_terminal_skip_to(struct pg_terminal *t, size_t column)
 {
     if (column > t->column) {
         t->owed += column - t->column;
@@ -55,7 +55,7 @@ static void put(struct pg_terminal *t, enum pg_style style, struct pg_str text)
 void pg_terminal_indent(struct pg_terminal *t, size_t column)
 {
     t->indent = smaller(column, t->width / 2);
-    move_to(t, column);
+    pg_terminal_skip_to(t, column);
 }
 
 void pg_terminal_end_line(struct pg_terminal *t)
@@ -203,7 +203,7 @@ static size_t last_fitting(const struct layout *layout, size_t room)
 /* Ends one short of `edge`, which leaves room for a mark. */
 static void put_right(struct pg_terminal *t, enum pg_style style, const char *text, size_t edge)
 {
-    move_to(t, edge - 1 - strlen(text));
+    pg_terminal_skip_to(t, edge - 1 - strlen(text));
     put(t, style, pg_str_of(text));
 }
 
@@ -241,7 +241,7 @@ static void put_name(struct pg_terminal *t, const struct layout *layout, const s
     const char *name = pg_plain(t->arena, row->name);
     size_t indent = layout->step * row->depth, kept = smaller(larger(columns / 2, LEAST_NAME_COLUMNS), columns);
     bool fits = indent + smaller(columns_of(name), kept) <= columns;
-    move_to(t, fits ? indent : smaller(indent, columns - kept));
+    pg_terminal_skip_to(t, fits ? indent : smaller(indent, columns - kept));
     if (!fits && row->depth > 0)
         put(t, PG_STYLE_DIM, pg_str_of(pg_phrase(t->arena, "[%zu] ", row->depth)));
     size_t room = columns > t->column ? columns - t->column : 1;

@@ -21,6 +21,8 @@ struct pg_terminal {
 /* Adds to the line, and wraps between words. A name is broken only if no line could hold it. */
 void pg_terminal_write(struct pg_terminal *t, enum pg_style style, const char *phrase);
 
+void pg_terminal_skip_to(struct pg_terminal *t, size_t column);
+
 /* Moves on to `column`, and makes it the indent. */
 void pg_terminal_indent(struct pg_terminal *t, size_t column);
 

@@ -254,12 +254,13 @@ static const char *say_calls(const struct pg_wording *w, const struct pg_finding
 static void add_detail(struct pg_details *details, const char *label, const char *phrase)
 {
     if (phrase)
-        details->items[details->count++] = (struct pg_detail){label, phrase};
+        details->items[details->count++] = (struct pg_detail){label, phrase, NULL};
 }
 
 struct pg_details pg_say_details(const struct pg_wording *w, const struct pg_finding *finding)
 {
     struct pg_details details = {0};
+    pg_say_lines(w, finding, &details);
     add_detail(&details, "how sure", say_certainty(w, finding));
     add_detail(&details, "figures", say_correction(w, finding));
     if (finding->rule)
@@ -284,7 +285,8 @@ const char *pg_finding_text(const struct pg_wording *w, const struct pg_finding 
 {
     const char *text = pg_phrase(w->arena, "%s\n", pg_say_brief(w, finding));
     struct pg_details details = pg_say_details(w, finding);
-    for (size_t i = 0; i < details.count; i++)
-        text = pg_phrase(w->arena, "%s%s: %s\n", text, details.items[i].label, details.items[i].phrase);
+    for (const struct pg_detail *detail = details.items; detail < details.items + details.count; detail++)
+        text = pg_phrase(w->arena, "%s%s: %s%s%s\n", text, detail->label, detail->phrase, detail->code ? "   " : "",
+                         detail->code ? pg_phrase_code(w->arena, detail->code, PG_CODE_COLUMNS) : "");
     return pg_phrase_text(w->arena, text);
 }

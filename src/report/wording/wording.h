@@ -8,6 +8,8 @@
 #include "gate/result.h"
 #include "report/common/phrase.h"
 
+enum { PG_CODE_COLUMNS = 160 }; /* of a line of source, where no terminal sets the width */
+
 struct pg_wording {
     struct pg_arena *arena;
     const struct pg_result *result;
@@ -46,10 +48,22 @@ const char *pg_say_brief(const struct pg_wording *w, const struct pg_finding *fi
 struct pg_details {
     struct pg_detail {
         const char *label, *phrase;
-    } items[10];
+        const char *code; /* NULL, or a line of source to follow; not a phrase */
+    } items[14];
     size_t count;
 };
 struct pg_details pg_say_details(const struct pg_wording *w, const struct pg_finding *finding);
+
+/* Adds the changed line and those that grew most, which pg_say_details starts with. */
+void pg_say_lines(const struct pg_wording *w, const struct pg_finding *finding, struct pg_details *details);
+
+/* Where to annotate: the changed line, else the one that grew most, else the function's first. `finding` may be NULL.
+ */
+struct pg_place {
+    const char *file; /* not a phrase; NULL if unknown */
+    uint32_t line;    /* 0 if unknown */
+};
+struct pg_place pg_place_of(const struct pg_wording *w, const struct pg_finding *finding);
 
 /* Not a phrase: the brief and the details as plain lines, each with its line end. */
 const char *pg_finding_text(const struct pg_wording *w, const struct pg_finding *finding);

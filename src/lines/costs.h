@@ -1,0 +1,41 @@
+/* One function's cost by line, on two sides. Private to src/lines. */
+#ifndef PG_LINES_COSTS_H
+#define PG_LINES_COSTS_H
+
+#include "gate/result.h"
+#include "lines/addresses.h"
+#include "lines/source.h"
+
+/* What the steps of src/lines share. */
+struct pg_line_search {
+    struct pg_arena *arena; /* released at the end */
+    const struct pg_result *result;
+    struct pg_changes changes;
+    struct pg_sources base, head;
+    struct pg_addresses addresses;
+
+    /* Private to costs.c: the sites of all runs, linked by function. */
+    PG_VEC(struct pg_site_link) links;
+    uint32_t *first_link;
+};
+
+/* A line of the head. */
+struct pg_line_cost {
+    const struct pg_source_file *file;
+    uint32_t line;
+    bool inlined; /* it is of a function that was inlined, and a line of the call has its cost too */
+    double base, head;
+    double growth; /* at equal machine speed */
+};
+
+struct pg_function_costs {
+    const struct pg_source_file *file; /* where it starts in the head: NULL and 0 if unknown */
+    uint32_t line;
+    PG_VEC(struct pg_line_cost) lines; /* the one that grew most comes first */
+};
+
+/* In the metric and on the side of `finding`. False when memory runs out. */
+bool pg_costs_of(struct pg_line_search *search, const struct pg_finding *finding, uint32_t function,
+                 struct pg_function_costs *costs);
+
+#endif

@@ -1,0 +1,113 @@
+#include "lines/lines.h"
+
+#include "lines/changed.h"
+
+enum { MOST_TEXT_BYTES = 1000 };
+
+/* A line is listed if it holds this much of the finding's growth; less is mostly noise. */
+#define LEAST_SHARE_OF_GROWTH 0.1
+
+static struct pg_line line_of(struct pg_arena *arena, const struct pg_source_file *file, uint32_t number)
+{
+    struct pg_str text = pg_str_trim(pg_source_line(file, number));
+    size_t length = text.len < MOST_TEXT_BYTES ? text.len : MOST_TEXT_BYTES;
+    char *copy = length > 0 ? pg_arena_strndup(arena, text.ptr, length) : NULL;
+    for (char *tab = copy; tab && (tab = strchr(tab, '\t'));)
+        *tab = ' ';
+    return (struct pg_line){pg_arena_strdup(arena, file->path), number, copy};
+}
+
+static void list_grown(struct pg_arena *arena, const struct pg_finding *finding, const struct pg_function_costs *costs,
+                       struct pg_lines *lines)
+{
+    for (size_t i = 0; i < costs->lines.count && lines->grown_count < PG_MOST_GROWN_LINES; i++) {
+        const struct pg_line_cost *cost = &costs->lines.items[i];
+        if (!cost->inlined && cost->growth > 0 && cost->growth >= LEAST_SHARE_OF_GROWTH * finding->amount.delta)
+            lines->grown[lines->grown_count++] =
+                (struct pg_grown_line){line_of(arena, cost->file, cost->line), cost->base, cost->head};
+    }
+}
+
+static void place_function(struct pg_arena *arena, const struct pg_function_costs *costs, struct pg_function *function)
+{
+    if (function->file || !costs->file)
+        return;
+    function->file = pg_arena_strdup(arena, costs->file->path);
+    function->line = costs->line;
+}
+
+static bool locate(struct pg_arena *arena, struct pg_line_search *search, const struct pg_named_edits *named,
+                   struct pg_function *functions, struct pg_finding *finding)
+{
+    struct pg_lines *lines = PG_NEW(arena, struct pg_lines, 1);
+    struct pg_function_costs costs;
+    struct pg_edit edit = {0};
+    uint32_t holder = finding->function_id;
+    if (!lines || !pg_costs_of(search, finding, finding->function_id, &costs) ||
+        (search->changes.count > 0 && !pg_nearest_edit(search, named, finding, &edit, &holder)))
+        return false;
+    lines->compared = search->base.folder && search->head.folder;
+    if (edit.file) {
+        const char *name = holder == finding->function_id ? NULL : search->result->alignment.functions[holder].name;
+        lines->changed = (struct pg_changed_line){line_of(arena, edit.file, edit.line), name, edit.removal};
+    }
+    list_grown(arena, finding, &costs, lines);
+    place_function(arena, &costs, &functions[finding->function_id]);
+    finding->function = &functions[finding->function_id];
+    finding->lines = lines;
+    return !arena->failed && !search->arena->failed;
+}
+
+static bool is_wanted(const struct pg_finding *finding)
+{
+    return finding->function && finding->function_id != PG_NONE &&
+           (finding->kind == PG_CHANGE_OVER_LIMIT || finding->kind == PG_CHANGE_OVER_BUDGET ||
+            finding->kind == PG_CHANGE_DOUBTFUL);
+}
+
+static bool begin(struct pg_line_search *s, const struct pg_source_folders *folders, struct pg_named_edits *named,
+                  struct pg_error *err)
+{
+    if (!pg_sources_init(&s->base, s->arena, folders->base, &s->changes, true, err) ||
+        !pg_sources_init(&s->head, s->arena, folders->head, &s->changes, false, err))
+        return false;
+    return !folders->base || !folders->head ||
+           (pg_changes_between(s->arena, s->base.folder, s->head.folder, &s->changes, err) &&
+            (pg_list_named_edits(s, named) || pg_fail_memory(err)));
+}
+
+static bool locate_all(struct pg_arena *arena, struct pg_line_search *search, const struct pg_source_folders *folders,
+                       struct pg_result *result, struct pg_error *err)
+{
+    PG_VEC(struct pg_finding *) wanted = {0};
+    struct pg_findings *lists[] = {&result->findings, &result->others};
+    for (size_t l = 0; l < PG_COUNT(lists); l++)
+        for (size_t i = 0; i < lists[l]->count; i++)
+            if (is_wanted(&lists[l]->items[i]) && !PG_PUSH(search->arena, &wanted, &lists[l]->items[i]))
+                return pg_fail_memory(err);
+    if (wanted.count == 0)
+        return true;
+    struct pg_named_edits named = {0};
+    struct pg_function *functions = PG_NEW(arena, struct pg_function, result->alignment.function_count);
+    if (!functions)
+        return pg_fail_memory(err);
+    memcpy(functions, result->alignment.functions, result->alignment.function_count * sizeof *functions);
+    if (!begin(search, folders, &named, err))
+        return false;
+    for (size_t i = 0; i < wanted.count; i++)
+        if (!locate(arena, search, &named, functions, wanted.items[i]))
+            return pg_fail_memory(err);
+    result->alignment.functions = functions;
+    return !folders->save || pg_addresses_save(&search->addresses, err);
+}
+
+bool pg_find_lines(struct pg_arena *arena, const struct pg_source_folders *folders, struct pg_result *result,
+                   struct pg_error *err)
+{
+    struct pg_arena scratch = {0};
+    struct pg_line_search search = {.arena = &scratch, .result = result, .addresses.arena = &scratch};
+    bool ok = result->stand_in || locate_all(arena, &search, folders, result, err);
+    pg_addresses_release(&search.addresses);
+    pg_arena_release(&scratch);
+    return ok;
+}

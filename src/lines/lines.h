@@ -1,0 +1,47 @@
+/* From a finding to lines of source: where its cost grew, and which edit lies nearest. docs/reports.md has the rules.
+ */
+#ifndef PG_LINES_LINES_H
+#define PG_LINES_LINES_H
+
+#include "gate/result.h"
+
+/* A line of the head. */
+struct pg_line {
+    const char *file; /* relative to the source folder if it lies there; else as the profile gives it */
+    uint32_t number;
+    const char *text; /* untrusted, and without its indentation; NULL if the file was not read */
+};
+
+struct pg_grown_line {
+    struct pg_line line;
+    double base, head; /* per run, with what it calls unless the finding is of the function's own code */
+};
+
+struct pg_changed_line {
+    struct pg_line line;  /* its file is NULL if there is none */
+    const char *function; /* that it lies in or is used by, if that is not the blamed one; else NULL */
+    bool removal;         /* the line itself is as it was, but code next to it is gone */
+};
+
+enum { PG_MOST_GROWN_LINES = 5 };
+
+struct pg_lines {
+    bool compared; /* the sources of both sides were at hand, so that a changed line could be looked for */
+    struct pg_changed_line changed;
+    struct pg_grown_line grown[PG_MOST_GROWN_LINES]; /* the one that grew most comes first */
+    size_t grown_count;
+};
+
+/* Nothing outside the two folders is read as source. */
+struct pg_source_folders {
+    const char *base; /* NULL if the base's sources are not at hand */
+    const char *head; /* likewise */
+    bool save;        /* keep the lines of addresses beside the runs, for when the binaries are gone */
+};
+
+/* Gives `lines` to each finding and doubtful change that blames a function, and to that function its file, if only the
+ * binary knew it. The profiles should have been read with their lines; the result must be that of one alignment. */
+bool pg_find_lines(struct pg_arena *arena, const struct pg_source_folders *folders, struct pg_result *result,
+                   struct pg_error *err);
+
+#endif
