@@ -3,6 +3,7 @@
   <testsuite name="profgate" tests="5" failures="2" errors="0" skipped="1" time="0">
     <testcase classname="profgate" name="Ir: next_token" file="src/parse.c" line="80" time="0">
       <failure message="next_token is up 100% in Ir" type="regression">next_token +100%: 300k -&gt; 600k Ir (+300k, 30% of the total)
+grew: src/parse.c:80 (+300k)
 how sure: exact, as this metric has no noise
 rule: [rule parser] allows +3% (profgate.ini:1)
 source: src/parse.c:80
@@ -32,6 +33,7 @@ calls: costs more per call: +50% each, still 10 calls
       <system-out>FAIL: next_token is up 100% in Ir
 
 next_token +100%: 300k -&gt; 600k Ir (+300k, 30% of the total)
+  grew      src/parse.c:80 (+300k)
   how sure  exact, as this metric has no noise
   rule      [rule parser] allows +3% (profgate.ini:1)
   source    src/parse.c:80

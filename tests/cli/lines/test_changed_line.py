@@ -194,4 +194,4 @@ class Real(Repository):
         finding = self.finding()
         self.assertEqual((finding["function"], finding["file"]), ("work", "app.c"))
         self.assertEqual(finding["changed"], {"file": "step.h", "line": 2})
-        self.assertIn("step.h", [line["file"] for line in finding["lines"]], finding["lines"])
+        self.assertIn("step.h", [line["file"] for line in finding["lines"]])

@@ -173,7 +173,7 @@ class SourceText(Lines):
         (self.folder / ".git").mkdir()
         self.write("app.c", "\n" * 11 + "\tx = `a`</code><script>\x1b[2J ::error @team\n")
         self.assertIn("  grew      app.c:12 (+1k)   x = `a`</code><script>\\x1b[2J \\x3a:error @team\n", self.report("app.c"))
-        self.assertIn("``x = `a`</code><script>\\x1b[2J \\x3a:error @team``", self.report("app.c", "markdown"))
+        self.assertIn("`` x = `a`</code><script>\\x1b[2J \\x3a:error @team ``", self.report("app.c", "markdown"))
         self.assertIn("<code>x = `a`&lt;/code&gt;&lt;script&gt;\\x1b[2J", self.report("app.c", "html"))
         self.assertIn("::error file=app.c,line=12,", self.report("app.c", "github"))
         case = ElementTree.fromstring(self.report("app.c", "junit")).find(".//testcase")
