@@ -46,5 +46,12 @@ const char *pg_policy_template(void)
            "; [normalize]\n"
            "; hide = runtime.asyncPreempt ; charge it to its caller; also drop, focus and root\n"
            "; rename = old_name -> new_name\n"
-           "; scale = none                ; or total, or function:NAME, if the sides did unequal work\n";
+           "; scale = none                ; or total, or function:NAME, if the sides did unequal work\n"
+           "\n"
+           "; What `profgate check` builds and profiles, in a clean checkout of each side.\n"
+           "; [benchmark parse]\n"
+           "; build = make bench\n"
+           "; run = ./bench parse         ; the plain command, with no profiler in it\n"
+           "; profiler = auto             ; or perf, callgrind, go, node, python, jfr, none\n"
+           "; schedule = together         ; or turns\n";
 }

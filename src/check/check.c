@@ -1,10 +1,13 @@
 #include "check/check.h"
 
 #include "base/hash.h"
+#include "base/instant.h"
+#include "check/lacking.h"
 #include "check/prepare.h"
 #include "check/relocate.h"
 #include "lines/lines.h"
 
+#include <math.h>
 #include <signal.h>
 
 static const char *label_of(struct pg_git *git, const char *commit, size_t side)
@@ -81,45 +84,65 @@ static void explain_failure(const struct pg_checker *c, const struct pg_recordin
                  c->labels[recording->side], cause.cause);
 }
 
-static bool record_in(const struct pg_checker *c, struct pg_record_request record, const char *root)
+static bool take_results(const struct pg_checker *c, const struct pg_record_request *record,
+                         const struct pg_recording *recording)
 {
-    struct pg_arena *arena = c->git->arena;
-    struct pg_run_folder folder;
-    struct pg_recording recording = {0};
-    record.folder = &folder;
-    if (!pg_run_folder_make(arena, root, &folder, c->git->err))
-        return false;
-    if (!pg_record(arena, &record, &recording, c->git->err)) {
-        pg_run_folder_give_up(&folder);
-        explain_failure(c, &recording);
-        return false;
-    }
-    c->checked->recorded = recording.benchmarks;
-    c->checked->count = record.benchmark_count;
-    for (size_t i = 0; i < record.benchmark_count; i++) {
-        struct pg_result *result = &recording.benchmarks[i].result;
-        const char *const *trees = record.benchmarks[i].trees;
+    c->checked->recorded = recording->benchmarks;
+    c->checked->count = record->benchmark_count;
+    for (size_t i = 0; i < record->benchmark_count; i++) {
+        struct pg_result *result = &recording->benchmarks[i].result;
+        const char *const *trees = record->benchmarks[i].trees;
         struct pg_source_folders sources = {trees[PG_BASE_SIDE], trees[PG_HEAD_SIDE], .save = true};
-        result->name = record.benchmarks[i].name;
-        if (!pg_find_lines(arena, &sources, result, c->git->err) || !pg_relocate(arena, trees, result, c->git->err))
+        result->name = record->benchmarks[i].name;
+        if (!pg_find_lines(c->git->arena, &sources, result, c->git->err) ||
+            !pg_relocate(c->git->arena, trees, result, c->git->err))
             return false;
     }
     return true;
 }
 
-/* The runs are kept on failure too, since messages point to their logs. */
-static bool record(const struct pg_checker *c, struct pg_slot *runs)
+static bool drop_culprit(struct pg_checker *c, const struct pg_recording *recording)
 {
+    for (size_t i = 0; recording->culprit && recording->side == PG_BASE_SIDE && i < c->request->benchmark_count; i++)
+        if (c->request->benchmarks[i].name == recording->culprit->name)
+            return pg_drop_if_lacking(c, i);
+    return false;
+}
+
+/* Starts again without each benchmark that the base turns out to lack, in a new folder but on the same budget. */
+static bool record_in(struct pg_checker *c, const char *root)
+{
+    struct pg_run_folder folder;
     struct pg_record_request record = c->request->record;
+    const double start = pg_seconds_now();
+    record.folder = &folder;
+    for (const char *place = root; !c->git->failed;) {
+        struct pg_recording recording = {0};
+        if (!list_benchmarks(c, &record) || !pg_run_folder_make(c->git->arena, place, &folder, c->git->err))
+            return false;
+        if (pg_record(c->git->arena, &record, &recording, c->git->err))
+            return take_results(c, &record, &recording);
+        pg_run_folder_give_up(&folder);
+        if (!drop_culprit(c, &recording)) {
+            explain_failure(c, &recording);
+            return false;
+        }
+        place = pg_git_printf(c->git, "%s/retry-%zu", root, c->checked->lacking.count);
+        record.plan.budget = fmax(c->request->record.plan.budget - (pg_seconds_now() - start), 0);
+    }
+    return false;
+}
+
+/* The runs are kept on failure too, since messages point to their logs. */
+static bool record(struct pg_checker *c, struct pg_slot *runs)
+{
     const char *top = c->request->repository->top;
     struct pg_error ignored; /* the slot is then emptied, and the verdict stands */
-    if (!list_benchmarks(c, &record))
-        return false;
     if (c->request->out_dir)
-        return record_in(c, record, c->request->out_dir);
+        return record_in(c, c->request->out_dir);
     if (!pg_slot_take(c->git->arena, &c->cache, 0, pg_hash(top, strlen(top), 1), runs, c->git->err))
         return false;
-    bool ok = record_in(c, record, runs->folder);
+    bool ok = record_in(c, runs->folder);
     pg_slot_keep(runs, &ignored);
     return ok;
 }

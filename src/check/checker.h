@@ -20,7 +20,6 @@ struct pg_checker {
     struct pg_cache cache;
     struct pg_sources sources[PG_RECORDED_SIDES];
     struct pg_slot scratch;
-    size_t errand_count;
     const char *labels[PG_RECORDED_SIDES]; /* "the base (3fc9bc0a12de)", "the working tree" */
 
     struct pg_build *builds;

@@ -41,7 +41,7 @@ static bool lists_only_others(const char *path, const char *name)
     return others;
 }
 
-const char *pg_sign_of_novelty(const struct pg_checker *c, size_t index)
+static const char *sign_of_novelty(const struct pg_checker *c, size_t index)
 {
     const struct pg_benchmark_section *benchmark = &c->request->benchmarks[index];
     const struct pg_build *build = c->build_of[index];
@@ -54,4 +54,18 @@ const char *pg_sign_of_novelty(const struct pg_checker *c, size_t index)
     if (!sign && policy && lists_only_others(pg_git_printf(c->git, "%s/%s", folder, policy), benchmark->name))
         sign = pg_git_printf(c->git, "its %s has no such section, and the command fails there", policy);
     return sign;
+}
+
+bool pg_drop_if_lacking(struct pg_checker *c, size_t index)
+{
+    struct pg_git *git = c->git;
+    const char *sign = sign_of_novelty(c, index), *name = c->request->benchmarks[index].name;
+    if (!sign)
+        return false;
+    const char *text = pg_git_printf(git, "%s lacks the benchmark%s: %s", c->labels[PG_BASE_SIDE],
+                                     name ? pg_git_printf(git, " \"%s\"", name) : "", sign);
+    if (!git->failed && !PG_PUSH(git->arena, &c->checked->lacking, text))
+        git->failed = !pg_fail_memory(git->err);
+    c->build_of[index] = NULL;
+    return !git->failed;
 }

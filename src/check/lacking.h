@@ -4,7 +4,8 @@
 
 #include "check/checker.h"
 
-/* What suggests that only the head has benchmark number `index`, as in "it has no bench.py"; or NULL. */
-const char *pg_sign_of_novelty(const struct pg_checker *checker, size_t index);
+/* For benchmark number `index`, which failed in the base. If something shows that only the head has it, such as a file
+ * that its command names, leaves it out of the check, says so in the result and returns true. */
+bool pg_drop_if_lacking(struct pg_checker *checker, size_t index);
 
 #endif

@@ -74,31 +74,29 @@ static bool take_snapshot(struct pg_checker *c, struct pg_build *build, size_t s
 }
 
 /* *failure is NULL, or says how the command went wrong. */
-static bool run_errand(struct pg_checker *c, struct pg_errand errand, const char **failure)
+static bool run_build(struct pg_checker *c, struct pg_build *build, size_t side, const char **failure)
 {
     const struct pg_record_listener *listener = &c->request->record.listener;
-    struct pg_errand_outcome outcome = {0};
-    errand.scratch = pg_git_printf(c->git, "%s/errand-%zu", c->scratch.folder, c->errand_count++);
+    struct pg_slot *slot = &build->snapshots[side].slot;
+    *failure = pg_is_folder(build->folders[side]) ? NULL : "has no folder to run in";
+    if (*failure || slot->kept)
+        return true;
+    if (!build->command)
+        return pg_slot_keep(slot, c->git->err);
+    struct pg_errand_outcome outcome;
+    struct pg_errand errand = {
+        .command = build->command,
+        .folder = build->folders[side],
+        .scratch = pg_git_printf(c->git, "%s/build-%td-%zu", c->scratch.folder, build - c->builds, side),
+        .stage = pg_git_printf(c->git, "building %s", c->labels[side]),
+        .time_limit = INFINITY};
     if (c->git->failed)
         return false;
     listener->step(listener->state, errand.stage);
     bool ok = pg_run_errand(c->git->arena, &errand, listener, &outcome, c->git->err);
     c->checked->signal = outcome.signal;
     *failure = outcome.failure;
-    return ok;
-}
-
-static bool run_build(struct pg_checker *c, struct pg_build *build, size_t side, const char **failure)
-{
-    struct pg_slot *slot = &build->snapshots[side].slot;
-    *failure = pg_is_folder(build->folders[side]) ? NULL : "has no folder to run in";
-    if (*failure || slot->kept)
-        return true;
-    struct pg_errand errand = {.command = build->command,
-                               .folder = build->folders[side],
-                               .stage = pg_git_printf(c->git, "building %s", c->labels[side]),
-                               .time_limit = INFINITY};
-    return (!build->command || run_errand(c, errand, failure)) && (*failure || pg_slot_keep(slot, c->git->err));
+    return ok && (*failure || pg_slot_keep(slot, c->git->err));
 }
 
 static bool fail_build(struct pg_checker *c, size_t side, const char *failure)
@@ -113,26 +111,6 @@ static bool fail_build(struct pg_checker *c, size_t side, const char *failure)
     return pg_fail(c->git->err, NULL, 0, remedy, "%s does not build: the command %s", c->labels[side], failure);
 }
 
-/* A sign that the benchmark is new proves nothing by itself: the base lacks it only if it also fails there. */
-static bool drop_if_lacking(struct pg_checker *c, size_t index, const char *failure)
-{
-    const struct pg_benchmark_section *benchmark = &c->request->benchmarks[index];
-    const struct pg_build *build = c->build_of[index];
-    const char *sign = pg_sign_of_novelty(c, index);
-    struct pg_errand trial = {.command = benchmark->run ? benchmark->run : benchmark->record,
-                              .folder = build->folders[PG_BASE_SIDE],
-                              .stage = pg_git_printf(c->git, "trying %s", c->labels[PG_BASE_SIDE]),
-                              .time_limit = c->request->record.plan.command_limit};
-    if (c->git->failed || (sign && !failure && !run_errand(c, trial, &failure)))
-        return false;
-    if (!sign || !failure)
-        return true;
-    c->build_of[index] = NULL;
-    const char *name = benchmark->name ? pg_git_printf(c->git, " \"%s\"", benchmark->name) : "";
-    const char *text = pg_git_printf(c->git, "%s lacks the benchmark%s: %s", c->labels[PG_BASE_SIDE], name, sign);
-    return (!c->git->failed && PG_PUSH(c->git->arena, &c->checked->lacking, text)) || pg_fail_memory(c->git->err);
-}
-
 static bool build_head(struct pg_checker *c, struct pg_build *build)
 {
     const char *failure;
@@ -145,12 +123,9 @@ static bool build_base(struct pg_checker *c, struct pg_build *build)
     const char *failure;
     if (!take_snapshot(c, build, PG_BASE_SIDE) || !run_build(c, build, PG_BASE_SIDE, &failure))
         return false;
-    for (size_t i = 0; i < c->request->benchmark_count; i++) {
-        if (c->build_of[i] == build && !drop_if_lacking(c, i, failure))
-            return false;
-        if (c->build_of[i] == build && failure)
-            return fail_build(c, PG_BASE_SIDE, failure);
-    }
+    for (size_t i = 0; failure && i < c->request->benchmark_count; i++)
+        if (c->build_of[i] == build && !pg_drop_if_lacking(c, i))
+            return !c->git->failed && fail_build(c, PG_BASE_SIDE, failure);
     return true;
 }
 

@@ -2,8 +2,7 @@
 
 #include "cli/drift.h"
 #include "cli/sides.h"
-
-#include <math.h>
+#include "gate/merge.h"
 
 bool pg_workloads_of(struct pg_context *context, const struct pg_side *sides, size_t count,
                      struct pg_workloads *workloads)
@@ -33,7 +32,8 @@ static bool judge(struct pg_context *context, struct pg_request request, const s
     size_t drifts = request.task == PG_TASK_GATE && !request.stand_in ? context->policy.drifts.count : 0;
     request.alpha_share = 1 / (double)((1 + drifts) * workload_count);
     return pg_evaluate(context->arena, &request, result, context->err) &&
-           (drifts == 0 || pg_check_drifts(context, &request, workload, result));
+           (drifts == 0 || pg_check_drifts(context, &request, workload, result)) &&
+           pg_find_lines_here(context, false, result);
 }
 
 /* *lacking is NULL, or a side that has no run of the workload. */
@@ -54,60 +54,33 @@ static bool narrow(struct pg_context *context, const struct pg_workload *workloa
     return pg_narrow_days(context, workload, &request->other_days);
 }
 
-static bool is_worse(const struct pg_result *a, const struct pg_result *b)
-{
-    static const int ranks[] = {[PG_VERDICT_PASS] = 0, [PG_VERDICT_INCONCLUSIVE] = 1, [PG_VERDICT_FAIL] = 2};
-    if (a->verdict != b->verdict)
-        return ranks[a->verdict] > ranks[b->verdict];
-    return a->verdict == PG_VERDICT_FAIL && a->findings.items[0].share > b->findings.items[0].share;
-}
-
-static bool note_outcome(struct pg_context *context, const struct pg_workload *workload, const struct pg_result *result,
-                         struct pg_texts *notes)
-{
-    const struct pg_finding *first = result->findings.count > 0 ? &result->findings.items[0] : NULL;
-    if (!first)
-        return pg_add_text(context, notes, "benchmark \"%s\": %s", workload->name, pg_verdict_name(result->verdict));
-    const char *what = first->function ? first->function->name : "the total";
-    return isnan(first->amount.ratio)
-               ? pg_add_text(context, notes, "benchmark \"%s\": fail, %s is new", workload->name, what)
-               : pg_add_text(context, notes, "benchmark \"%s\": fail, %s %+.0f%%", workload->name, what,
-                             100 * first->amount.ratio);
-}
-
 static bool judge_each(struct pg_context *context, const struct pg_request *request,
-                       const struct pg_workloads *workloads, struct pg_result *worst)
+                       const struct pg_workloads *workloads, struct pg_result *merged)
 {
-    struct pg_texts notes = {0}, doubts = {0};
-    const char *shown = NULL;
+    struct pg_texts doubts = {0};
+    struct pg_result *results = PG_NEW(context->arena, struct pg_result, workloads->items.count);
+    size_t count = 0;
+    if (!results)
+        return pg_fail_memory(context->err);
     for (size_t w = 0; w < workloads->items.count; w++) {
         const struct pg_workload *workload = &workloads->items.items[w];
         const struct pg_side *lacking;
         struct pg_request narrowed = *request;
-        struct pg_result result;
         if (!narrow(context, workload, &narrowed, &lacking))
             return false;
-        if (lacking) {
-            if (!pg_add_text(context, &doubts, "%s has no run of the benchmark \"%s\"; record it, or leave it out",
-                             lacking->label, workload->name))
-                return false;
-            continue;
-        }
-        if (!judge(context, narrowed, workload, workloads->items.count, &result) ||
-            !note_outcome(context, workload, &result, &notes))
+        if (lacking
+                ? !pg_add_text(context, &doubts, "%s has no run of the benchmark \"%s\"; record it, or leave it out",
+                               lacking->label, workload->name)
+                : !judge(context, narrowed, workload, workloads->items.count, &results[count]))
             return false;
-        if (!shown || is_worse(&result, worst)) {
-            *worst = result;
-            shown = workload->name;
-        }
+        if (!lacking)
+            results[count++].name = workload->name;
     }
-    for (size_t i = 0; i < doubts.count; i++)
-        if (!pg_add_doubt(context, worst, "%s", doubts.items[i]))
-            return false;
-    return pg_add_text(context, &worst->notes,
-                       "the runs are of %zu benchmarks, which were matched by name; this report is of \"%s\"",
-                       workloads->items.count, shown) &&
-           pg_add_texts(context, &worst->notes, &notes);
+    bool ok = pg_merge_results(context->arena, results, count, merged, context->err);
+    for (size_t i = 0; ok && i < doubts.count; i++)
+        ok = pg_add_doubt(context, merged, "%s", doubts.items[i]);
+    return ok && pg_add_text(context, &merged->notes, "the runs are of %zu benchmarks, which were matched by name",
+                             workloads->items.count);
 }
 
 bool pg_judge_sides(struct pg_context *context, const struct pg_request *request, struct pg_result *result)

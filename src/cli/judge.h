@@ -5,8 +5,8 @@
 #include "cli/command.h"
 #include "runs/workloads.h"
 
-/* pg_evaluate, and for a gate the [drift] rules; these share alpha. Sides that hold several benchmarks are compared
- * one benchmark at a time: the result is the worst one's, and its notes give the others. */
+/* pg_evaluate, the findings' lines, and for a gate the [drift] rules, which share alpha. Sides that hold several
+ * benchmarks are compared one benchmark at a time, and the results merged. */
 bool pg_judge_sides(struct pg_context *context, const struct pg_request *request, struct pg_result *result);
 
 /* Keeps a result from passing if the runs of a side are no repeats. */

@@ -84,6 +84,23 @@ static inline const struct pg_result *pg_result_of(const struct pg_result *resul
     return finding->benchmark ? finding->benchmark : result;
 }
 
+/* Whether the finding's ids hold in the result's own alignment. */
+static inline bool pg_is_aligned_with(const struct pg_result *result, const struct pg_finding *finding)
+{
+    return !finding->benchmark || !result->benchmarks || finding->benchmark == result->benchmarks;
+}
+
+/* A result that was never merged is its own only benchmark. */
+static inline size_t pg_benchmark_count(const struct pg_result *result)
+{
+    return result->benchmarks ? result->benchmark_count : 1;
+}
+
+static inline const struct pg_result *pg_benchmark_at(const struct pg_result *result, size_t index)
+{
+    return result->benchmarks ? &result->benchmarks[index] : result;
+}
+
 /* "pass", "fail" or "inconclusive". */
 const char *pg_verdict_name(enum pg_verdict verdict);
 

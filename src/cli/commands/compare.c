@@ -53,7 +53,7 @@ static bool evaluate(struct pg_context *context, enum pg_task task)
         !pg_add_texts(context, &result.warnings, &sides.warnings))
         return false;
     context->status = pg_exit_for(&result);
-    return pg_find_lines_here(context, false, &result) && pg_write_reports(context, &destinations, &result, NULL);
+    return pg_write_reports(context, &destinations, &result, NULL);
 }
 
 static bool show(struct pg_context *context)

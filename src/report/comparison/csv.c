@@ -1,4 +1,4 @@
-/* One row for each function and metric, and no other kind of row, so that columns can be summed and sorted.
+/* One row for each benchmark, metric and function, and no other kind of row, so that columns can be summed and sorted.
  * What concerns the whole result stands in the last columns of the first row. */
 #include "report/common/escape.h"
 #include "report/common/units.h"
@@ -20,6 +20,7 @@ struct report {
     bool show, past_first_row;
     size_t cells_in_row;
 
+    const struct pg_result *benchmark;
     const struct pg_metric_result *metric;
     struct pg_values_by_side values;
     const struct pg_finding **changes; /* [function * side_count + side], in the current metric */
@@ -55,7 +56,7 @@ static void put_number(struct report *r, double value)
         pg_put(r->out, pg_number_text(digits, value));
 }
 
-/* Returns the number of columns. */
+/* Returns the number of columns, less that of the benchmark. */
 static size_t put_header(struct report *r)
 {
     const struct pg_result *result = r->w.result;
@@ -82,6 +83,8 @@ static size_t put_header(struct report *r)
         pg_put(r->out, pg_str_take_word(&words));
     }
     size_t count = r->cells_in_row;
+    if (result->benchmarks)
+        put_text(r, "benchmark");
     end_row(r);
     return count;
 }
@@ -101,7 +104,7 @@ static void put_statistics(struct report *r, const double *const *sides, size_t 
 
 static void put_function(struct report *r, uint32_t id)
 {
-    const struct pg_result *result = r->w.result;
+    const struct pg_result *result = r->benchmark;
     const struct pg_function *function = &result->alignment.functions[id];
     put_text(r, function->name);
     put_text(r, function->module);
@@ -188,6 +191,8 @@ static void finish_row(struct report *r)
         else
             put_list(r, lists[i]);
     }
+    if (result->benchmarks)
+        put_text(r, r->benchmark->name);
     end_row(r);
     r->past_first_row = true;
 }
@@ -206,7 +211,7 @@ static void index_changes(struct report *r, const struct pg_findings *findings)
 
 static void put_metric(struct report *r, const struct pg_metric_result *metric)
 {
-    const struct pg_result *result = r->w.result;
+    const struct pg_result *result = r->benchmark;
     r->metric = metric;
     r->changes = PG_NEW(r->w.arena, const struct pg_finding *, result->alignment.function_count * result->side_count);
     if (!pg_function_values(r->w.arena, result, &metric->figures, &r->values))
@@ -225,8 +230,11 @@ void pg_render_csv(struct pg_arena *scratch, const struct pg_result *result, con
     struct report r = {
         .w = {scratch, result, NAME_COLUMNS, options->source_root}, .out = out, .show = result->task == PG_TASK_SHOW};
     size_t columns = put_header(&r);
-    for (size_t i = 0; i < result->judged_count; i++)
-        put_metric(&r, &result->metrics[i]);
+    for (size_t b = 0; b < pg_benchmark_count(result); b++) {
+        r.benchmark = pg_benchmark_at(result, b);
+        for (size_t i = 0; i < r.benchmark->judged_count; i++)
+            put_metric(&r, &r.benchmark->metrics[i]);
+    }
     if (!r.past_first_row) { /* an empty profile still has its warning to give */
         while (r.cells_in_row < columns - (r.show ? SHOW_LISTS : 1 + COMPARISON_LISTS))
             start_cell(&r);

@@ -202,7 +202,7 @@ static void put_lines(struct pg_json *json, const struct pg_lines *lines)
     pg_json_end_array(json);
 }
 
-static void put_finding(struct pg_json *json, const struct pg_finding *finding, bool estimated_paths)
+static void put_finding(struct pg_json *json, const struct pg_finding *finding, const struct pg_result *own)
 {
     pg_json_object(json, NULL);
     pg_json_string(json, "rule", finding->rule);
@@ -216,7 +216,7 @@ static void put_finding(struct pg_json *json, const struct pg_finding *finding, 
     pg_json_count(json, "side", finding->side);
     put_origin_of(json, finding->function);
     put_texts(json, "chain", &finding->chain);
-    pg_json_bool(json, "estimated_path", estimated_paths && finding->function);
+    pg_json_bool(json, "estimated_path", own->alignment.estimated_paths && finding->function);
     pg_json_bool(json, "self_only", finding->self_only);
     pg_json_bool(json, "one_path", finding->one_path);
     pg_json_bool(json, "in_library", finding->in_library);
@@ -231,6 +231,7 @@ static void put_finding(struct pg_json *json, const struct pg_finding *finding, 
     pg_json_string(json, "pin", finding->pin);
     put_nonzero(json, "runs_needed", finding->runs_needed);
     put_lines(json, finding->lines);
+    pg_json_string(json, "benchmark", own->name);
     pg_json_end_object(json);
 }
 
@@ -238,7 +239,7 @@ static void put_findings(const struct report *r, const char *key, const struct p
 {
     pg_json_array(r->json, key);
     for (size_t i = 0; i < findings->count; i++)
-        put_finding(r->json, &findings->items[i], r->result->alignment.estimated_paths);
+        put_finding(r->json, &findings->items[i], pg_result_of(r->result, &findings->items[i]));
     pg_json_end_array(r->json);
 }
 
@@ -370,6 +371,42 @@ static void put_outcome(const struct report *r)
     put_texts(r->json, "doubts", &result->doubts);
 }
 
+static void put_other_metrics(struct report r, void (*put)(const struct report *))
+{
+    pg_json_array(r.json, "other_metrics");
+    for (size_t i = 1; i < r.result->judged_count; i++) {
+        r.metric = &r.result->metrics[i];
+        pg_json_object(r.json, NULL);
+        put(&r);
+        pg_json_end_object(r.json);
+    }
+    pg_json_end_array(r.json);
+}
+
+static void put_totals(const struct report *r)
+{
+    put_metric_fields(r->json, "metric", &r->metric->figures.metric);
+    put_sides(r);
+}
+
+static void put_benchmarks(struct report r)
+{
+    const struct pg_result *merged = r.result;
+    pg_json_array(r.json, "benchmarks");
+    for (size_t b = 0; b < merged->benchmark_count; b++) {
+        r.result = &merged->benchmarks[b];
+        r.metric = &r.result->metrics[0];
+        pg_json_object(r.json, NULL);
+        pg_json_string(r.json, "name", r.result->name);
+        if (merged->task == PG_TASK_GATE)
+            pg_json_string(r.json, "verdict", pg_verdict_name(r.result->verdict));
+        put_totals(&r);
+        put_other_metrics(r, put_totals);
+        pg_json_end_object(r.json);
+    }
+    pg_json_end_array(r.json);
+}
+
 void pg_render_json(struct pg_arena *scratch, const struct pg_result *result, const struct pg_report_options *options,
                     struct pg_output *out)
 {
@@ -386,14 +423,9 @@ void pg_render_json(struct pg_arena *scratch, const struct pg_result *result, co
     put_texts(&json, "notes", &result->notes);
     pg_json_bool(&json, "estimated_paths", result->alignment.estimated_paths);
     put_metric(&r);
-    pg_json_array(&json, "other_metrics");
-    for (size_t i = 1; i < result->judged_count; i++) {
-        r.metric = &result->metrics[i];
-        pg_json_object(&json, NULL);
-        put_metric(&r);
-        pg_json_end_object(&json);
-    }
-    pg_json_end_array(&json);
+    put_other_metrics(r, put_metric);
+    if (result->benchmarks)
+        put_benchmarks(r);
     pg_json_end_object(&json);
     if (scratch->failed)
         pg_output_fail_memory(out);

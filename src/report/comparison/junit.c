@@ -33,12 +33,12 @@ static void add_test(struct suite *s, struct test test)
         s->counts[test.outcome]++;
 }
 
-static const char *test_name(const struct pg_wording *w, const struct pg_metric *metric, size_t side,
-                             const char *subject)
+static const char *test_name(const struct pg_wording *w, const struct pg_result *benchmark,
+                             const struct pg_metric *metric, size_t side, const char *subject)
 {
     bool sides = w->result->side_count > 2;
-    return pg_phrase(w->arena, "%s%s%s: %s", pg_say_name(w, metric->name), sides ? " in " : "",
-                     sides ? pg_say_side(w, side) : "", subject);
+    return pg_phrase(w->arena, "%s%s%s%s: %s", pg_say_benchmark(w, benchmark, "", ", "), pg_say_name(w, metric->name),
+                     sides ? " in " : "", sides ? pg_say_side(w, side) : "", subject);
 }
 
 static void add_finding(struct suite *s, const struct pg_finding *f, enum outcome outcome)
@@ -47,28 +47,30 @@ static void add_finding(struct suite *s, const struct pg_finding *f, enum outcom
     const char *subject = f->function ? pg_say_name(w, f->function->name) : "the total";
     if (f->pin)
         subject = pg_phrase(w->arena, "%s since %s", subject, pg_say_name(w, f->pin));
-    add_test(s, (struct test){test_name(w, f->metric, f->side, subject), pg_phrase_text(w->arena, pg_say_claim(w, f)),
-                              pg_finding_text(w, f), outcome, f});
+    add_test(s, (struct test){test_name(w, f->benchmark, f->metric, f->side, subject),
+                              pg_phrase_text(w->arena, pg_say_claim(w, f)), pg_finding_text(w, f), outcome, f});
 }
 
-static bool has_test(const struct suite *s, const struct pg_metric *metric, size_t side, bool total)
+static bool has_test(const struct suite *s, const struct pg_result *benchmark, const struct pg_metric *metric,
+                     size_t side, bool total)
 {
     for (size_t i = 0; i < s->tests.count; i++) {
         const struct pg_finding *f = s->tests.items[i].finding;
-        if (f && !f->pin && f->side == side && !f->function == total && strcmp(f->metric->name, metric->name) == 0)
+        if (f && pg_result_of(s->w.result, f) == benchmark && !f->pin && f->side == side && !f->function == total &&
+            strcmp(f->metric->name, metric->name) == 0)
             return true;
     }
     return false;
 }
 
 /* So that a clean gate shows what it checked. */
-static void add_passes(struct suite *s, const struct pg_metric *metric, size_t side)
+static void add_passes(struct suite *s, const struct pg_result *benchmark, const struct pg_metric *metric, size_t side)
 {
-    if (!has_test(s, metric, side, true))
-        add_test(s, (struct test){.name = test_name(&s->w, metric, side, "the total")});
-    add_test(s, (struct test){
-                    .name = test_name(&s->w, metric, side,
-                                      has_test(s, metric, side, false) ? "all other functions" : "all functions")});
+    if (!has_test(s, benchmark, metric, side, true))
+        add_test(s, (struct test){.name = test_name(&s->w, benchmark, metric, side, "the total")});
+    add_test(s, (struct test){.name = test_name(&s->w, benchmark, metric, side,
+                                                has_test(s, benchmark, metric, side, false) ? "all other functions"
+                                                                                            : "all functions")});
 }
 
 static const char *whole_report(const struct pg_wording *w, const struct pg_report_options *options)
@@ -92,9 +94,13 @@ static void gather(struct suite *s, const struct pg_report_options *options)
     for (size_t i = 0; i < result->others.count; i++)
         if (result->others.items[i].kind == PG_CHANGE_ACCEPTED || result->others.items[i].kind == PG_CHANGE_DOUBTFUL)
             add_finding(s, &result->others.items[i], SKIPPED);
-    for (size_t i = 0; i < result->judged_count && !inconclusive; i++)
-        for (size_t side = 1; side < result->side_count; side++)
-            add_passes(s, &result->metrics[i].figures.metric, side);
+    for (size_t b = 0; b < pg_benchmark_count(result); b++) {
+        const struct pg_result *benchmark = pg_benchmark_at(result, b);
+        bool settled = !gate || benchmark->verdict != PG_VERDICT_INCONCLUSIVE;
+        for (size_t i = 0; settled && i < benchmark->judged_count; i++)
+            for (size_t side = 1; side < result->side_count; side++)
+                add_passes(s, benchmark, &benchmark->metrics[i].figures.metric, side);
+    }
     enum outcome outcome = !inconclusive ? PASSED : result->policy->gate.pass_inconclusive ? SKIPPED : ERRED;
     add_test(s, (struct test){gate ? "enough data for a verdict" : "report",
                               pg_phrase_text(s->w.arena, pg_say_headline(&s->w)), whole_report(&s->w, options), outcome,

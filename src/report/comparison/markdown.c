@@ -203,8 +203,16 @@ static void put_report(const struct report *r)
     put_groups(r, &groups, true);
     put_next_step(r);
     put_groups(r, &groups, false);
-    for (size_t i = 0; i < result->judged_count && r->limit > 1 && !result->stand_in; i++)
-        put_tables(r, &result->metrics[i]);
+    for (size_t b = 0; b < pg_benchmark_count(result) && r->limit > 1 && !result->stand_in; b++) {
+        struct report part = *r;
+        part.w = pg_wording_for(&r->w, b);
+        if (!pg_deserves_tables(result, b))
+            continue;
+        if (pg_benchmark_count(result) > 1)
+            put_between(r, "\n**", pg_say_benchmark(&r->w, part.w.result, "Functions of ", ""), "**\n");
+        for (size_t i = 0; i < part.w.result->judged_count; i++)
+            put_tables(&part, &part.w.result->metrics[i]);
+    }
 }
 
 /* Tries ever shorter lists until the report fits. With one item in each, and no tables, it always does. */

@@ -119,6 +119,25 @@ static void put_groups(struct report *r)
     }
 }
 
+static void put_tables(struct report *r, size_t benchmark, bool tree)
+{
+    struct pg_wording w = pg_wording_for(&r->w, benchmark);
+    if (!pg_deserves_tables(r->w.result, benchmark))
+        return;
+    if (pg_benchmark_count(r->w.result) > 1) {
+        pg_terminal_gap(&r->t);
+        put_line(&r->t, 0, PG_STYLE_BOLD, pg_say_benchmark(&r->w, w.result, "Functions of ", ":"));
+    }
+    for (size_t i = 0; i < w.result->judged_count; i++) {
+        struct pg_table table = pg_function_table(&w, &w.result->metrics[i], r->top);
+        pg_terminal_table(&r->t, &table);
+        if (tree) {
+            table = pg_tree_table(&w, &w.result->metrics[i], r->top);
+            pg_terminal_table(&r->t, &table);
+        }
+    }
+}
+
 /* The block is for pasting, so it cannot be wrapped. NULL if it is long or does not fit. */
 static const char *short_accept_block(const struct report *r)
 {
@@ -160,14 +179,8 @@ void pg_render_text(struct pg_arena *scratch, const struct pg_result *result, co
     put_sentences(&r, PG_STYLE_CAUTION, "warning:", &result->warnings);
     put_sentences(&r, PG_STYLE_DIM, "note:", &result->notes);
     put_groups(&r);
-    for (size_t i = 0; i < result->judged_count && !result->stand_in; i++) {
-        struct pg_table table = pg_function_table(&r.w, &result->metrics[i], r.top);
-        pg_terminal_table(&r.t, &table);
-        if (options->tree) {
-            table = pg_tree_table(&r.w, &result->metrics[i], r.top);
-            pg_terminal_table(&r.t, &table);
-        }
-    }
+    for (size_t b = 0; b < pg_benchmark_count(result) && !result->stand_in; b++)
+        put_tables(&r, b, options->tree);
     put_next_step(&r);
     if (scratch->failed)
         pg_output_fail_memory(out);

@@ -36,7 +36,7 @@ static size_t metric_index(const struct pg_result *result, const struct pg_metri
 static void put_linked(const struct summary *s, const struct pg_finding *finding, const char *phrase)
 {
     uint32_t node = PG_NONE;
-    if (finding && !finding->pin && !s->result->stand_in)
+    if (finding && !finding->pin && !s->result->stand_in && pg_is_aligned_with(s->result, finding))
         node = s->fold->node_ids[finding->node == PG_NONE ? PG_ROOT : finding->node];
     if (node != PG_NONE)
         pg_printf(s->out, "<a href=\"#explorer\" data-metric=\"%zu\" data-side=\"%zu\" data-node=\"%u\">",
@@ -86,6 +86,8 @@ static void put_verdict(const struct summary *s)
         put_element(s, "p", lines.items[i]);
     if (lines.count > OVERVIEW_LINES)
         put_element(s, "p", pg_phrase(s->arena, "And %zu more lines.", lines.count - OVERVIEW_LINES));
+    if (pg_benchmark_count(s->result) > 1)
+        put_element(s, "p", pg_say_benchmark(s->wording, s->result, "The flame graph and the table are of ", "."));
     pg_puts(s->out, "</div></section>\n");
 }
 

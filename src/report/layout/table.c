@@ -179,3 +179,12 @@ struct pg_table pg_tree_table(const struct pg_wording *w, const struct pg_metric
     }
     return finish_table(&b, alignment->node_count - 1, "paths");
 }
+
+bool pg_deserves_tables(const struct pg_result *result, size_t benchmark)
+{
+    const struct pg_result *part = pg_benchmark_at(result, benchmark);
+    bool changed = benchmark == 0 || part->verdict != PG_VERDICT_PASS;
+    for (size_t i = 0; !changed && i < part->others.count; i++)
+        changed = part->others.items[i].amount.significant;
+    return changed;
+}

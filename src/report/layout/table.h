@@ -34,4 +34,7 @@ struct pg_table {
 struct pg_table pg_function_table(const struct pg_wording *w, const struct pg_metric_result *metric, size_t top);
 struct pg_table pg_tree_table(const struct pg_wording *w, const struct pg_metric_result *metric, size_t top);
 
+/* Of several benchmarks, those in which something changed, or else the first. */
+bool pg_deserves_tables(const struct pg_result *result, size_t benchmark);
+
 #endif

@@ -87,7 +87,7 @@ static const char *pattern_for(const struct pg_wording *w, const struct pg_findi
         put_frame(&out, f->path.items[i], columns);
         pg_putc(&out, ';');
     }
-    if (*f->function->module && has_namesake(&w->result->alignment, f->function)) {
+    if (*f->function->module && has_namesake(&pg_result_of(w->result, f)->alignment, f->function)) {
         put_frame(&out, f->function->module, columns);
         pg_putc(&out, ':');
     }
@@ -127,7 +127,7 @@ static double explained_by_functions(const struct pg_result *result, const struc
     for (size_t i = 0; i < result->findings.count; i++) {
         const struct pg_finding *f = &result->findings.items[i];
         if (f->function && f->kind == PG_CHANGE_OVER_LIMIT && f->pin == total->pin &&
-            strcmp(f->metric->name, total->metric->name) == 0)
+            f->benchmark == total->benchmark && strcmp(f->metric->name, total->metric->name) == 0)
             sum += f->amount.delta;
     }
     return sum * (comparison ? comparison->speed : 1);
@@ -146,8 +146,13 @@ static bool needs_section(const struct pg_result *result, const struct pg_findin
            f->amount.delta - explained_by_functions(result, f) > 0.8 * f->limit.value * f->amount.base;
 }
 
-/* Beyond the top of the interval, so that the next runs of the same code pass too. */
-static const char *limit_for(const struct pg_wording *w, const struct pg_finding *f)
+static bool is_relative(const struct pg_finding *f)
+{
+    return !f->is_new && f->amount.base > 0;
+}
+
+/* Beyond the top of the interval, so that the next runs of the same code pass too. A fraction, if it is_relative. */
+static double growth_to_accept(const struct pg_wording *w, const struct pg_finding *f)
 {
     const struct pg_delta *d = &f->amount;
     double most = fmax(fmax(d->delta, isfinite(d->high) ? d->high : 0), f->most_growth);
@@ -155,9 +160,32 @@ static const char *limit_for(const struct pg_wording *w, const struct pg_finding
         most += fmax(d->head - d->base - d->delta, 0);
     else if (!f->function)
         most -= explained_by_functions(w->result, f);
-    if (f->is_new || !(d->base > 0))
-        return absolute_limit(w, f->metric, most * HEADROOM);
-    return pg_phrase(w->arena, "%.15g%%", round_up(most * HEADROOM / d->base * 100));
+    return is_relative(f) ? most * HEADROOM / d->base : most * HEADROOM;
+}
+
+static const char *limit_for(const struct pg_wording *w, const struct pg_finding *f)
+{
+    double growth = growth_to_accept(w, f);
+    return is_relative(f) ? pg_phrase(w->arena, "%.15g%%", round_up(growth * 100))
+                          : absolute_limit(w, f->metric, growth);
+}
+
+/* A section holds for all benchmarks, and of two that match the last wins. So only the widest is written. */
+static bool is_outdone(const struct pg_wording *w, const struct pg_finding *f)
+{
+    const struct pg_findings *all = &w->result->findings;
+    for (const struct pg_finding *other = all->items; f->benchmark && other < all->items + all->count; other++) {
+        if (other->benchmark == f->benchmark || !other->function != !f->function ||
+            strcmp(other->metric->name, f->metric->name) != 0 || is_relative(other) != is_relative(f) ||
+            (f->function && (strcmp(other->function->name, f->function->name) != 0 ||
+                             strcmp(pattern_for(w, other), pattern_for(w, f)) != 0)) ||
+            !needs_section(w->result, other))
+            continue;
+        double theirs = growth_to_accept(w, other), ours = growth_to_accept(w, f);
+        if (theirs > ours || (theirs == ours && other < f))
+            return true;
+    }
+    return false;
 }
 
 /* "accept parse-header" for parse::header(int), numbered if that is taken. */
@@ -189,7 +217,7 @@ static void put_section(const struct pg_wording *w, const struct pg_finding *f, 
         pg_printf(out, "match = %s\n", pattern_for(w, f));
     else
         pg_puts(out, "total = yes\n");
-    if (w->result->judged_count > 1)
+    if (pg_result_of(w->result, f)->judged_count > 1)
         pg_printf(out, "metric = %s\n", pg_plain_within(w->arena, f->metric->name, PATTERN_COLUMNS));
     pg_printf(out, "up_to = %s\nreason = say why this is worth it\n", limit_for(w, f));
 }
@@ -211,7 +239,7 @@ const char *pg_accept_block(const struct pg_wording *w, size_t limit)
                       result->findings.count - i);
             break;
         }
-        if (needs_section(result, f))
+        if (needs_section(result, f) && !is_outdone(w, f))
             put_section(w, f, &taken, &out);
     }
     struct pg_str text;

@@ -25,6 +25,7 @@ static bool was_corrected(const struct pg_delta *d)
 
 const struct pg_comparison *pg_comparison_of(const struct pg_result *result, const struct pg_finding *finding)
 {
+    result = pg_result_of(result, finding);
     for (size_t i = 0; i < result->judged_count && !finding->pin; i++)
         if (strcmp(result->metrics[i].figures.metric.name, finding->metric->name) == 0)
             return &result->metrics[i].comparisons[finding->side - 1];
@@ -37,8 +38,9 @@ static const char *say_basis(const struct pg_wording *w, const struct pg_finding
     const struct pg_comparison *comparison = pg_comparison_of(w->result, f);
     bool speed = f->function && (comparison ? comparison->speed_corrected : f->metric->clocked),
          accepted = !f->function;
-    for (size_t i = 0; i < w->result->others.count && w->result->policy->accepts.count > 0 && !accepted; i++)
-        accepted = w->result->others.items[i].kind == PG_CHANGE_ACCEPTED && f->kind != PG_CHANGE_ACCEPTED;
+    const struct pg_findings *others = &pg_result_of(w->result, f)->others;
+    for (size_t i = 0; i < others->count && w->result->policy->accepts.count > 0 && !accepted; i++)
+        accepted = others->items[i].kind == PG_CHANGE_ACCEPTED && f->kind != PG_CHANGE_ACCEPTED;
     if (speed)
         return accepted ? "at equal machine speed and net of any accepted growth" : "at equal machine speed";
     return accepted ? "net of accepted growth" : "net of cost that only moved";
@@ -52,9 +54,10 @@ static const char *say_subject(const struct pg_wording *w, const struct pg_findi
 /* What tells this finding from one on the same function in another comparison. */
 static const char *say_scope(const struct pg_wording *w, const struct pg_finding *f)
 {
+    const char *benchmark = pg_say_benchmark(w, f->benchmark, " in ", "");
     if (f->pin)
-        return pg_phrase(w->arena, " since %s", pg_say_name(w, f->pin));
-    return w->result->side_count > 2 ? pg_phrase(w->arena, " in %s", pg_say_side(w, f->side)) : "";
+        return pg_phrase(w->arena, "%s since %s", benchmark, pg_say_name(w, f->pin));
+    return w->result->side_count > 2 ? pg_phrase(w->arena, "%s in %s", benchmark, pg_say_side(w, f->side)) : benchmark;
 }
 
 static const char *say_movement(const struct pg_wording *w, const struct pg_finding *f)
@@ -87,8 +90,9 @@ static const char *say_size(const struct pg_wording *w, const struct pg_finding 
                        : has_ratio(f) ? pg_phrase(w->arena, " %s", pg_signed_percent(f->amount.ratio).text)
                        : f->is_new    ? " (new)"
                                       : "";
-    const char *metric =
-        w->result->judged_count > 1 ? pg_phrase(w->arena, " in %s", pg_say_name(w, f->metric->name)) : "";
+    const char *metric = pg_result_of(w->result, f)->judged_count > 1
+                             ? pg_phrase(w->arena, " in %s", pg_say_name(w, f->metric->name))
+                             : "";
     return pg_phrase(w->arena, "%s%s%s%s", say_subject(w, f), size, metric, say_scope(w, f));
 }
 
@@ -205,7 +209,8 @@ const char *pg_source_file(const struct pg_wording *w, const struct pg_function 
 }
 
 /* Of a long list, the first `start` frames and the last few. */
-static const char *say_frames(const struct pg_wording *w, const struct pg_texts *frames, size_t start)
+static const char *say_frames(const struct pg_wording *w, const struct pg_finding *f, const struct pg_texts *frames,
+                              size_t start)
 {
     const char *text = "";
     for (size_t i = 0; i < frames->count; i++) {
@@ -215,23 +220,23 @@ static const char *say_frames(const struct pg_wording *w, const struct pg_texts 
         }
         text = pg_phrase(w->arena, "%s%s%s", text, i > 0 ? " > " : "", pg_say_name(w, frames->items[i]));
     }
-    return w->result->alignment.estimated_paths ? pg_phrase(w->arena, "%s (estimated)", text) : text;
+    return pg_result_of(w->result, f)->alignment.estimated_paths ? pg_phrase(w->arena, "%s (estimated)", text) : text;
 }
 
 static const char *say_path(const struct pg_wording *w, const struct pg_finding *f)
 {
     if (f->path.count == 0)
         return NULL;
-    return pg_phrase(w->arena, "%s%s", say_frames(w, &f->path, 0),
+    return pg_phrase(w->arena, "%s%s", say_frames(w, f, &f->path, 0),
                      f->one_path ? " (figures are for this path alone)" : "");
 }
 
 static const char *say_cause(const struct pg_wording *w, const struct pg_finding *f)
 {
     if (f->in_library && f->chain.count > 0)
-        return pg_phrase(w->arena, "its calls into a library: %s", say_frames(w, &f->chain, CHAIN_START));
+        return pg_phrase(w->arena, "its calls into a library: %s", say_frames(w, f, &f->chain, CHAIN_START));
     if (f->chain.count > 0)
-        return pg_phrase(w->arena, "here or below, in %s", say_frames(w, &f->chain, CHAIN_START));
+        return pg_phrase(w->arena, "here or below, in %s", say_frames(w, f, &f->chain, CHAIN_START));
     return f->self_only && !f->is_new ? "its own code, not what it calls" : NULL;
 }
 

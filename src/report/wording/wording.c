@@ -21,6 +21,14 @@ const char *pg_say_verdict(const struct pg_wording *w)
     return verdict == PG_VERDICT_PASS ? "PASS" : verdict == PG_VERDICT_FAIL ? "FAIL" : "INCONCLUSIVE";
 }
 
+const char *pg_say_benchmark(const struct pg_wording *w, const struct pg_result *benchmark, const char *before,
+                             const char *after)
+{
+    if (pg_benchmark_count(w->result) == 1)
+        return "";
+    return pg_phrase(w->arena, "%sbenchmark %s%s", before, pg_say_name(w, benchmark->name), after);
+}
+
 const char *pg_say_side(const struct pg_wording *w, size_t side)
 {
     if (side == 0)
@@ -217,6 +225,34 @@ static void add_comparisons(const struct pg_wording *w, const struct pg_metric_r
     }
 }
 
+static void add_figures(const struct pg_wording *w, struct pg_texts *lines)
+{
+    const struct pg_result *result = w->result;
+    for (size_t i = 0; i < result->judged_count; i++) {
+        if (result->task == PG_TASK_SHOW || result->stand_in)
+            add_line(w, lines, say_shown_total(w, &result->metrics[i].figures));
+        else
+            add_comparisons(w, &result->metrics[i], lines);
+    }
+    if (result->task == PG_TASK_SHOW)
+        add_line(w, lines, say_other_metrics(w));
+    if (result->alignment.estimated_paths)
+        add_line(w, lines, "Call paths are estimated, as the profiler recorded no whole stacks.");
+}
+
+/* One of several: its verdict, and its figures in the same paragraph. */
+static const char *say_benchmark_figures(const struct pg_wording *w)
+{
+    struct pg_texts sentences = {0};
+    const char *verdict = pg_say_verdict(w);
+    const char *text = pg_phrase(w->arena, "Benchmark %s:%s%s%s", pg_say_name(w, w->result->name), verdict ? " " : "",
+                                 verdict ? verdict : "", verdict ? "." : "");
+    add_figures(w, &sentences);
+    for (size_t i = 0; i < sentences.count; i++)
+        text = pg_phrase(w->arena, "%s %s", text, sentences.items[i]);
+    return text;
+}
+
 struct pg_texts pg_say_overview(const struct pg_wording *w)
 {
     const struct pg_result *result = w->result;
@@ -225,16 +261,12 @@ struct pg_texts pg_say_overview(const struct pg_wording *w)
         add_line(
             w, &lines,
             pg_phrase(w->arena, "%s: %s", pg_say_side(w, side), pg_say_name(w, result->alignment.sides[side].label)));
-    for (size_t i = 0; i < result->judged_count; i++) {
-        if (result->task == PG_TASK_SHOW || result->stand_in)
-            add_line(w, &lines, say_shown_total(w, &result->metrics[i].figures));
-        else
-            add_comparisons(w, &result->metrics[i], &lines);
+    if (pg_benchmark_count(result) == 1)
+        add_figures(w, &lines);
+    for (size_t b = 0; pg_benchmark_count(result) > 1 && b < result->benchmark_count; b++) {
+        struct pg_wording part = pg_wording_for(w, b);
+        add_line(w, &lines, say_benchmark_figures(&part));
     }
-    if (result->task == PG_TASK_SHOW)
-        add_line(w, &lines, say_other_metrics(w));
-    if (result->alignment.estimated_paths)
-        add_line(w, &lines, "Call paths are estimated, as the profiler recorded no whole stacks.");
     if (result->task == PG_TASK_GATE && result->verdict == PG_VERDICT_INCONCLUSIVE &&
         result->policy->gate.pass_inconclusive)
         add_line(w, &lines, "The policy lets this through (on_inconclusive = pass).");
@@ -292,17 +324,21 @@ static void add_changes(const struct pg_wording *w, struct pg_sections *groups, 
 
 static void add_refactorings(const struct pg_wording *w, struct pg_sections *groups, size_t limit)
 {
-    const struct pg_metric_result *metric = &w->result->metrics[0];
     struct pg_section group = {.title = "Changes to the code's structure"};
     size_t count = 0;
-    for (size_t side = 1; side < w->result->side_count; side++) {
-        const struct pg_comparison *c = &metric->comparisons[side - 1];
-        for (size_t i = 0; i < c->refactoring_count && count + i < limit; i++) {
-            const char *line = pg_say_refactoring(w, &metric->figures.metric, &c->refactorings[i]);
-            add_line(w, &group.lines,
-                     w->result->side_count > 2 ? pg_phrase(w->arena, "%s: %s", pg_say_side(w, side), line) : line);
+    for (size_t b = 0; b < pg_benchmark_count(w->result); b++) {
+        struct pg_wording part = pg_wording_for(w, b);
+        const struct pg_metric_result *metric = &part.result->metrics[0];
+        for (size_t side = 1; side < w->result->side_count; side++) {
+            const struct pg_comparison *c = &metric->comparisons[side - 1];
+            const char *head = w->result->side_count > 2 ? pg_phrase(w->arena, "%s: ", pg_say_side(w, side)) : "";
+            for (size_t i = 0; i < c->refactoring_count && count + i < limit; i++)
+                add_line(w, &group.lines,
+                         pg_phrase(w->arena, "%s%s%s", head,
+                                   pg_say_refactoring(&part, &metric->figures.metric, &c->refactorings[i]),
+                                   pg_say_benchmark(w, part.result, " in ", "")));
+            count += c->refactoring_count;
         }
-        count += c->refactoring_count;
     }
     add_group(w, groups, group, count);
 }

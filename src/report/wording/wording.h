@@ -22,6 +22,18 @@ static inline const char *pg_say_name(const struct pg_wording *w, const char *na
     return pg_phrase_name(w->arena, name, w->name_columns);
 }
 
+/* The wording of benchmark number `index` by itself. */
+static inline struct pg_wording pg_wording_for(const struct pg_wording *w, size_t index)
+{
+    struct pg_wording part = *w;
+    part.result = pg_benchmark_at(w->result, index);
+    return part;
+}
+
+/* "benchmark parse" between the two texts; "" unless the result has several. */
+const char *pg_say_benchmark(const struct pg_wording *w, const struct pg_result *benchmark, const char *before,
+                             const char *after);
+
 /* "PASS", "FAIL" or "INCONCLUSIVE"; NULL unless the task is a gate. */
 const char *pg_say_verdict(const struct pg_wording *w);
 

@@ -155,7 +155,10 @@ class Benchmarks(RunsCase):
         report = self.json("gate", "base", "head", status=1)
         self.assertEqual((report["findings"][0]["function"], report["findings"][0]["head"]), ("do_print", 5600))
         self.assertEqual(report["sides"][1]["label"], "head (print)")
-        self.assertIn('benchmark "sort": pass', report["notes"])
+        self.assertEqual(
+            [(b["name"], b["verdict"]) for b in report["benchmarks"]],
+            [("print", "fail"), ("parse", "pass"), ("sort", "pass")],
+        )
         self.assertEqual(self.json("diff", "base", "head")["findings"][0]["function"], "do_print")
 
     def test_names_may_hold_the_side_and_a_count(self):

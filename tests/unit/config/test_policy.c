@@ -386,6 +386,47 @@ static void search_stops_at_the_top_of_a_checkout(void **state)
     assert_true(fchdir(home) == 0 && close(home) == 0 && rmdir(top) == 0);
 }
 
+static void benchmark_commands_arrive_whole(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"cmake -B build && cmake --build build   ; optional; it's once", "cmake -B build && cmake --build build"},
+        {"cd bench; ./run --url=http://a/#b # a comment", "cd bench; ./run --url=http://a/#b"},
+        {"python3 -c 'a() ; b(\"#\")' ; a comment", "python3 -c 'a() ; b(\"#\")'"},
+        {"\"./my bench\" \"a \\\" ; b\"", "\"./my bench\" \"a \\\" ; b\""},
+        {"find . -exec ./bench {} \\;", "find . -exec ./bench {} \\;"},
+        {"\"./a ; ./b\"", "./a ; ./b"},
+    };
+    for (size_t i = 0; i < PG_COUNT(cases); i++) {
+        load(pg_arena_printf(&test_arena, "[benchmark a b]\nrun = %s\nprofiler = Perf\nschedule = turns", cases[i][0]));
+        const struct pg_benchmark_section *benchmark = policy.benchmarks.items;
+        assert_string_equal(benchmark->run, cases[i][1]);
+        assert_string_equal(benchmark->name, "a b");
+        assert_string_equal(benchmark->profiler, "perf");
+        assert_true(benchmark->in_turns);
+    }
+}
+
+static void a_benchmark_needs_one_sound_command(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"build = make", "has no `run`"},
+        {"run = a\nrecord = b {out}", "both `record` and `run`"},
+        {"profiler = perf\nrecord = b {out}", "both `record` and `profiler`"},
+        {"record = ./bench", "has no {out}"},
+        {"run = a\nprofiler = vtune", "any other goes in `record`"},
+        {"run = a\nschedule = parallel", "together or turns"},
+        {"run = echo it's", "not closed"},
+    };
+    for (size_t i = 0; i < PG_COUNT(cases); i++) {
+        assert_false(try_with(pg_arena_printf(&test_arena, "[benchmark a]\n%s", cases[i][0]), NULL));
+        assert_true(error.line > 0);
+        if (!strstr(message(), cases[i][1]))
+            fail_msg("%s", message());
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -396,6 +437,8 @@ int main(void)
         ARENA_TEST(rules_inherit_from_frames_wherever_it_stands),
         ARENA_TEST(numbers_are_read_as_people_write_them),
         ARENA_TEST(patterns_arrive_whole),
+        ARENA_TEST(benchmark_commands_arrive_whole),
+        ARENA_TEST(a_benchmark_needs_one_sound_command),
         ARENA_TEST(habits_change_nothing),
         ARENA_TEST(faults_name_line_and_remedy),
         ARENA_TEST(what_is_too_long_is_refused_not_cut),
