@@ -34,8 +34,11 @@ static bool interleave(struct pg_arena *arena, const struct pg_result *from, con
                        bool (*precedes)(const struct pg_finding *, const struct pg_finding *), struct pg_findings *all)
 {
     struct pg_findings old = *all;
-    *all = (struct pg_findings){0};
-    if (!PG_RESERVE(arena, all, old.count + more->count))
+    if (more->count == 0)
+        return true;
+    size_t count = old.count + more->count;
+    *all = (struct pg_findings){pg_arena_resize(arena, NULL, count, sizeof *all->items), 0, count};
+    if (!all->items)
         return false;
     for (size_t i = 0, j = 0; i < old.count || j < more->count; all->count++) {
         bool take_new = i == old.count || (j < more->count && precedes(&more->items[j], &old.items[i]));

@@ -1,4 +1,4 @@
-"""A repository to check. Its benchmark is a shell script whose costs are exact, so that no test depends on the clock."""
+"""A repository to check. Its benchmark is a script whose costs are exact, so that no test depends on the clock."""
 
 import subprocess
 

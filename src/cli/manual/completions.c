@@ -62,6 +62,12 @@ static bool has_actions(const struct pg_command *command)
     return strchr(command->operands, '|') != NULL;
 }
 
+/* The operands are a program and its arguments, not sides. */
+static bool takes_program(const struct pg_command *command)
+{
+    return strstr(command->operands, "COMMAND") != NULL;
+}
+
 static void put_actions(struct pg_output *out, const struct pg_command *command)
 {
     for (struct pg_str rest = pg_str_of(command->operands); rest.len > 0;) {
@@ -91,7 +97,10 @@ void pg_bash_commands(struct pg_output *out)
         for (size_t k = 0; pg_option_at(k, &option); k++)
             if (option.commands & command->id)
                 pg_printf(out, "%s ", option.name);
-        pg_printf(out, "'\n        operands=%s", command->most_operands > 0 ? "sides" : "none");
+        pg_printf(out, "'\n        operands=%s",
+                  takes_program(command)       ? "files"
+                  : command->most_operands > 0 ? "sides"
+                                               : "none");
         if (has_actions(command)) {
             pg_puts(out, " actions='");
             put_actions(out, command);
@@ -167,7 +176,8 @@ void pg_zsh_arguments(struct pg_output *out)
             pg_puts(out, ")'");
         }
         if (command->most_operands > 0)
-            pg_puts(out, " \\\n            '*:side:_profgate_side'");
+            pg_printf(out, " \\\n            '*:%s'",
+                      takes_program(command) ? "command:_files" : "side:_profgate_side");
         pg_puts(out, "\n        ;;\n");
     }
 }
@@ -200,7 +210,7 @@ static void put_fish_command(struct pg_output *out, const struct pg_command *com
                   command->name, command->name);
     } else if (command->most_operands > 0) {
         start_fish_line(out, command->id);
-        pg_puts(out, " -F -a '(__profgate_stored_sides)'\n");
+        pg_puts(out, takes_program(command) ? " -F\n" : " -F -a '(__profgate_stored_sides)'\n");
     }
 }
 

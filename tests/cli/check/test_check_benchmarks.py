@@ -43,7 +43,9 @@ class OneVerdict(CheckCase):
             with self.subTest(name):
                 self.assertNotIn("/tree", text)
                 words = re.sub(r"</?\w+[^>]*>|`" if name == "r.html" else "`", "", text).replace("%25", "%")
-                for claim in [] if name == "r.json" else ["hash +100% in benchmark save", "read +200% in benchmark load"]:
+                for claim in (
+                    [] if name == "r.json" else ["hash +100% in benchmark save", "read +200% in benchmark load"]
+                ):
                     self.assertIn(claim, words)
                 self.assertIn("quiet", text)
         rows = csv.DictReader(io.StringIO(reports["r.csv"]))

@@ -173,6 +173,8 @@ class Completions:
             ("gate --tree ru", {"runs", "rules.ini"}),
             ("baseline pr", {"prune"}),
             ("baseline add run", {"runs"}),
+            ("check -- rul", {"rules.ini"}),
+            ("check @", set()),
             ("init rul", set()),
         ):
             with self.subTest(line):
