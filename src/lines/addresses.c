@@ -54,15 +54,12 @@ static bool read_book(struct pg_arena *arena, struct pg_address_book *book)
     return !arena->failed;
 }
 
-static struct pg_address_book *book_of(struct pg_addresses *a, const struct pg_profile *run)
+static struct pg_address_book *book_of(struct pg_addresses *a, const char *path)
 {
-    struct pg_str folder = pg_str_of(run->source);
-    folder.len -= pg_str_base_name(folder).len;
-    uint32_t id = pg_strings_intern(a->arena, &a->folders, folder);
+    uint32_t id = pg_strings_intern(a->arena, &a->paths, pg_str_of(path));
     if (id == a->books.count) {
-        struct pg_address_book book = {
-            .path = pg_arena_printf(a->arena, "%.*s" PG_SAVED_LINES, (int)folder.len, folder.ptr)};
-        if (!book.path || !read_book(a->arena, &book) || !PG_PUSH(a->arena, &a->books, book))
+        struct pg_address_book book = {.path = path};
+        if (!read_book(a->arena, &book) || !PG_PUSH(a->arena, &a->books, book))
             return NULL;
     }
     return id < a->books.count ? &a->books.items[id] : NULL;
@@ -80,7 +77,7 @@ bool pg_addresses_find(struct pg_addresses *addresses, const struct pg_profile *
                        struct pg_positions *positions)
 {
     const struct pg_symbol *symbol = &run->symbols[site->symbol];
-    struct pg_address_book *book = book_of(addresses, run);
+    struct pg_address_book *book = book_of(addresses, site->address->saved);
     if (!book)
         return false;
     uint64_t place[] = {site->address->address, site->address->offset, site->address->depth};
@@ -115,7 +112,7 @@ bool pg_addresses_save(struct pg_addresses *addresses, struct pg_error *err)
     for (size_t b = 0; b < addresses->books.count; b++) {
         const struct pg_address_book *book = &addresses->books.items[b];
         struct pg_output out;
-        if (!book->grew)
+        if (!book->grew || !book->path[0])
             continue;
         if (!pg_output_to_file(&out, addresses->arena, book->path, err))
             return false;

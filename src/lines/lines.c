@@ -98,7 +98,11 @@ static bool locate_all(struct pg_arena *arena, struct pg_line_search *search, co
         if (!locate(arena, search, &named, functions, wanted.items[i]))
             return pg_fail_memory(err);
     result->alignment.functions = functions;
-    return !folders->save || pg_addresses_save(&search->addresses, err);
+    struct pg_error trouble;
+    if (!folders->save || pg_addresses_save(&search->addresses, &trouble))
+        return true;
+    const char *warning = pg_arena_printf(arena, "the lines were not saved beside the runs: %s", trouble.cause);
+    return (warning && PG_PUSH(arena, &result->warnings, warning)) || pg_fail_memory(err);
 }
 
 bool pg_find_lines(struct pg_arena *arena, const struct pg_source_folders *folders, struct pg_result *result,

@@ -18,7 +18,7 @@
 static bool read_side(struct pg_arena *arena, const char *format, struct pg_str input, struct pg_side *side)
 {
     struct pg_error err = {0};
-    struct pg_read_options options = {.format = format, .lenient = input.len % 4 == 0};
+    struct pg_read_options options = {.format = format, .lenient = input.len % 4 == 0, .lines = true};
     if (!explained(pg_read_memory(arena, input, "input", &options, side, &err), &err))
         return false;
     REQUIRE(side->run_count > 0);

@@ -2,8 +2,6 @@
 
 #include "base/bounds.h"
 
-#include <limits.h>
-#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -27,24 +25,26 @@ static bool is_as_recorded(const char *binary, const char *profile)
                                                            : built.st_mtim.tv_nsec <= recorded.st_mtim.tv_nsec;
 }
 
-static bool has_saved_lines(const char *profile)
+/* NULL when memory runs out. */
+static const char *saved_lines_of(const struct pg_reading *r)
 {
-    char path[PATH_MAX];
-    if (!profile)
-        return false;
-    int folder = (int)(pg_str_base_name(pg_str_of(profile)).ptr - profile);
-    return snprintf(path, sizeof path, "%.*s" PG_SAVED_LINES, folder, profile) < PATH_MAX && access(path, R_OK) == 0;
+    if (!r->path)
+        return "";
+    int folder = (int)(pg_str_base_name(pg_str_of(r->path)).ptr - r->path);
+    return pg_arena_printf(r->out->arena, "%.*s.lines", folder, r->path);
 }
 
 static bool add_module(struct pg_perf_sites *s, struct pg_str module)
 {
     const char *binary = NULL;
+    if (!s->saved && !(s->saved = saved_lines_of(s->r)))
+        return false;
     if (pg_str_starts(module, "/") && !pg_str_starts(module, "/usr/lib") && !pg_str_starts(module, "/lib")) {
         if (is_as_recorded(module.ptr, s->r->path)) {
             binary = pg_arena_strdup(s->r->out->arena, module.ptr);
             if (!binary)
                 return false;
-        } else if (has_saved_lines(s->r->path)) {
+        } else if (access(s->saved, R_OK) == 0) {
             binary = "";
         }
     }
@@ -88,7 +88,7 @@ bool pg_perf_sites_enter(struct pg_perf_sites *s, const uint32_t *symbols, const
             continue;
         /* Above the leaf, an address is the one to return to: the call is the instruction before. */
         uint32_t back = at->offset > 0 && at->address != positions[root_first ? count - 1 : 0].address;
-        struct pg_address address = {binary, at->address - back, at->offset - back, depth};
+        struct pg_address address = {binary, s->saved, at->address - back, at->offset - back, depth};
         s->stack.items[up] =
             pg_builder_site(s->r->out, (struct pg_site){symbols[i], at->line, at->file, at->file ? NULL : &address});
         if (s->stack.items[up] == PG_NONE)

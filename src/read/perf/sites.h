@@ -25,7 +25,7 @@ struct pg_perf_sites {
     /* Private. */
     struct pg_strings modules;
     PG_VEC(const char *) binaries; /* per module, as in pg_address; NULL if its addresses are of no use */
-    const char *last_binary;
+    const char *last_binary, *saved;
     PG_VEC(uint32_t) stack;
 };
 

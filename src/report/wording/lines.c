@@ -15,11 +15,15 @@ static const char *say_line(const struct pg_wording *w, const struct pg_line *li
     return pg_say_name(w, pg_phrase(w->arena, "%s:%u", file_of(w, line), (unsigned)line->number));
 }
 
-static struct pg_detail say_changed(const struct pg_wording *w, const struct pg_changed_line *changed)
+static struct pg_detail say_changed(const struct pg_wording *w, const struct pg_finding *finding)
 {
-    if (!changed->line.file)
-        return (struct pg_detail){
-            "changed", "no changed line lies on this path; the cause may be data, build settings or code layout", NULL};
+    const struct pg_changed_line *changed = &finding->lines->changed;
+    if (!changed->line.file) {
+        const char *cause = finding->function->library
+                                ? ""
+                                : "; the cause may lie elsewhere, or in data, build settings or code layout";
+        return (struct pg_detail){"changed", pg_phrase(w->arena, "no changed line lies on this path%s", cause), NULL};
+    }
     const char *via = changed->function ? pg_phrase(w->arena, " (for %s)", pg_say_name(w, changed->function)) : "";
     return (struct pg_detail){"changed",
                               pg_phrase(w->arena, "%s%s%s", changed->removal ? "code removed next to " : "",
@@ -31,7 +35,7 @@ void pg_say_lines(const struct pg_wording *w, const struct pg_finding *finding, 
 {
     const struct pg_lines *lines = finding->lines;
     if (lines && lines->compared)
-        details->items[details->count++] = say_changed(w, &lines->changed);
+        details->items[details->count++] = say_changed(w, finding);
     for (size_t i = 0; lines && i < lines->grown_count && i < GROWN_LINES_SHOWN; i++) {
         const struct pg_grown_line *grown = &lines->grown[i];
         const char *phrase = pg_phrase(w->arena, "%s (%s)", say_line(w, &grown->line),

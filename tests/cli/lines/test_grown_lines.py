@@ -253,7 +253,9 @@ class Addresses(Lines):
     def test_a_run_folder_keeps_its_lines_when_the_binary_is_gone(self):
         self.compare(f"{self.inlined} ({self.app})\n")
         commands = ("--base", "cp base/0 {out}", "--head", "cp head/0 {out}")
-        first = self.json("run", *commands, "--runs", 3, "--out-dir", "runs", status=1)["findings"][0]
+        home = {"HOME": str(self.folder)}  # reports spell a path in it differently
+        options = ("--runs", 3, "--out-dir", self.folder / "runs")
+        first = self.json("run", *commands, *options, status=1, env=home)["findings"][0]
         self.app.unlink()
         self.assertEqual(self.places(first), [("app.c", 13, 300, 1500)])
         self.assertEqual(self.finding("runs/base", "runs/head")["lines"], first["lines"])
