@@ -7,6 +7,7 @@
 #include "lines/extent.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 struct entry {
@@ -54,12 +55,18 @@ static bool read_book(struct pg_arena *arena, struct pg_address_book *book)
     return !arena->failed;
 }
 
-static struct pg_address_book *book_of(struct pg_addresses *a, const char *path)
+/* A run's source is spelt for reports, with ~ for the home folder. */
+static struct pg_address_book *book_of(struct pg_addresses *a, const struct pg_profile *run)
 {
-    uint32_t id = pg_strings_intern(a->arena, &a->paths, pg_str_of(path));
+    struct pg_str folder = pg_str_of(run->source);
+    folder.len -= pg_str_base_name(folder).len;
+    uint32_t id = pg_strings_intern(a->arena, &a->folders, folder);
     if (id == a->books.count) {
-        struct pg_address_book book = {.path = path};
-        if (!read_book(a->arena, &book) || !PG_PUSH(a->arena, &a->books, book))
+        const char *home = getenv("HOME");
+        bool at_home = home && pg_str_cut_prefix(&folder, "~/");
+        struct pg_address_book book = {.path = pg_arena_printf(a->arena, "%s%s%.*s" PG_SAVED_LINES, at_home ? home : "",
+                                                               at_home ? "/" : "", (int)folder.len, folder.ptr)};
+        if (!book.path || !read_book(a->arena, &book) || !PG_PUSH(a->arena, &a->books, book))
             return NULL;
     }
     return id < a->books.count ? &a->books.items[id] : NULL;
@@ -77,7 +84,7 @@ bool pg_addresses_find(struct pg_addresses *addresses, const struct pg_profile *
                        struct pg_positions *positions)
 {
     const struct pg_symbol *symbol = &run->symbols[site->symbol];
-    struct pg_address_book *book = book_of(addresses, site->address->saved);
+    struct pg_address_book *book = book_of(addresses, run);
     if (!book)
         return false;
     uint64_t place[] = {site->address->address, site->address->offset, site->address->depth};
@@ -112,7 +119,7 @@ bool pg_addresses_save(struct pg_addresses *addresses, struct pg_error *err)
     for (size_t b = 0; b < addresses->books.count; b++) {
         const struct pg_address_book *book = &addresses->books.items[b];
         struct pg_output out;
-        if (!book->grew || !book->path[0])
+        if (!book->grew)
             continue;
         if (!pg_output_to_file(&out, addresses->arena, book->path, err))
             return false;

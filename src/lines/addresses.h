@@ -9,8 +9,8 @@ struct pg_addresses {
     struct pg_arena *arena;
 
     /* Private. */
-    struct pg_strings paths, binaries;
-    PG_VEC(struct pg_address_book) books; /* per path */
+    struct pg_strings folders, binaries;
+    PG_VEC(struct pg_address_book) books; /* per folder */
     PG_VEC(struct pg_debug_info *) infos; /* per binary */
 };
 

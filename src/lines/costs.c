@@ -37,20 +37,20 @@ static bool link_sites(struct pg_line_search *s)
 }
 
 /* Two checkouts spell a file's path differently, so a line goes by the last part of it. */
-static uint64_t key_of(const char *path, uint32_t line, bool inlined)
+static uint64_t key_of(const char *path, uint32_t line, bool repeats)
 {
     struct pg_str name = pg_str_base_name(pg_str_of(path));
-    return pg_hash(name.ptr, name.len, pg_pair_key(inlined, line));
+    return pg_hash(name.ptr, name.len, pg_pair_key(repeats, line));
 }
 
-static bool add_cost(struct pg_arena *arena, struct tally *t, struct pg_position at, bool inlined, double cost)
+static bool add_cost(struct pg_arena *arena, struct tally *t, struct pg_position at, bool repeats, double cost)
 {
     if (at.line == 0 || !at.file[0])
         return true;
-    uint64_t key = key_of(at.file, at.line, inlined);
+    uint64_t key = key_of(at.file, at.line, repeats);
     uint32_t row = pg_idmap_get(&t->rows, key);
     if (row == PG_NONE) {
-        struct pg_line_cost line = {.file = pg_source_named(t->sources, at.file), .line = at.line, .inlined = inlined};
+        struct pg_line_cost line = {.file = pg_source_named(t->sources, at.file), .line = at.line, .repeats = repeats};
         row = (uint32_t)t->costs.lines.count;
         if (!line.file || !pg_idmap_put(arena, &t->rows, key, row) || !PG_PUSH(arena, &t->costs.lines, line))
             return false;
@@ -72,6 +72,22 @@ static bool note_start(struct tally *t, struct pg_position start)
     return file;
 }
 
+/* Of inlined code, the line to show is the innermost that is the project's and not a library's: in the function's own
+ * folder or, as far as that can be told, among the sources. */
+static size_t innermost_own(struct pg_sources *sources, const struct pg_positions *positions)
+{
+    size_t i = positions->count - 1;
+    for (; i > 1; i--) {
+        struct pg_position at = positions->items[i];
+        struct pg_str folder = pg_str_of(positions->items[0].file);
+        folder.len -= pg_str_base_name(folder).len;
+        const struct pg_source_file *file = at.line > 0 ? pg_source_named(sources, at.file) : NULL;
+        if (file && (file->lines.count > 0 || (folder.len > 0 && strncmp(at.file, folder.ptr, folder.len) == 0)))
+            break;
+    }
+    return i;
+}
+
 static bool add_site(struct pg_line_search *s, struct tally *t, const struct pg_profile *run,
                      const struct pg_site *site, double cost)
 {
@@ -80,10 +96,13 @@ static bool add_site(struct pg_line_search *s, struct tally *t, const struct pg_
     struct pg_positions positions = {given, PG_COUNT(given), 0};
     if (site->address && !pg_addresses_find(&s->addresses, run, site, &positions))
         return false;
-    for (size_t i = 0; i < positions.count; i++)
-        if (!(i == 0 ? note_start(t, positions.items[i]) : add_cost(s->arena, t, positions.items[i], i > 1, cost)))
+    if (positions.count == 0)
+        return true;
+    size_t own = innermost_own(t->sources, &positions);
+    for (size_t i = 1; i < positions.count; i++)
+        if (!add_cost(s->arena, t, positions.items[i], i != own, cost))
             return false;
-    return true;
+    return note_start(t, positions.items[0]);
 }
 
 static const struct pg_metric_result *metric_of(const struct pg_result *result, const struct pg_finding *finding)
@@ -126,7 +145,7 @@ static struct pg_line_cost *counterpart(const struct tally *base, const struct t
     uint32_t number =
         change ? pg_line_in_head(change, line.line) : line.line + (line.file == base->costs.file ? shift : 0);
     const char *path = change && change->head ? change->head : line.file->path;
-    uint32_t row = pg_idmap_get(&head->rows, key_of(path, number, line.inlined));
+    uint32_t row = pg_idmap_get(&head->rows, key_of(path, number, line.repeats));
     return row == PG_NONE ? NULL : &head->costs.lines.items[row];
 }
 
@@ -154,8 +173,8 @@ static int by_growth(const void *left, const void *right)
     const struct pg_line_cost *a = left, *b = right;
     if (a->growth != b->growth)
         return a->growth < b->growth ? 1 : -1;
-    if (a->inlined != b->inlined)
-        return a->inlined ? 1 : -1;
+    if (a->repeats != b->repeats)
+        return a->repeats ? 1 : -1;
     return a->file != b->file ? strcmp(a->file->path, b->file->path) : (a->line > b->line) - (a->line < b->line);
 }
 

@@ -23,7 +23,7 @@ struct pg_line_search {
 struct pg_line_cost {
     const struct pg_source_file *file;
     uint32_t line;
-    bool inlined; /* it is of a function that was inlined, and a line of the call has its cost too */
+    bool repeats; /* another line has this cost too: one calls the other, which was inlined */
     double base, head;
     double growth; /* at equal machine speed */
 };

@@ -1,5 +1,6 @@
 #include "lines/debug_info.h"
 
+#include "base/folder.h"
 #include "model/redact.h"
 
 #include <dwarf.h>
@@ -20,6 +21,7 @@ struct routine {
 struct pg_debug_info {
     struct pg_arena *arena;
     int fd;
+    struct stat status;
     Elf *elf;
     Dwarf *dwarf;
     PG_VEC(struct routine) routines;
@@ -58,7 +60,7 @@ struct pg_debug_info *pg_debug_info_open(struct pg_arena *arena, const char *bin
         return NULL;
     info->arena = arena;
     info->fd = open(binary, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (info->fd >= 0 && elf_version(EV_CURRENT) != EV_NONE &&
+    if (info->fd >= 0 && fstat(info->fd, &info->status) == 0 && elf_version(EV_CURRENT) != EV_NONE &&
         (info->elf = elf_begin(info->fd, ELF_C_READ_MMAP, NULL)) &&
         (info->dwarf = dwarf_begin_elf(info->elf, DWARF_C_READ, NULL)) && list_routines(info))
         return info;
@@ -176,7 +178,7 @@ bool pg_debug_info_find(struct pg_debug_info *info, const struct pg_address *add
 {
     const struct routine *routine = find_routine(info, address, name);
     Dwarf_Addr pc = routine ? routine->start + address->offset : 0;
-    if (!routine || !find_function(info, pc))
+    if (!routine || address->modified != pg_modified(&info->status) || !find_function(info, pc))
         return true;
     Dwarf_Die scope = info->function;
     for (uint32_t depth = 0; depth < address->depth; depth++)

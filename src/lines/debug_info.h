@@ -22,7 +22,8 @@ struct pg_debug_info;
 struct pg_debug_info *pg_debug_info_open(struct pg_arena *arena, const char *binary);
 void pg_debug_info_close(struct pg_debug_info *info);
 
-/* `name` is the function's short name. Files are spelt as a profile would. False when memory runs out. */
+/* `name` is the function's short name. Nothing is found if the binary was written again since the address was read.
+ * Files are spelt as a profile would. False when memory runs out. */
 bool pg_debug_info_find(struct pg_debug_info *info, const struct pg_address *address, struct pg_str name,
                         struct pg_positions *positions);
 

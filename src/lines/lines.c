@@ -22,7 +22,7 @@ static void list_grown(struct pg_arena *arena, const struct pg_finding *finding,
 {
     for (size_t i = 0; i < costs->lines.count && lines->grown_count < PG_MOST_GROWN_LINES; i++) {
         const struct pg_line_cost *cost = &costs->lines.items[i];
-        if (!cost->inlined && cost->growth > 0 && cost->growth >= LEAST_SHARE_OF_GROWTH * finding->amount.delta)
+        if (!cost->repeats && cost->growth > 0 && cost->growth >= LEAST_SHARE_OF_GROWTH * finding->amount.delta)
             lines->grown[lines->grown_count++] =
                 (struct pg_grown_line){line_of(arena, cost->file, cost->line), cost->base, cost->head};
     }

@@ -40,13 +40,15 @@ struct pg_symbol {
 
 /* An instruction, for profilers that leave it to the binary to tell its line. */
 struct pg_address {
-    /* Paths on this machine, never to be shown. Either is "" if there is none to go by. */
-    const char *binary;
-    const char *saved; /* a file beside the run, for keeping what addresses were found to mean */
-    uint64_t address;  /* in the file or in memory; the two agree within a page */
-    uint32_t offset;   /* from the start of the function that holds it */
-    uint32_t depth;    /* how many inlined calls lie between that function and the site's */
+    const char *binary; /* a path on this machine, never to be shown; "" if only PG_SAVED_LINES can tell */
+    int64_t modified;   /* its time when the profile was read, in nanoseconds */
+    uint64_t address;   /* in the file or in memory; the two agree within a page */
+    uint32_t offset;    /* from the start of the function that holds it */
+    uint32_t depth;     /* how many inlined calls lie between that function and the site's */
 };
+
+/* A file beside the runs that keeps what their addresses were found to mean. */
+#define PG_SAVED_LINES ".lines"
 
 /* A place within a function: a line, an address, or with neither, somewhere unknown. */
 struct pg_site {

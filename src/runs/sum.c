@@ -70,8 +70,7 @@ static bool add_sites(const struct adding *a, const struct pg_values *values, ui
         if (site.address) {
             address = *site.address;
             site.address = &address;
-            if (!(address.binary = pg_arena_strdup(a->sum->arena, address.binary)) ||
-                !(address.saved = pg_arena_strdup(a->sum->arena, address.saved)))
+            if (!(address.binary = pg_arena_strdup(a->sum->arena, address.binary)))
                 return pg_fail_memory(a->sum->err);
         }
         if (!pg_builder_add_site(a->sum, pg_builder_site(a->sum, site), metric,

@@ -1,7 +1,10 @@
 #include "read/perf/sites.h"
 
 #include "base/bounds.h"
+#include "base/folder.h"
 
+#include <limits.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -14,41 +17,37 @@ static uint64_t hex_value(struct pg_str digits)
 }
 
 /* A binary that was written after the profile is another build, whose lines would be wrong. */
-static bool is_as_recorded(const char *binary, const char *profile)
+static bool is_as_recorded(const char *binary, const char *profile, int64_t *modified)
 {
     struct stat built, recorded;
     if (stat(binary, &built) != 0 || !S_ISREG(built.st_mode))
         return false;
-    if (!profile || stat(profile, &recorded) != 0)
-        return true;
-    return built.st_mtim.tv_sec != recorded.st_mtim.tv_sec ? built.st_mtim.tv_sec < recorded.st_mtim.tv_sec
-                                                           : built.st_mtim.tv_nsec <= recorded.st_mtim.tv_nsec;
+    *modified = pg_modified(&built);
+    return !profile || stat(profile, &recorded) != 0 || *modified <= pg_modified(&recorded);
 }
 
-/* NULL when memory runs out. */
-static const char *saved_lines_of(const struct pg_reading *r)
+static bool has_saved_lines(const char *profile)
 {
-    if (!r->path)
-        return "";
-    int folder = (int)(pg_str_base_name(pg_str_of(r->path)).ptr - r->path);
-    return pg_arena_printf(r->out->arena, "%.*s.lines", folder, r->path);
+    char path[PATH_MAX];
+    if (!profile)
+        return false;
+    int folder = (int)(pg_str_base_name(pg_str_of(profile)).ptr - profile);
+    return snprintf(path, sizeof path, "%.*s" PG_SAVED_LINES, folder, profile) < PATH_MAX && access(path, R_OK) == 0;
 }
 
 static bool add_module(struct pg_perf_sites *s, struct pg_str module)
 {
-    const char *binary = NULL;
-    if (!s->saved && !(s->saved = saved_lines_of(s->r)))
-        return false;
+    struct pg_perf_binary binary = {0};
     if (pg_str_starts(module, "/") && !pg_str_starts(module, "/usr/lib") && !pg_str_starts(module, "/lib")) {
-        if (is_as_recorded(module.ptr, s->r->path)) {
-            binary = pg_arena_strdup(s->r->out->arena, module.ptr);
-            if (!binary)
+        if (is_as_recorded(module.ptr, s->r->path, &binary.modified)) {
+            binary.path = pg_arena_strdup(s->r->out->arena, module.ptr);
+            if (!binary.path)
                 return false;
-        } else if (access(s->saved, R_OK) == 0) {
-            binary = "";
+        } else if (has_saved_lines(s->r->path)) {
+            binary.path = "";
         }
     }
-    s->wanted |= binary != NULL;
+    s->wanted |= binary.path != NULL;
     return PG_PUSH(s->r->scratch, &s->binaries, binary);
 }
 
@@ -79,16 +78,16 @@ bool pg_perf_sites_enter(struct pg_perf_sites *s, const uint32_t *symbols, const
     for (size_t up = kept; up-- > 0;) {
         size_t i = root_first ? count - 1 - up : up;
         const struct pg_perf_position *at = &positions[i];
-        const char *binary = at->module == PG_NONE ? s->last_binary : s->binaries.items[at->module];
-        s->last_binary = binary ? binary : s->last_binary;
+        struct pg_perf_binary binary = at->module == PG_NONE ? s->last_binary : s->binaries.items[at->module];
+        s->last_binary = binary.path ? binary : s->last_binary;
         depth = at->module == PG_NONE && caller && caller->address == at->address ? depth + 1 : 0;
         caller = at;
         s->stack.items[up] = PG_NONE;
-        if (!at->file && (!binary || at->offset == PG_NONE))
+        if (!at->file && (!binary.path || at->offset == PG_NONE))
             continue;
         /* Above the leaf, an address is the one to return to: the call is the instruction before. */
         uint32_t back = at->offset > 0 && at->address != positions[root_first ? count - 1 : 0].address;
-        struct pg_address address = {binary, s->saved, at->address - back, at->offset - back, depth};
+        struct pg_address address = {binary.path, binary.modified, at->address - back, at->offset - back, depth};
         s->stack.items[up] =
             pg_builder_site(s->r->out, (struct pg_site){symbols[i], at->line, at->file, at->file ? NULL : &address});
         if (s->stack.items[up] == PG_NONE)

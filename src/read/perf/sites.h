@@ -12,9 +12,14 @@
 struct pg_perf_position {
     uint64_t address;
     uint32_t offset; /* from the start of the symbol; PG_NONE if the line does not say */
-    uint32_t module; /* from pg_perf_sites_module; PG_NONE for an inlined frame */
+    uint32_t module; /* PG_NONE for an inlined frame */
     uint32_t line;   /* with `file`, if a source line followed */
     const char *file;
+};
+
+struct pg_perf_binary {
+    const char *path; /* as in pg_address; NULL if its addresses are of no use */
+    int64_t modified;
 };
 
 /* Start it zeroed but for `r`. */
@@ -24,8 +29,8 @@ struct pg_perf_sites {
 
     /* Private. */
     struct pg_strings modules;
-    PG_VEC(const char *) binaries; /* per module, as in pg_address; NULL if its addresses are of no use */
-    const char *last_binary, *saved;
+    PG_VEC(struct pg_perf_binary) binaries; /* per module */
+    struct pg_perf_binary last_binary;
     PG_VEC(uint32_t) stack;
 };
 

@@ -234,10 +234,10 @@ class Addresses(Lines):
             self.record(f"head/{run}", 1500, frames)
         return self.finding()
 
-    def test_the_binary_gives_the_line_of_the_call_and_the_file(self):
+    def test_the_binary_gives_the_file_and_the_line_of_the_call_even_if_inlined(self):
         finding = self.compare(f"{self.inlined} ({self.app})\n")
         self.assertEqual((finding["function"], finding["file"], finding["line"]), ("work", "app.c", 11))
-        self.assertEqual(self.places(finding), [("app.c", 13, 300, 1500)])
+        self.assertEqual(self.places(finding), [("app.c", 9, 300, 1500)])
 
     def test_an_inlined_frame_has_lines_of_its_own(self):
         finding = self.compare(f"{self.inlined.replace('work', 'helper')} (inlined)\n{self.inlined} ({self.app})\n")
@@ -253,10 +253,10 @@ class Addresses(Lines):
     def test_a_run_folder_keeps_its_lines_when_the_binary_is_gone(self):
         self.compare(f"{self.inlined} ({self.app})\n")
         commands = ("--base", "cp base/0 {out}", "--head", "cp head/0 {out}")
-        home = {"HOME": str(self.folder)}  # reports spell a path in it differently
-        options = ("--runs", 3, "--out-dir", self.folder / "runs")
+        home = {"HOME": str(self.folder / "home")}  # which reports spell as ~
+        options = ("--runs", 3, "--out-dir", self.folder / "home/runs")
         first = self.json("run", *commands, *options, status=1, env=home)["findings"][0]
         self.app.unlink()
-        self.assertEqual(self.places(first), [("app.c", 13, 300, 1500)])
-        self.assertEqual(self.finding("runs/base", "runs/head")["lines"], first["lines"])
+        self.assertEqual(self.places(first), [("app.c", 9, 300, 1500)])
+        self.assertEqual(self.finding("home/runs/base", "home/runs/head")["lines"], first["lines"])
         self.assertEqual(self.finding()["lines"], [])
