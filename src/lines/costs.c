@@ -171,10 +171,10 @@ static uint32_t find_shift(const struct pg_line_search *s, const struct tally *b
 static int by_growth(const void *left, const void *right)
 {
     const struct pg_line_cost *a = left, *b = right;
-    if (a->growth != b->growth)
-        return a->growth < b->growth ? 1 : -1;
     if (a->repeats != b->repeats)
         return a->repeats ? 1 : -1;
+    if (a->growth != b->growth)
+        return a->growth < b->growth ? 1 : -1;
     return a->file != b->file ? strcmp(a->file->path, b->file->path) : (a->line > b->line) - (a->line < b->line);
 }
 

@@ -31,7 +31,7 @@ struct pg_line_cost {
 struct pg_function_costs {
     const struct pg_source_file *file; /* where it starts in the head: NULL and 0 if unknown */
     uint32_t line;
-    PG_VEC(struct pg_line_cost) lines; /* the one that grew most comes first */
+    PG_VEC(struct pg_line_cost) lines; /* the one that grew most comes first; repeats come last */
 };
 
 /* In the metric and on the side of `finding`. False when memory runs out. */

@@ -1,6 +1,7 @@
 #include "lines/lines.h"
 
 #include "lines/changed.h"
+#include "lines/extent.h"
 
 enum { MOST_TEXT_BYTES = 1000 };
 
@@ -15,6 +16,19 @@ static struct pg_line line_of(struct pg_arena *arena, const struct pg_source_fil
     for (char *tab = copy; tab && (tab = strchr(tab, '\t'));)
         *tab = ' ';
     return (struct pg_line){pg_arena_strdup(arena, file->path), number, copy};
+}
+
+static struct pg_changed_line describe_edit(struct pg_arena *arena, struct pg_edit edit, const char *blamed,
+                                            const char *holder)
+{
+    struct pg_changed_line changed = {.line = line_of(arena, edit.file, edit.line), .removal = edit.removal};
+    struct pg_str name = PG_STR("");
+    enum pg_definition kind = pg_definition_around(edit.file, edit.line, &name);
+    if (kind == PG_DEFINES_VALUE)
+        changed.used_by = holder;
+    else if (kind == PG_DEFINES_FUNCTION && name.len > 0 && !pg_str_same(name, pg_short_name(blamed)))
+        changed.within = pg_arena_strndup(arena, name.ptr, name.len);
+    return changed;
 }
 
 static void list_grown(struct pg_arena *arena, const struct pg_finding *finding, const struct pg_function_costs *costs,
@@ -47,10 +61,8 @@ static bool locate(struct pg_arena *arena, struct pg_line_search *search, const 
         (search->changes.count > 0 && !pg_nearest_edit(search, named, finding, &edit, &holder)))
         return false;
     lines->compared = search->base.folder && search->head.folder;
-    if (edit.file) {
-        const char *name = holder == finding->function_id ? NULL : search->result->alignment.functions[holder].name;
-        lines->changed = (struct pg_changed_line){line_of(arena, edit.file, edit.line), name, edit.removal};
-    }
+    if (edit.file)
+        lines->changed = describe_edit(arena, edit, finding->function->name, functions[holder].name);
     list_grown(arena, finding, &costs, lines);
     place_function(arena, &costs, &functions[finding->function_id]);
     finding->function = &functions[finding->function_id];

@@ -18,9 +18,10 @@ struct pg_grown_line {
 };
 
 struct pg_changed_line {
-    struct pg_line line;  /* its file is NULL if there is none */
-    const char *function; /* that it lies in or is used by, if that is not the blamed one; else NULL */
-    bool removal;         /* the line itself is as it was, but code next to it is gone */
+    struct pg_line line; /* its file is NULL if there is none */
+    const char *within;  /* the function that it lies in, as the source names it; NULL for the blamed one or none */
+    const char *used_by; /* outside any function: the one on the path that uses it; else NULL */
+    bool removal;        /* the line itself is as it was, but code next to it is gone */
 };
 
 enum { PG_MOST_GROWN_LINES = 5 };

@@ -24,7 +24,9 @@ static struct pg_detail say_changed(const struct pg_wording *w, const struct pg_
                                 : "; the cause may lie elsewhere, or in data, build settings or code layout";
         return (struct pg_detail){"changed", pg_phrase(w->arena, "no changed line lies on this path%s", cause), NULL};
     }
-    const char *via = changed->function ? pg_phrase(w->arena, " (for %s)", pg_say_name(w, changed->function)) : "";
+    const char *name = changed->within ? changed->within : changed->used_by;
+    const char *via =
+        name ? pg_phrase(w->arena, " (%s %s)", changed->within ? "in" : "used by", pg_say_name(w, name)) : "";
     return (struct pg_detail){"changed",
                               pg_phrase(w->arena, "%s%s%s", changed->removal ? "code removed next to " : "",
                                         say_line(w, &changed->line), via),

@@ -132,6 +132,7 @@ class Typed(Repository):
         for edit, line in ((("    20", "    40"), 2), (("scale = 3", "scale = 4"), 4)):
             self.edit(edit)
             self.assertEqual(self.finding()["changed"], {"file": "limits.h", "line": line})
+        self.assertIn("  changed   limits.h:4 (used by work)   static const int scale = 4;\n", self.check())
 
     def test_a_function_that_was_inlined_without_a_trace(self):
         self.expect("slow(n)", ("2 * n", "slow(n)"))
@@ -162,7 +163,7 @@ class Typed(Repository):
 
     def test_reports_show_it_and_annotate_it(self):
         self.edit(("work(20", "work(40"))
-        self.assertIn("  changed   app.c:28 (for main)   work(40, 1); /* to work */\n", self.check())
+        self.assertIn("  changed   app.c:28 (in main)   work(40, 1); /* to work */\n", self.check())
         self.assertIn("::error file=app.c,line=28,", self.check("--format", "github"))
 
 
