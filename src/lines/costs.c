@@ -49,7 +49,7 @@ static bool add_cost(struct pg_arena *arena, struct tally *t, struct pg_position
         return true;
     uint64_t key = key_of(at.file, at.line, repeats);
     uint32_t row = pg_idmap_get(&t->rows, key);
-    if (row == PG_NONE) {
+    if (row >= t->costs.lines.count) {
         struct pg_line_cost line = {.file = pg_source_named(t->sources, at.file), .line = at.line, .repeats = repeats};
         row = (uint32_t)t->costs.lines.count;
         if (!line.file || !pg_idmap_put(arena, &t->rows, key, row) || !PG_PUSH(arena, &t->costs.lines, line))

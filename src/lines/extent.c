@@ -164,14 +164,27 @@ struct pg_extent pg_extent_around(const struct pg_source_file *file, uint32_t li
     return block_at(file, named ? named : innermost ? innermost : outermost);
 }
 
-/* The word before the parameters, which in Go come after a receiver. */
+/* The word before the parameters. Attributes, macros and Go's receivers have brackets too, but come earlier; what
+ * follows the parameters starts with punctuation or a keyword. */
 static struct pg_str function_name(struct pg_str header)
 {
-    struct pg_str assigned = assigned_part(header);
-    header = pg_str_trim_left(header);
-    if (pg_str_cut_prefix(&header, "func ("))
-        pg_str_take_until(&header, ')');
-    return last_word(assigned.len > 0 ? assigned : pg_str_take_until(&header, '('), PG_STR(""));
+    static const char others[] = "__attribute__ noexcept throw requires decltype func";
+    struct pg_str name = last_word(assigned_part(header), PG_STR(""));
+    size_t from = 0, depth = 0;
+    for (size_t i = 0, end = name.len > 0 ? 0 : header.len; i < end; i++) {
+        char c = header.ptr[i];
+        bool is_scope =
+            c == ':' && (pg_str_starts(pg_str_from(header, i), "::") || (i > 0 && header.ptr[i - 1] == ':'));
+        if (depth == 0 && name.len > 0 && strchr("{:=-/#", c) && !is_scope)
+            break;
+        if (c == '(' && depth++ == 0) {
+            struct pg_str word = last_word(pg_str_slice(header, from, i), PG_STR(""));
+            name = word.len > 0 && !has_word(pg_str_of(others), word) ? word : name;
+        } else if (c == ')' && depth > 0 && --depth == 0) {
+            from = i + 1;
+        }
+    }
+    return name.len > 0 ? name : last_word(header, PG_STR(""));
 }
 
 struct pg_extent pg_extent_named(const struct pg_source_file *file, struct pg_str name)
