@@ -125,7 +125,9 @@ class Typed(Repository):
         self.expect("long step", ("int step", "long step"))
 
     def test_an_edit_elsewhere_or_of_a_comment_is_none(self):
-        self.expect(None, ("rest(1)", "rest(2)"), ("    cache();", "    /* Why. */\n\n    cache();"), ("UNUSED 1", "UNUSED 2"))
+        self.expect(
+            None, ("rest(1)", "rest(2)"), ("    cache();", "    /* Why. */\n\n    cache();"), ("UNUSED 1", "UNUSED 2")
+        )
         self.assertIn("  changed   no changed line lies on this path", self.check())
 
     def test_macros_and_constants_that_the_function_uses(self):

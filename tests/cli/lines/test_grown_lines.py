@@ -16,7 +16,9 @@ def varint(number):
 
 def message(*fields):
     return b"".join(
-        varint(key << 3) + varint(value) if isinstance(value, int) else varint(key << 3 | 2) + varint(len(value)) + value
+        varint(key << 3) + varint(value)
+        if isinstance(value, int)
+        else varint(key << 3 | 2) + varint(len(value)) + value
         for key, value in fields
     )
 
@@ -172,7 +174,9 @@ class SourceText(Lines):
     def test_it_stays_text(self):
         (self.folder / ".git").mkdir()
         self.write("app.c", "\n" * 11 + "\tx = `a`</code><script>\x1b[2J ::error @team\n")
-        self.assertIn("  grew      app.c:12 (+1k)   x = `a`</code><script>\\x1b[2J \\x3a:error @team\n", self.report("app.c"))
+        self.assertIn(
+            "  grew      app.c:12 (+1k)   x = `a`</code><script>\\x1b[2J \\x3a:error @team\n", self.report("app.c")
+        )
         self.assertIn("`` x = `a`</code><script>\\x1b[2J \\x3a:error @team ``", self.report("app.c", "markdown"))
         self.assertIn("<code>x = `a`&lt;/code&gt;&lt;script&gt;\\x1b[2J", self.report("app.c", "html"))
         self.assertIn("::error file=app.c,line=12,", self.report("app.c", "github"))
