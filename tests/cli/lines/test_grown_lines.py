@@ -118,8 +118,8 @@ def callgrind(call, first=10, file="app.c"):
     """work spends 50 on its second line, and `call` in a library from its third."""
     return (
         f"events: Ir\nfl={file}\nfn=main\n1 1\ncfn=work\ncalls=1 {first}\n2 {call + 51}\ncfn=rest\ncalls=1 90\n3 9000\n"
-        f"fn=rest\n90 9000\nfn=work\n{first} 1\n+1 50\ncob=/usr/lib/libc.so.6\ncfi=???\ncfn=qsort\ncalls=1 0\n+1 {call}\n"
-        f"ob=/usr/lib/libc.so.6\nfl=???\nfn=qsort\n0 {call}\n"
+        f"fn=rest\n90 9000\nfn=work\n{first} 1\n+1 50\ncob=/usr/lib/libc.so.6\ncfi=???\ncfn=qsort\n"
+        f"calls=1 0\n+1 {call}\nob=/usr/lib/libc.so.6\nfl=???\nfn=qsort\n0 {call}\n"
     )
 
 
