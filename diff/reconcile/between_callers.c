@@ -4,6 +4,7 @@
 
 #include "base/groups.h"
 
+/* A path that is one-sided, or else all the others by which one function calls another. */
 struct call {
     uint32_t caller, callee; /* symbols */
     uint32_t frame;          /* the one that changed most */
@@ -15,6 +16,7 @@ struct search {
     struct pg_arena *scratch;
     struct pg_ledger *ledger;
     const struct pg_cost *costs; /* per frame, inclusive */
+    struct pg_cost *measured;    /* likewise, before any transfer */
     uint32_t *call_of;           /* per frame; PG_NONE within recursion */
     PG_VEC(struct call) calls;
     struct pg_groups calls_of; /* by callee */
@@ -23,18 +25,30 @@ struct search {
     bool broken;               /* stacks lose their callers more often on one side */
 };
 
+static bool is_one_sided(const struct search *s, struct pg_cost cost)
+{
+    return fmin(cost.base, cost.head) < PG_TRACE * fmax(cost.base, cost.head) && pg_is_clear_change(s->ledger, cost);
+}
+
 static bool list_calls(struct search *s)
 {
     const struct pg_ledger *l = s->ledger;
     const struct pg_node *frames = l->frames.items;
     const bool *outermost = pg_find_outermost(s->scratch, frames, l->frames.count, l->tree->function_count);
     struct pg_idmap ids = {0};
+    for (size_t f = l->tree->measured_count; f-- > 1;) {
+        s->own[frames[f].symbol] += l->tree->own[f].base + l->tree->own[f].head;
+        pg_add_cost(&s->measured[f], l->tree->own[f], 1);
+        pg_add_cost(&s->measured[frames[f].parent], s->measured[f], 1);
+    }
     for (uint32_t f = 1; outermost && f < l->frames.count; f++) {
         s->call_of[f] = PG_NONE;
         if (!outermost[f] || s->costs[f].base + s->costs[f].head == 0)
             continue;
-        struct call added = {frames[frames[f].parent].symbol, frames[f].symbol, .frame = f};
-        uint64_t key = pg_pair_key(added.caller, added.callee);
+        struct call added = {frames[frames[f].parent].symbol, frames[f].symbol, .frame = f,
+                             .one_sided = is_one_sided(s, s->costs[f]) ||
+                                          (f < l->tree->measured_count && is_one_sided(s, s->measured[f]))};
+        uint64_t key = added.one_sided ? pg_pair_key(PG_NONE, f) : pg_pair_key(added.caller, added.callee);
         uint32_t id = pg_idmap_get(&ids, key);
         if (id == PG_NONE) {
             id = (uint32_t)s->calls.count;
@@ -46,8 +60,6 @@ static bool list_calls(struct search *s)
         if ((float)fabs(pg_change_of(s->costs[f])) > (float)fabs(pg_change_of(s->costs[call->frame])))
             call->frame = f;
     }
-    for (size_t f = 0; f < l->tree->measured_count; f++)
-        s->own[frames[f].symbol] += l->tree->own[f].base + l->tree->own[f].head;
     uint32_t *callees = PG_NEW(s->scratch, uint32_t, s->calls.count);
     for (size_t i = 0; callees && i < s->calls.count; i++)
         callees[i] = s->calls.items[i].callee;
@@ -85,9 +97,7 @@ static void mark_moved(struct search *s, uint32_t callee)
         struct call *call = &s->calls.items[*id];
         struct pg_cost cost = call->cost;
         lost |= lost_its_caller(s, call);
-        call->one_sided = lost_its_caller(s, call) ||
-                          (!shared && fmin(cost.base, cost.head) < PG_TRACE * fmax(cost.base, cost.head) &&
-                           pg_is_clear_change(s->ledger, cost));
+        call->one_sided = lost_its_caller(s, call) || (!shared && (call->one_sided || is_one_sided(s, cost)));
         pg_add_cost(call->one_sided ? &one_sided : &others, cost, 1);
     }
     bool together = (lost && s->broken) || pg_shows_transfer(s->ledger, one_sided, others);
@@ -116,7 +126,7 @@ static bool transfer(struct search *s, uint32_t callee)
             largest[end] = call;
     }
     s->new_parent[callee] = PG_NONE;
-    if (!largest[0] || !largest[1] || !((lost && s->broken) || pg_shows_transfer(s->ledger, ends[0], ends[1])))
+    if (!largest[0] || !largest[1] || !((lost && s->broken) || pg_admits_transfer(s->ledger, ends[0], ends[1])))
         return false;
     size_t larger = pg_change_of(ends[1]) + pg_change_of(ends[0]) > 0;
     s->new_parent[callee] = s->ledger->frames.items[largest[larger]->frame].parent;
@@ -124,11 +134,12 @@ static bool transfer(struct search *s, uint32_t callee)
     return true;
 }
 
-static uint32_t choose_parent(void *search, uint32_t frame, uint32_t parent)
+static uint32_t choose_frame(void *search, uint32_t frame, uint32_t parent)
 {
     const struct search *s = search;
     const struct call *call = s->call_of[frame] == PG_NONE ? NULL : &s->calls.items[s->call_of[frame]];
-    return call && call->moved && s->new_parent[call->callee] != PG_NONE ? s->new_parent[call->callee] : parent;
+    bool moved = call && call->moved && s->new_parent[call->callee] != PG_NONE;
+    return pg_child_like(s->ledger, moved ? s->new_parent[call->callee] : parent, frame);
 }
 
 static bool make_transfers(struct search *s)
@@ -145,7 +156,7 @@ static bool make_transfers(struct search *s)
     bool any = false;
     for (uint32_t callee = PG_SYMBOL_SMALL; callee < s->ledger->tree->function_count; callee++)
         any |= transfer(s, callee);
-    return !any || pg_reassign_calls(s->ledger, s->costs, choose_parent, s);
+    return !any || pg_reassign_calls(s->ledger, s->costs, choose_frame, s);
 }
 
 bool pg_transfer_between_callers(struct pg_ledger *l)
@@ -154,6 +165,7 @@ bool pg_transfer_between_callers(struct pg_ledger *l)
     struct search s = {.scratch = &scratch,
                        .ledger = l,
                        .costs = pg_frame_costs(&scratch, l, true),
+                       .measured = PG_NEW(&scratch, struct pg_cost, l->tree->measured_count),
                        .call_of = PG_NEW(&scratch, uint32_t, l->frames.count),
                        .own = PG_NEW(&scratch, double, l->tree->function_count),
                        .new_parent = PG_NEW(&scratch, uint32_t, l->tree->function_count)};

@@ -24,15 +24,17 @@ static struct pg_cost cost_of(const struct builder *b, uint32_t function)
     return (struct pg_cost){pg_size_on(b->base, function), pg_size_on(b->head, function)};
 }
 
-/* A function with half of the least share on average can just have grown by that much. */
+/* A function with half of the least share on average can just have grown by that much. One that a side lacks counts
+ * from a trace of that, since several can together explain as much. */
 static bool is_large(const struct builder *b, uint32_t function)
 {
     const struct pg_reconcile_options *o = b->ledger->options;
     struct pg_cost cost = cost_of(b, function);
     double samples = cost.base * (double)b->alignment->sides[0].run_count +
                      cost.head * (double)b->alignment->sides[o->head].run_count;
+    double share = fmin(o->tags.least_share[0], PG_NOTABLE_SHARE) * (cost.base > 0 && cost.head > 0 ? 1 : PG_TRACE);
     return samples > 0 && samples >= PG_TELLING_SAMPLES * o->sample &&
-           cost.base + cost.head >= fmin(o->tags.least_share[0], PG_NOTABLE_SHARE) * b->ledger->tree->total;
+           cost.base + cost.head >= share * b->ledger->tree->total;
 }
 
 static struct pg_common_function describe(const struct builder *b, uint32_t function)
@@ -43,9 +45,11 @@ static struct pg_common_function describe(const struct builder *b, uint32_t func
     double least = fmin(cost.base, cost.head), most = fmax(cost.base, cost.head);
     bool telling = most * (double)b->alignment->sides[added ? 0 : o->head].run_count >= PG_TELLING_SAMPLES * o->sample;
     struct pg_common_function f = {function, PG_MATCHED, telling && least < PG_TRACE * most,
-                                   b->alignment->functions[function].unknown};
+                                   .unknown = b->alignment->functions[function].unknown};
     if (f.one_sided && least == 0)
         f.status = added ? PG_ADDED : PG_REMOVED;
+    const struct pg_function *named = &b->alignment->functions[function];
+    f.renamed = named->old_name && named->renamed_on >> o->head % 64 & 1 && strcmp(named->old_name, named->name) != 0;
     return f;
 }
 

@@ -1,5 +1,7 @@
 #include "diff/reconcile/ledger.h"
 
+enum { MOST_ROUNDS = 6 };
+
 bool pg_shows_transfer(const struct pg_ledger *l, struct pg_cost a, struct pg_cost b)
 {
     bool a_larger = fabs(pg_change_of(a)) >= fabs(pg_change_of(b));
@@ -7,6 +9,15 @@ bool pg_shows_transfer(const struct pg_ledger *l, struct pg_cost a, struct pg_co
     bool comparable = 2 * fabs(pg_change_of(smaller)) >= fabs(pg_change_of(larger));
     return pg_are_opposite(a, b) && (comparable ? pg_is_clear_change(l, a) || pg_is_clear_change(l, b)
                                                 : pg_is_clear_change(l, a) && pg_is_clear_change(l, b));
+}
+
+bool pg_admits_transfer(struct pg_ledger *l, struct pg_cost a, struct pg_cost b)
+{
+    struct pg_cost both = {a.base + b.base, a.head + b.head};
+    bool shown = pg_shows_transfer(l, a, b);
+    bool fits = !pg_is_clear_change(l, both) || fabs(pg_change_of(both)) < PG_TRACE * fabs(pg_change_of(a));
+    l->waiting |= shown && l->strict && !fits;
+    return shown && (fits || !l->strict);
 }
 
 void pg_enter_transfer(struct pg_ledger *l, enum pg_transfer_kind kind, const uint32_t symbols[2],
@@ -34,6 +45,8 @@ struct pg_cost *pg_frame_costs(struct pg_arena *scratch, const struct pg_ledger 
 
 uint32_t pg_child_like(struct pg_ledger *l, uint32_t parent, uint32_t like)
 {
+    if (l->frames.items[like].parent == parent)
+        return like;
     for (uint32_t f = (uint32_t)l->children.count + 1; f < l->frames.count; f++)
         if (!pg_idmap_put(l->arena, &l->children, pg_pair_key(l->frames.items[f].parent, l->frames.items[f].symbol), f))
             return PG_ROOT;
@@ -53,11 +66,8 @@ bool pg_reassign_calls(struct pg_ledger *l, const struct pg_cost *inclusive,
     if (!to)
         return false;
     to[PG_ROOT] = PG_ROOT;
-    for (uint32_t f = 1; f < count; f++) {
-        uint32_t parent = l->frames.items[f].parent;
-        uint32_t chosen = inclusive[f].base + inclusive[f].head > 0 ? choose(context, f, to[parent]) : parent;
-        to[f] = chosen == parent ? f : pg_child_like(l, chosen, f);
-    }
+    for (uint32_t f = 1; f < count; f++)
+        to[f] = inclusive[f].base + inclusive[f].head > 0 ? choose(context, f, to[l->frames.items[f].parent]) : f;
     for (size_t f = 0; f < l->tree->measured_count; f++) {
         l->own_to[f] = to[l->own_to[f]];
         l->frame_to[f] = to[l->frame_to[f]];
@@ -66,14 +76,35 @@ bool pg_reassign_calls(struct pg_ledger *l, const struct pg_cost *inclusive,
     return !l->arena->failed;
 }
 
-/* Calls go first, since they decide under which caller a function's own code stands. The nearer explanation, within
- * a caller, goes before the one between callers. */
+/* One transfer can bring the ends of another together, as when a function and its callee were both renamed. So the
+ * search goes on for as long as it finds any that could matter, at first only for those that fit exactly. Calls go
+ * first, since they decide under which caller a function's own code stands. */
+static bool find_transfers(struct pg_ledger *l)
+{
+    double least = PG_TRACE * l->options->tags.least_share[0] * l->tree->total;
+    l->strict = true;
+    for (size_t round = 0; round < MOST_ROUNDS; round++) {
+        size_t known = l->transfers.count;
+        if (!pg_transfer_within_callers(l, PG_TRANSFER_CALLS, false) ||
+            !pg_transfer_within_callers(l, PG_TRANSFER_CODE, false) || !pg_transfer_between_callers(l) ||
+            !pg_transfer_within_callers(l, PG_TRANSFER_WHOLE, false) ||
+            (l->inlined.count > 0 && !pg_transfer_within_callers(l, PG_TRANSFER_CODE, true)))
+            return false;
+        while (known < l->transfers.count && l->transfers.items[known].amount <= least)
+            known++;
+        bool found = known < l->transfers.count;
+        if (!found && !(l->strict && l->waiting))
+            break;
+        l->strict &= found && 2 * (round + 1) < MOST_ROUNDS;
+    }
+    return true;
+}
+
 bool pg_reconcile(struct pg_arena *arena, const struct pg_figures *figures, const struct pg_reconcile_options *options,
                   struct pg_common_tree *tree)
 {
     struct pg_ledger l = {.arena = arena, .options = options, .tree = tree};
-    if (!pg_build_common_tree(&l, figures) || !pg_transfer_within_callers(&l, PG_TRANSFER_CALLS) ||
-        !pg_transfer_within_callers(&l, PG_TRANSFER_CODE) || !pg_transfer_between_callers(&l))
+    if (!pg_build_common_tree(&l, figures) || !find_transfers(&l))
         return false;
     pg_arena_free(arena, l.children.slots);
     tree->frames = l.frames.items;

@@ -16,6 +16,10 @@ struct pg_ledger {
     struct pg_idmap children; /* by parent and symbol; empty until one is asked for */
     uint32_t *own_to, *frame_to;
     PG_VEC(struct pg_transfer) transfers;
+    struct pg_idmap
+        inlined;  /* by caller and callee: a good part of the callee went into the caller, or came out of it */
+    bool strict;  /* only transfers that leave no remainder are made for now */
+    bool waiting; /* another was passed over for that reason */
 };
 
 static inline double pg_change_of(struct pg_cost cost)
@@ -43,6 +47,9 @@ static inline bool pg_are_opposite(struct pg_cost a, struct pg_cost b)
  * too, or is nearer to its size than to none. */
 bool pg_shows_transfer(const struct pg_ledger *l, struct pg_cost a, struct pg_cost b);
 
+/* Whether to make it now. */
+bool pg_admits_transfer(struct pg_ledger *l, struct pg_cost a, struct pg_cost b);
+
 /* Notes that as much as the smaller change went between the two symbols. */
 void pg_enter_transfer(struct pg_ledger *l, enum pg_transfer_kind kind, const uint32_t symbols[2],
                        const struct pg_cost costs[2]);
@@ -50,17 +57,19 @@ void pg_enter_transfer(struct pg_ledger *l, enum pg_transfer_kind kind, const ui
 /* Per frame, what is now tested there, at equal speed. NULL when memory runs out. */
 struct pg_cost *pg_frame_costs(struct pg_arena *scratch, const struct pg_ledger *l, bool inclusive);
 
-/* Finds or adds the child that has the symbol of frame `like`. PG_ROOT when memory runs out. */
+/* Finds or adds the child that has the symbol of frame `like`, which may be that frame. PG_ROOT when memory runs out.
+ */
 uint32_t pg_child_like(struct pg_ledger *l, uint32_t parent, uint32_t like);
 
-/* Reassigns each frame that has a cost, with all below it, to the parent that `choose` returns. That is asked parents
- * first, and is told where the frame's present parent went. */
+/* Reassigns each frame that has a cost, with all below it, to the frame that `choose` returns. That is asked parents
+ * first, and is told where the frame's parent went. */
 bool pg_reassign_calls(struct pg_ledger *l, const struct pg_cost *inclusive,
                        uint32_t (*choose)(void *context, uint32_t frame, uint32_t parent), void *context);
 
 /* The steps of pg_reconcile. */
 bool pg_build_common_tree(struct pg_ledger *l, const struct pg_figures *figures);
-bool pg_transfer_within_callers(struct pg_ledger *l, enum pg_transfer_kind kind);
+/* With `deep`, what an inlined function calls counts as called by its caller. */
+bool pg_transfer_within_callers(struct pg_ledger *l, enum pg_transfer_kind kind, bool deep);
 bool pg_transfer_between_callers(struct pg_ledger *l);
 
 #endif

@@ -22,7 +22,7 @@ struct pg_common_function {
     uint32_t function;     /* in the alignment; PG_NONE for the first two */
     enum pg_status status; /* PG_ADDED or PG_REMOVED if one side lacks it, and not by chance */
     bool one_sided;        /* likewise, or one side holds only a trace of it */
-    bool unknown;
+    bool renamed, unknown;
 };
 
 /* Means per run. */
@@ -33,6 +33,7 @@ struct pg_cost {
 enum pg_transfer_kind {
     PG_TRANSFER_CODE,  /* between the own code of two functions */
     PG_TRANSFER_CALLS, /* the target now makes calls that the source made */
+    PG_TRANSFER_WHOLE, /* between two callees of one caller, with all that they call */
 };
 
 struct pg_transfer {

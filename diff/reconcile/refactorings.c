@@ -76,10 +76,11 @@ static bool list_one_sided(struct pg_arena *arena, const struct pg_figures *figu
     const struct account *accounts = NULL;
     bool ok = true;
     for (const struct pg_common_function *f = tree->functions; ok && f < tree->functions + tree->function_count; f++) {
-        if (f->status == PG_MATCHED)
+        double cost =
+            f->status == PG_MATCHED ? 0 : pg_size_on(&figures->sides[f->status == PG_ADDED ? head : 0], f->function);
+        if (cost == 0 || 2 * cost < PG_NOTABLE_SHARE * tree->total)
             continue;
         accounts = accounts ? accounts : draw_up_accounts(&scratch, tree, figures->alignment->function_count);
-        double cost = pg_size_on(&figures->sides[f->status == PG_ADDED ? head : 0], f->function);
         bool has_frame = accounts && accounts[f->function].caller.cost > 0;
         ok = accounts && (!has_frame || PG_PUSH(arena, list, label(f, &accounts[f->function], cost)));
     }

@@ -2,11 +2,13 @@
  * That covers inlining, outlining, wrappers, splits and merges.
  *
  * A *context* is a function as a whole, or a function under one caller, the nearest that both sides have. An *item*
- * is the own code of a context, or its calls to one function. Two contexts exchange the items that they share. */
+ * is the own code of a context, its calls to one function, or all of it. Two contexts exchange the items that they
+ * share. */
 #include "diff/reconcile/ledger.h"
 
 #include "base/groups.h"
 
+enum { MOST_HOPS = 64 };      /* of one cost along a chain of transfers; the next round takes it further */
 enum { MOST_SIBLINGS = 256 }; /* that are tried against each other under one caller: those that changed most */
 
 /* Context s is symbol s as a whole, and has no caller. */
@@ -17,7 +19,7 @@ struct context {
 };
 
 struct item {
-    uint32_t context, callee; /* the callee is PG_NONE for own code */
+    uint32_t context, callee; /* the callee is PG_NONE unless the item is of calls */
     uint32_t whole;           /* the same item of the function as a whole; may be itself */
     uint32_t to;              /* the context that it is tested in, once a transfer has explained it; else PG_NONE */
     struct pg_cost cost;      /* with that of the items that it explained */
@@ -26,6 +28,7 @@ struct item {
 
 struct pair {
     uint32_t contexts[2]; /* the second is never a whole */
+    double sign;          /* of the second's change */
     double fit;           /* the smaller change over the larger; negative if they go the same way */
 };
 
@@ -39,7 +42,8 @@ struct search {
     struct pg_idmap context_ids, item_ids;
     struct pg_idmap wrapped; /* by a caller's frame and a symbol: its frame below a function that one side lacks */
     struct pg_groups items_of;
-    bool any_explained;
+    bool deep; /* see pg_transfer_within_callers */
+    bool has_new, any_explained;
 };
 
 static uint32_t symbol_at(const struct search *s, uint32_t frame)
@@ -52,12 +56,21 @@ static const struct pg_common_function *function_of(const struct search *s, uint
     return &s->ledger->tree->functions[s->contexts.items[context].symbol];
 }
 
-static uint32_t caller_of(const struct search *s, uint32_t frame)
+static uint32_t nearest_common(const struct search *s, uint32_t frame)
 {
     do
         frame = s->ledger->frames.items[frame].parent;
     while (s->ledger->tree->functions[symbol_at(s, frame)].status != PG_MATCHED);
     return frame;
+}
+
+static uint32_t caller_of(const struct search *s, uint32_t frame)
+{
+    uint32_t caller = nearest_common(s, frame),
+             above = s->deep && caller != PG_ROOT ? nearest_common(s, caller) : PG_NONE;
+    bool inlined = above != PG_NONE &&
+                   pg_idmap_get(&s->ledger->inlined, pg_pair_key(symbol_at(s, above), symbol_at(s, caller))) != PG_NONE;
+    return inlined ? above : caller;
 }
 
 static struct item *find_item(const struct search *s, uint32_t context, uint32_t callee)
@@ -115,7 +128,7 @@ static bool list_items(struct search *s, const struct pg_cost *costs)
     for (uint32_t f = s->kind == PG_TRANSFER_CALLS; ok && f < l->frames.count; f++) {
         if (costs[f].base + costs[f].head == 0)
             continue;
-        uint32_t owner = s->kind == PG_TRANSFER_CODE ? f : l->frames.items[f].parent;
+        uint32_t owner = s->kind == PG_TRANSFER_CALLS ? l->frames.items[f].parent : f;
         if (owner != PG_ROOT && context_of[owner] == 0)
             context_of[owner] = context_at(s, owner);
         ok = context_of[owner] != PG_NONE &&
@@ -145,13 +158,34 @@ static struct pg_cost cost_of(const struct search *s, const struct item *item)
     return cost;
 }
 
-/* Sums the open items that the two contexts share. */
+/* Own code that changed under one caller, while the function as a whole did not, was more likely called from
+ * elsewhere, so that is looked for first. */
+static bool only_changed_callers(const struct search *s, const struct item *item, struct pg_cost cost)
+{
+    bool only = s->kind == PG_TRANSFER_CODE && s->ledger->strict && pg_is_clear_change(s->ledger, cost) &&
+                2 * pg_change_of(s->items.items[item->whole].cost) / pg_change_of(cost) < 1;
+    s->ledger->waiting |= only;
+    return only;
+}
+
+/* Of the callees that two contexts share, one that clearly changed the other way takes no part. */
+static bool take_part(const struct search *s, const struct pair *pair, const struct item *first,
+                      const struct item *second)
+{
+    if (!is_open(s, first) || !is_open(s, second))
+        return false;
+    struct pg_cost a = cost_of(s, first), b = cost_of(s, second);
+    return !only_changed_callers(s, first, a) && !only_changed_callers(s, second, b) &&
+           !(pg_change_of(a) * pair->sign > 0 && pg_is_clear_change(s->ledger, a)) &&
+           !(pg_change_of(b) * pair->sign < 0 && pg_is_clear_change(s->ledger, b));
+}
+
 static void weigh(const struct search *s, const struct pair *pair, struct pg_cost costs[2])
 {
     costs[0] = costs[1] = (struct pg_cost){0};
     PG_FOR_GROUP (id, &s->items_of, pair->contexts[1]) {
         const struct item *second = &s->items.items[*id], *first = find_item(s, pair->contexts[0], second->callee);
-        if (is_open(s, first) && is_open(s, second)) {
+        if (take_part(s, pair, first, second)) {
             pg_add_cost(&costs[0], cost_of(s, first), 1);
             pg_add_cost(&costs[1], cost_of(s, second), 1);
         }
@@ -172,32 +206,45 @@ static void pool(struct search *s, struct item *explained, struct item *into)
     s->any_explained = true;
 }
 
-/* The remainder stays with the larger change or, if both go the same way, with the second context. */
+/* The remainder stays with the larger change or, if both go the same way, with the second context. A removed function
+ * that mostly went into its caller leaves it there. */
 static void transfer(struct search *s, const struct pair *pair, const struct pg_cost costs[2])
 {
-    bool second_stays =
-        !pg_are_opposite(costs[0], costs[1]) || fabs(pg_change_of(costs[1])) > fabs(pg_change_of(costs[0]));
+    bool inlined =
+        pair->contexts[0] < s->ledger->tree->function_count && function_of(s, pair->contexts[1])->status == PG_REMOVED;
+    bool second_stays = !pg_are_opposite(costs[0], costs[1]) ||
+                        fabs(pg_change_of(costs[1])) > (inlined ? 2 : 1) * fabs(pg_change_of(costs[0]));
     PG_FOR_GROUP (id, &s->items_of, pair->contexts[1]) {
         struct item *second = &s->items.items[*id], *first = find_item(s, pair->contexts[0], second->callee);
-        if (is_open(s, first) && is_open(s, second))
+        if (take_part(s, pair, first, second))
             pool(s, second_stays ? first : second, second_stays ? second : first);
     }
     const struct context *contexts = s->contexts.items;
+    const struct context *second = &contexts[pair->contexts[1]];
+    double amount = fmin(fabs(pg_change_of(costs[0])), fabs(pg_change_of(costs[1])));
+    if (!s->deep && pair->contexts[0] == second->caller && pg_shows_transfer(s->ledger, costs[0], costs[1]) &&
+        amount >= (1 - PG_NEARLY_ALL) * fmax(costs[1].base, costs[1].head))
+        (void)pg_idmap_put(s->ledger->arena, &s->ledger->inlined, pg_pair_key(second->caller, second->symbol), 0);
     pg_enter_transfer(s->ledger, s->kind,
                       (uint32_t[]){contexts[pair->contexts[0]].symbol, contexts[pair->contexts[1]].symbol}, costs);
 }
 
 static bool offer(struct search *s, uint32_t first, uint32_t second)
 {
-    struct pair pair = {{first, second}, 0};
-    struct pg_cost costs[2];
-    weigh(s, &pair, costs);
-    double a = pg_change_of(costs[0]), b = pg_change_of(costs[1]);
     bool is_new = first < s->ledger->tree->function_count && function_of(s, second)->status == PG_ADDED;
-    if (b == 0 || (a * b >= 0 && !is_new) || s->contexts.items[first].symbol == s->contexts.items[second].symbol)
-        return true;
-    pair.fit = fabs(a) < fabs(b) ? -a / b : -b / a;
-    return PG_PUSH(s->scratch, &s->pairs, pair);
+    for (int sign = -1; sign <= 1 && s->contexts.items[first].symbol != s->contexts.items[second].symbol; sign += 2) {
+        struct pair pair = {{first, second}, sign, 0};
+        struct pg_cost costs[2];
+        weigh(s, &pair, costs);
+        double a = pg_change_of(costs[0]), b = pg_change_of(costs[1]);
+        if (b * sign <= 0 || (a * b >= 0 && !is_new))
+            continue;
+        pair.fit = fabs(a) < fabs(b) ? -a / b : -b / a;
+        s->has_new |= is_new;
+        if (!PG_PUSH(s->scratch, &s->pairs, pair))
+            return false;
+    }
+    return true;
 }
 
 static int by_caller_and_change(const void *left, const void *right, void *contexts)
@@ -210,14 +257,22 @@ static int by_caller_and_change(const void *left, const void *right, void *conte
     return more != 0 ? (more > 0) - (more < 0) : (a > b) - (a < b);
 }
 
+/* A rename may have been inferred wrongly, which then leaves equal and opposite changes in it and in a sibling. */
+static bool may_exchange(const struct search *s, uint32_t context, uint32_t sibling)
+{
+    return function_of(s, context)->one_sided || (function_of(s, context)->renamed && s->ledger->strict &&
+                                                  pg_is_clear_change(s->ledger, s->contexts.items[context].cost) &&
+                                                  pg_is_clear_change(s->ledger, s->contexts.items[sibling].cost));
+}
+
 static bool list_pairs(struct search *s)
 {
     const struct context *contexts = s->contexts.items;
     bool *has_one_sided = PG_NEW(s->scratch, bool, s->ledger->tree->function_count), ok = has_one_sided != NULL;
     PG_VEC(uint32_t) siblings = {0};
     for (uint32_t c = (uint32_t)s->ledger->tree->function_count; ok && c < s->contexts.count; c++) {
-        has_one_sided[contexts[c].caller] |= function_of(s, c)->one_sided;
-        ok = offer(s, contexts[c].caller, c);
+        has_one_sided[contexts[c].caller] |= function_of(s, c)->one_sided || function_of(s, c)->renamed;
+        ok = s->kind == PG_TRANSFER_WHOLE || offer(s, contexts[c].caller, c);
     }
     for (uint32_t c = (uint32_t)s->ledger->tree->function_count; ok && c < s->contexts.count; c++)
         ok = !has_one_sided[contexts[c].caller] || PG_PUSH(s->scratch, &siblings, c);
@@ -226,7 +281,7 @@ static bool list_pairs(struct search *s)
         uint32_t c = siblings.items[i];
         first = contexts[c].caller == contexts[siblings.items[first]].caller ? first : i;
         for (size_t j = first; ok && j < i && i - first < MOST_SIBLINGS; j++)
-            if (function_of(s, c)->one_sided || function_of(s, siblings.items[j])->one_sided)
+            if (may_exchange(s, c, siblings.items[j]) || may_exchange(s, siblings.items[j], c))
                 ok = offer(s, siblings.items[j], c);
     }
     return ok;
@@ -238,6 +293,8 @@ static int best_fit_first(const void *left, const void *right)
     const struct pair *a = left, *b = right;
     if ((float)a->fit != (float)b->fit)
         return a->fit > b->fit ? -1 : 1;
+    if (a->sign != b->sign)
+        return a->sign > b->sign ? -1 : 1;
     size_t i = a->contexts[0] == b->contexts[0];
     return (a->contexts[i] > b->contexts[i]) - (a->contexts[i] < b->contexts[i]);
 }
@@ -276,8 +333,15 @@ static bool make_transfers(struct search *s)
     pg_sort(s->pairs.items, s->pairs.count, sizeof *s->pairs.items, best_fit_first);
     for (const struct pair *pair = s->pairs.items; pair < end; pair++) {
         weigh(s, pair, costs);
-        if (pg_shows_transfer(s->ledger, costs[0], costs[1]))
+        bool plain = s->kind == PG_TRANSFER_CALLS && function_of(s, pair->contexts[1])->status != PG_MATCHED &&
+                     pair->contexts[0] < count; /* a caller's calls to the same callees, with and without a wrapper */
+        if (plain ? pg_shows_transfer(s->ledger, costs[0], costs[1])
+                  : pg_admits_transfer(s->ledger, costs[0], costs[1]))
             transfer(s, pair, costs);
+    }
+    if (s->ledger->strict) {
+        s->ledger->waiting |= s->has_new;
+        return true;
     }
     const bool *scattered = find_scattered(s);
     for (const struct pair *pair = s->pairs.items; scattered && pair < end; pair++) {
@@ -296,7 +360,7 @@ static bool make_transfers(struct search *s)
 /* Follows the transfers from a frame's own code, or its calls to `callee`, to the frame where that is tested. */
 static uint32_t destination(struct search *s, uint32_t frame, uint32_t callee)
 {
-    while (!s->ledger->arena->failed) {
+    for (size_t hops = 0; hops < MOST_HOPS; hops++) {
         uint32_t caller = frame == PG_ROOT ? PG_ROOT : caller_of(s, frame), symbol = symbol_at(s, frame);
         const struct item *item =
             find_item(s, pg_idmap_get(&s->context_ids, pg_pair_key(symbol_at(s, caller), symbol)), callee);
@@ -313,27 +377,30 @@ static uint32_t destination(struct search *s, uint32_t frame, uint32_t callee)
     return frame;
 }
 
-static uint32_t choose_parent(void *search, uint32_t frame, uint32_t parent)
+static uint32_t choose_frame(void *search, uint32_t frame, uint32_t parent)
 {
-    return destination(search, parent, symbol_at(search, frame));
+    struct search *s = search;
+    if (s->kind == PG_TRANSFER_WHOLE)
+        return destination(s, pg_child_like(s->ledger, parent, frame), PG_NONE);
+    return pg_child_like(s->ledger, destination(s, parent, symbol_at(s, frame)), frame);
 }
 
 static bool reassign(struct search *s, const struct pg_cost *costs)
 {
     struct pg_ledger *l = s->ledger;
-    if (s->kind == PG_TRANSFER_CALLS)
-        return pg_reassign_calls(l, costs, choose_parent, s);
+    if (s->kind != PG_TRANSFER_CODE)
+        return pg_reassign_calls(l, costs, choose_frame, s);
     for (size_t f = 0; f < l->tree->measured_count; f++)
         if (l->tree->own[f].base + l->tree->own[f].head > 0)
             l->own_to[f] = destination(s, l->own_to[f], PG_NONE);
     return !l->arena->failed;
 }
 
-bool pg_transfer_within_callers(struct pg_ledger *l, enum pg_transfer_kind kind)
+bool pg_transfer_within_callers(struct pg_ledger *l, enum pg_transfer_kind kind, bool deep)
 {
     struct pg_arena scratch = {0};
-    struct search s = {.scratch = &scratch, .ledger = l, .kind = kind};
-    const struct pg_cost *costs = pg_frame_costs(&scratch, l, kind == PG_TRANSFER_CALLS);
+    struct search s = {.scratch = &scratch, .ledger = l, .kind = kind, .deep = deep};
+    const struct pg_cost *costs = pg_frame_costs(&scratch, l, kind != PG_TRANSFER_CODE);
     bool ok = costs && list_items(&s, costs) && list_pairs(&s) && (s.pairs.count == 0 || make_transfers(&s)) &&
               (!s.any_explained || reassign(&s, costs));
     pg_arena_release(&scratch);

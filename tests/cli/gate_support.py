@@ -1,5 +1,6 @@
 """Shared by the tests of the gate: a typed program, edits to it, and seeded recordings of it."""
 
+import json
 import math
 import random
 
@@ -117,11 +118,13 @@ class GateCase(Case):
         """Gates two paths, checks the verdict, and returns the JSON report."""
         if policy is not None:
             self.write("profgate.ini", policy)
-        report = self.json("gate", base, head, *options, status=None)
+        done = self.profgate("gate", base, head, *options, "--format", "json", status=None)
+        report = json.loads(done.stdout)
         found = [
             (f["kind"], f["rule"], f["function"], f["ratio"]) for f in report["findings"] + report["other_changes"]
         ]
         self.assertEqual(report["verdict"], verdict, found)
+        self.assertEqual(done.returncode, {"pass": 0, "fail": 1, "inconclusive": 3}[verdict], done.stderr)
         self.assertEqual(bool(report["findings"]), verdict == "fail")
         return report
 

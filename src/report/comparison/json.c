@@ -270,7 +270,7 @@ static void put_transfers(const struct report *r, const struct pg_comparison *co
     for (size_t i = 0; i < comparison->transfer_count; i++) {
         const struct pg_transfer *transfer = &comparison->transfers[i];
         pg_json_object(r->json, NULL);
-        pg_json_string(r->json, "kind", transfer->kind == PG_TRANSFER_CODE ? "code" : "calls");
+        pg_json_string(r->json, "kind", pg_transfer_term(transfer->kind));
         pg_json_string(r->json, "source", transfer->source == PG_NONE ? NULL : functions[transfer->source].name);
         pg_json_string(r->json, "target", transfer->target == PG_NONE ? NULL : functions[transfer->target].name);
         pg_json_number(r->json, "amount", transfer->amount);

@@ -20,6 +20,11 @@ static inline const char *pg_change_term(enum pg_change_kind kind)
     return terms[kind];
 }
 
+static inline const char *pg_transfer_term(enum pg_transfer_kind kind)
+{
+    return kind == PG_TRANSFER_CODE ? "code" : kind == PG_TRANSFER_CALLS ? "calls" : "whole";
+}
+
 static inline const char *pg_refactoring_term(enum pg_refactoring_kind kind)
 {
     static const char *const terms[] = {

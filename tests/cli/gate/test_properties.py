@@ -128,3 +128,18 @@ class Properties(GateCase):
             self.assertGreater(finding["delta"], 0)
             self.assertLessEqual(finding["p_adjusted"], report["alpha"])
             self.assertEqual(finding["path"][-1:], [finding["function"]] if finding["function"] else [])
+
+    @for_each_seed
+    def test_one_function_is_one_finding(self, rng):
+        report = self.json("gate", "a", "b", status=None)
+        names = [finding["function"] for finding in report["findings"]]
+        self.assertEqual(len(names), len(set(names)), names)
+
+    @for_each_seed
+    def test_the_suggested_accepts_pass_the_runs_that_they_were_made_from(self, rng):
+        (self.folder / "profgate.ini").unlink(missing_ok=True)
+        failed = self.profgate("gate", "a", "b", "--format", "markdown", "--top", "0", status=None)
+        if failed.returncode == 1:
+            block = failed.stdout.split("```ini\n")[1].split("```")[0]
+            self.write("profgate.ini", block)
+            self.assertEqual(self.json("gate", "a", "b", status=None)["findings"], [], block)

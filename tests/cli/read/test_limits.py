@@ -100,12 +100,23 @@ class Limits(Case):
             self.assertIn(b"spelt out", self.capped("convert", "deep", "--to", target, status=2).stderr)
 
     @FULL_SPEED
+    def test_every_call_of_a_deep_stack_can_move(self):
+        self.write("base", nested_slices(30_000))
+        self.write("head", nested_slices(30_000, upside_down=True))
+        self.assertIn(b"PASS", self.capped("gate", "base", "head", "--set", "gate.alpha=off").stdout)
+
+    @FULL_SPEED
     def test_a_search_that_gives_up_is_no_pass(self):
+        """Every other frame got slower, within the limit of its rule, and each has to be traced to see that."""
+        policy = "[gate]\nalpha = off\n[total]\nmax_increase = off\n[rule loose]\nmax_increase = 900%\n"
+        self.write("profgate.ini", policy + "".join(f"match = *{digit}\n" for digit in "13579"))
         for depth, status, words in (300, 0, b"PASS"), (30_000, 3, b"not every increase"):
             self.write("base", nested_slices(depth))
-            self.write("head", nested_slices(depth, upside_down=True))
-            done = self.capped("gate", "base", "head", "--set", "gate.alpha=off", status=status)
-            self.assertIn(words, done.stdout)
+            slices = json.loads(nested_slices(depth))
+            for n, event in enumerate(slices):
+                event["dur"] += 4 * ((depth - n + 1) // 2)
+            self.write("head", json.dumps(slices))
+            self.assertIn(words, self.capped("gate", "base", "head", status=status).stdout)
 
     def test_too_deep(self):
         self.assert_refused("f;" * 1_000_000 + "f 1\n", "a stack is deeper than 1000000 frames")
