@@ -6,7 +6,7 @@
 
 /* Examining a quantity takes a step for each stack in it. The search may take as many as this many passes over all
  * stacks, and about a second's worth more. Only stacks thousands of frames deep that changed at most levels do. */
-static const size_t MOST_PASSES = 500, FREE_STEPS = 100000000;
+static const size_t MOST_PASSES = 500, FREE_STEPS = 100000000, STEPS_OF_A_TEST = 50;
 
 struct blamer {
     struct pg_arena *arena, *scratch;
@@ -57,6 +57,7 @@ static void set_selection_aside(struct blamer *b, const struct pg_search *search
                          ? row[j] - pg_selected(r, q)[j]
                          : 0;
         if (quantity_of(b, q)->testable) {
+            r->selection.steps += STEPS_OF_A_TEST;
             r->of[q] = pg_test_row(r->tests, q, row);
             consider(b, search, q);
         }

@@ -126,7 +126,8 @@ static bool transfer(struct search *s, uint32_t callee)
             largest[end] = call;
     }
     s->new_parent[callee] = PG_NONE;
-    if (!largest[0] || !largest[1] || !((lost && s->broken) || pg_admits_transfer(s->ledger, ends[0], ends[1])))
+    bool plain = (lost && s->broken) || (is_one_sided(s, ends[0]) && is_one_sided(s, ends[1]));
+    if (!largest[0] || !largest[1] || !(plain || pg_admits_transfer(s->ledger, ends[0], ends[1])))
         return false;
     size_t larger = pg_change_of(ends[1]) + pg_change_of(ends[0]) > 0;
     s->new_parent[callee] = s->ledger->frames.items[largest[larger]->frame].parent;

@@ -4,6 +4,7 @@
 
 #include "base/groups.h"
 #include "base/sort.h"
+#include "diff/names/names.h"
 
 struct builder {
     struct pg_arena *scratch;
@@ -49,7 +50,8 @@ static struct pg_common_function describe(const struct builder *b, uint32_t func
     if (f.one_sided && least == 0)
         f.status = added ? PG_ADDED : PG_REMOVED;
     const struct pg_function *named = &b->alignment->functions[function];
-    f.renamed = named->old_name && named->renamed_on >> o->head % 64 & 1 && strcmp(named->old_name, named->name) != 0;
+    f.renamed = named->old_name && named->renamed_on != UINT64_MAX && named->renamed_on >> o->head % 64 & 1 &&
+                2 * pg_name_likeness(named->old_name, named->name) <= 1;
     return f;
 }
 

@@ -22,7 +22,8 @@ struct pg_common_function {
     uint32_t function;     /* in the alignment; PG_NONE for the first two */
     enum pg_status status; /* PG_ADDED or PG_REMOVED if one side lacks it, and not by chance */
     bool one_sided;        /* likewise, or one side holds only a trace of it */
-    bool renamed, unknown;
+    bool renamed;          /* as its costs suggest, and neither its name nor the user */
+    bool unknown;
 };
 
 /* Means per run. */

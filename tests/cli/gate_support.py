@@ -4,7 +4,7 @@ import json
 import math
 import random
 
-from support import Case
+from support import Case, refuse_constant
 
 # Self costs by stack. They add up to 100,000, so 1000 is 1% of the total.
 PROGRAM = {
@@ -119,7 +119,7 @@ class GateCase(Case):
         if policy is not None:
             self.write("profgate.ini", policy)
         done = self.profgate("gate", base, head, *options, "--format", "json", status=None)
-        report = json.loads(done.stdout)
+        report = json.loads(done.stdout, parse_constant=refuse_constant)
         found = [
             (f["kind"], f["rule"], f["function"], f["ratio"]) for f in report["findings"] + report["other_changes"]
         ]

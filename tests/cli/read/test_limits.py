@@ -107,16 +107,14 @@ class Limits(Case):
 
     @FULL_SPEED
     def test_a_search_that_gives_up_is_no_pass(self):
-        """Every other frame got slower, within the limit of its rule, and each has to be traced to see that."""
-        policy = "[gate]\nalpha = off\n[total]\nmax_increase = off\n[rule loose]\nmax_increase = 900%\n"
-        self.write("profgate.ini", policy + "".join(f"match = *{digit}\n" for digit in "13579"))
+        """Each frame of a deep stack calls a function whose growth is accepted, and has to be set aside in turn."""
+        self.write("profgate.ini", "[gate]\nalpha = off\n[frames]\nmin_share = 0%\n[accept all]\nmatch = g*\n")
         for depth, status, words in (300, 0, b"PASS"), (30_000, 3, b"not every increase"):
-            self.write("base", nested_slices(depth))
-            slices = json.loads(nested_slices(depth))
-            for n, event in enumerate(slices):
-                event["dur"] += 4 * ((depth - n + 1) // 2)
-            self.write("head", json.dumps(slices))
-            self.assertIn(words, self.capped("gate", "base", "head", status=status).stdout)
+            for side, step in ("base", 5), ("head", 8):
+                slices = [{"name": f"f{n}", "ts": step * n, "dur": step * (depth - n)} for n in range(depth)]
+                slices += [{"name": f"g{n}", "ts": step * n + 1, "dur": step - 2} for n in range(depth)]
+                self.write(side, json.dumps([event | {"ph": "X", "pid": 1} for event in slices]))
+            self.assertIn(words, self.capped("gate", "base", "head", "--set", "total.max_increase=off", status=status).stdout)
 
     def test_too_deep(self):
         self.assert_refused("f;" * 1_000_000 + "f 1\n", "a stack is deeper than 1000000 frames")
