@@ -26,7 +26,7 @@ struct pg_change {
     bool is_new;       /* the base has no such function */
     bool broad;        /* it is nearly the total */
     bool in_library;   /* the growth lies in a library that the function calls */
-    bool no_caller;    /* the function is a library's, and its stacks show no caller in the project */
+    bool no_caller;    /* it lies in a library, and the stacks show no caller narrower than the program */
     bool left_behind;  /* doubtful, since it may only have stayed as it was while the rest got faster */
     struct pg_delta amount;
     double most_growth; /* the top of the interval for the whole function, or NAN */

@@ -106,9 +106,9 @@ static bool note_lost_caller(struct judge *j, const struct pg_finding *finding)
     for (const struct pg_function *f = alignment->functions; f < alignment->functions + alignment->function_count; f++)
         if (!f->library && !f->unknown)
             return pg_say(j->arena, &j->result->notes, j->err,
-                          "%s is library code, and its stacks do not show which of your functions calls it; record "
-                          "whole stacks, with perf by --call-graph dwarf",
-                          finding->function->name);
+                          "%s is library code, and its stacks may have lost the function of yours that calls it; "
+                          "record whole stacks, with perf by --call-graph dwarf",
+                          finding->in_library && finding->chain.count > 0 ? finding->chain.items[0] : finding->function->name);
     return true;
 }
 

@@ -98,6 +98,7 @@ static double growth_of_whole(const struct pg_case *c, uint32_t quantity)
 struct pg_change pg_change_for(const struct pg_case *c, enum pg_change_kind kind, const struct pg_cause *cause)
 {
     const struct pg_quantity *blamed = pg_quantity_at(c, cause->blamed);
+    bool in_library = blamed->function != pg_quantity_at(c, cause->quantity)->function;
     bool is_new = !c->evidence.figures->sides[0].present[blamed->function];
     return (struct pg_change){.kind = kind,
                               .function = blamed->function,
@@ -107,8 +108,8 @@ struct pg_change pg_change_for(const struct pg_case *c, enum pg_change_kind kind
                               .one_path = blamed->kind == PG_PATH,
                               .is_new = is_new,
                               .broad = blamed->broad && !cause->partial,
-                              .no_caller = cause->no_caller,
-                              .in_library = blamed->function != pg_quantity_at(c, cause->quantity)->function,
+                              .no_caller = cause->no_caller || (in_library && blamed->broad),
+                              .in_library = in_library,
                               .amount = amount_of(c, cause),
                               .most_growth = growth_of_whole(c, cause->blamed),
                               .limit = pg_terms_of(c, cause->blamed).bound,

@@ -11,6 +11,7 @@ from gate_support import (
     function,
     others,
     repeated,
+    respelt,
     rules,
     slower,
     table,
@@ -346,3 +347,72 @@ class Warnings(GateCase):
     def test_a_profile_without_symbols(self):
         program = {"main;[unknown]": 9000, "main;parse": 1000}
         self.assert_warns(self.gate(program, base=program, kind="sampled", verdict="pass"), "no symbol")
+
+
+def native(program, library=("sscanf", "digit", "memcmp")):
+    def frame(name):
+        return f"{name} (/usr/include/libc.h:5)" if name in library else f"{name} (src/app.c:7)"
+
+    return {";".join(map(frame, stack.split(";"))): cost for stack, cost in program.items()}
+
+
+class Libraries(GateCase):
+    BASE = PROGRAM | {"main;emit;number": 2000, "main;emit;number;sscanf": 1000, "main;emit;number;sscanf;digit": 3000}
+
+    def grown(self, head, *options, base=BASE):
+        return self.gate(native(head), *options, base=native(base), kind="folded", verdict="fail")
+
+    def test_the_project_function_that_calls_it_is_blamed(self):
+        for head in repeated("sscanf", 2, self.BASE), slower("digit", 2, self.BASE):
+            finding = self.grown(head)["findings"][0]
+            self.assertEqual((finding["function"], finding["file"], finding["in_library"]), ("number", "src/app.c", True))
+            self.assertEqual(finding["chain"], ["sscanf", "digit"])
+            self.assertAlmostEqual(finding["base"], 6000, delta=200)
+
+    def test_the_policy_says_which_code_is_the_projects(self):
+        head = slower("digit", 2, self.BASE)
+        self.assertEqual(blamed(self.grown(head, "--set", "normalize.project=/usr/include/*")), ["digit"])
+        self.assertEqual(blamed(self.grown(head, "--set", "normalize.library=number")), ["emit"])
+
+    def test_a_lost_caller_comes_with_the_remedy(self):
+        for stack in "memcmp", "main;memcmp":
+            report = self.grown(self.BASE | {stack: 6000}, base=self.BASE | {stack: 3000})
+            self.assertRegex(" ".join(report["notes"]), "memcmp is library code.*--call-graph dwarf")
+
+
+class MachineOrCode(GateCase):
+    LEFT_BEHIND = repeated("emit", 1 / 0.7, repeated("main", 0.7))
+
+    def test_a_broad_speed_up_passes_on_a_steady_machine(self):
+        self.gate(self.LEFT_BEHIND, kind="sampled", verdict="pass")
+
+    def test_on_a_noisy_machine_it_is_inconclusive_with_the_reason(self):
+        report = self.gate(self.LEFT_BEHIND, kind="sampled", spread=0.2, verdict="inconclusive")
+        self.assertRegex(report["doubts"][0], "ran faster in the head, but not emit.*cannot tell")
+
+    @for_each_kind
+    def test_a_function_that_is_nearly_all_is_blamed_if_the_rest_stood_still(self, kind):
+        base = respelt("main", "main;work") | {"main;setup": 2000}
+        self.assertEqual(blamed(self.gate(repeated("work", 1.26, base), base=base, kind=kind, verdict="fail")), ["work"])
+        sides = self.record("base", base, kind), self.record("head", repeated("main", 1.26, base), kind)
+        self.assertIn("nearly all of it is in work", " ".join(self.profgate("gate", *sides, status=1).stdout.split()))
+
+    def test_slower_in_every_run_and_far_slower_in_some(self):
+        base, head = self.record("base", PROGRAM, "folded", 9), self.record("head", slower("flush", 1.7), "folded", 9)
+        for run in 2, 5, 8:
+            self.write(f"{head}/{run}", folded(slower("flush", 6 + run / 100)))
+        self.assertEqual(blamed(self.judge(base, head, verdict="fail")), ["flush"])
+
+
+class Paired(GateCase):
+    def test_rounds_cancel_the_machine(self):
+        for run, speed in enumerate((0.7, 1.3, 1, 1.6, 0.8, 1.1)):
+            for side, factor in ("a", speed), ("b", speed * (1.08 + run / 1000)):
+                self.write(f"{side}/{run}", folded(repeated("main", factor)))
+        self.judge("a", "b", verdict="pass")
+        report = self.judge("a", "b", "--paired", verdict="fail")
+        self.assertEqual((rules(report), report["comparisons"][0]["speed_corrected"]), (["total"], False))
+
+    def test_each_round_needs_both_runs(self):
+        sides = self.record("base", PROGRAM, "sampled", 4), self.record("head", PROGRAM, "sampled", 3)
+        self.assertRegex(self.refusal("gate", *sides, "--paired"), "3 runs.* 4")

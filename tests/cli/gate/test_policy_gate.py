@@ -120,6 +120,10 @@ class Budgets(GateCase):
         report = self.gate(PROGRAM, kind=kind, policy=f"[total]\nmax_value = {amount(95000, kind)}\n", verdict="fail")
         self.assertEqual([(f["kind"], f["rule"]) for f in report["findings"]], [("over_budget", "total")])
 
+    def test_the_totals_budget_holds_with_its_limit_off(self):
+        report = self.gate(PROGRAM, policy=NO_TOTAL + "max_value = 95000\n", verdict="fail")
+        self.assertEqual(rules(report), ["total"])
+
     def test_the_whole_interval_must_lie_above(self):
         policy = rule("parse", "max_value = 31000")
         self.gate(PROGRAM, kind="sampled", spread=0.2, policy=policy, verdict="pass")

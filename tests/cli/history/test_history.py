@@ -112,6 +112,22 @@ class Steps(HistoryCase):
         self.assertEqual(self.found(), [("drift", "emit")])
         self.assertAlmostEqual(self.history["drifts"][0]["ratio"], 1.03**15 - 1, delta=0.12)
 
+    def test_creep_that_goes_on_ends_at_the_newest_commit(self):
+        self.record([scaled(PROGRAM, "infer", 1 + i / 14) for i in range(30)])
+        self.assertEqual(self.found(), [("drift", "infer")])
+        self.assertEqual(self.history["drifts"][0]["last_commit"], "c29")
+
+    def test_creep_that_stopped_ends_there(self):
+        self.record([scaled(PROGRAM, "infer", 1 + min(i, 12) / 8) for i in range(30)])
+        self.assertEqual(self.found(), [("drift", "infer")])
+        self.assertAlmostEqual(int(self.history["drifts"][0]["last_commit"][1:]), 12, delta=2)
+
+    def test_a_library_leaf_that_lost_its_caller_is_a_side_effect(self):
+        before = PROGRAM | {"main;memcmp (/usr/include/string.h:1)": 80}
+        after = scaled(before, "infer", 2) | {"main;memcmp (/usr/include/string.h:1)": 200}
+        self.record([before] * 5 + [after] * 5 + [scaled(before, "infer", 2)] * 5)
+        self.assertEqual(self.found(), [("c5", "infer"), ("c10", "memcmp")])
+
     def test_new_code_is_named(self):
         self.record([PROGRAM] * 6 + [PROGRAM | {"main;emit;audit": 200}] * 6)
         self.assertEqual(self.found(), [("c6", "audit")])
