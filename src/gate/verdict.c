@@ -108,7 +108,8 @@ static bool note_lost_caller(struct judge *j, const struct pg_finding *finding)
             return pg_say(j->arena, &j->result->notes, j->err,
                           "%s is library code, and its stacks may have lost the function of yours that calls it; "
                           "record whole stacks, with perf by --call-graph dwarf",
-                          finding->in_library && finding->chain.count > 0 ? finding->chain.items[0] : finding->function->name);
+                          finding->in_library && finding->chain.count > 0 ? finding->chain.items[0]
+                                                                          : finding->function->name);
     return true;
 }
 
