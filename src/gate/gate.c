@@ -74,6 +74,15 @@ static bool all_have(const struct pg_side *sides, size_t count, const struct pg_
     return true;
 }
 
+/* Where a profile has CPU time beside `time`, the latter is that of its tasks, and leaves out serial code. */
+static bool add_serial_time(struct evaluation *e)
+{
+    static const struct pg_metric cpu = {.name = "user_time", .unit = "seconds"};
+    const struct pg_request *request = e->request;
+    return request->task == PG_TASK_SHOW || strcmp(e->metrics.items[0], "time") != 0 ||
+           !all_have(request->sides, request->side_count, &cpu) || add_metric(e, cpu.name);
+}
+
 static bool choose_metrics(struct evaluation *e)
 {
     const struct pg_request *request = e->request;
@@ -85,6 +94,8 @@ static bool choose_metrics(struct evaluation *e)
             !add_metric(e, name))
             return false;
     }
+    if (wanted->count == 0 && !add_serial_time(e))
+        return false;
     e->result->judged_count = e->metrics.count;
     return true;
 }

@@ -365,7 +365,9 @@ class Libraries(GateCase):
     def test_the_project_function_that_calls_it_is_blamed(self):
         for head in repeated("sscanf", 2, self.BASE), slower("digit", 2, self.BASE):
             finding = self.grown(head)["findings"][0]
-            self.assertEqual((finding["function"], finding["file"], finding["in_library"]), ("number", "src/app.c", True))
+            self.assertEqual(
+                (finding["function"], finding["file"], finding["in_library"]), ("number", "src/app.c", True)
+            )
             self.assertEqual(finding["chain"], ["sscanf", "digit"])
             self.assertAlmostEqual(finding["base"], 6000, delta=200)
 
@@ -393,7 +395,9 @@ class MachineOrCode(GateCase):
     @for_each_kind
     def test_a_function_that_is_nearly_all_is_blamed_if_the_rest_stood_still(self, kind):
         base = respelt("main", "main;work") | {"main;setup": 2000}
-        self.assertEqual(blamed(self.gate(repeated("work", 1.26, base), base=base, kind=kind, verdict="fail")), ["work"])
+        self.assertEqual(
+            blamed(self.gate(repeated("work", 1.26, base), base=base, kind=kind, verdict="fail")), ["work"]
+        )
         sides = self.record("base", base, kind), self.record("head", repeated("main", 1.26, base), kind)
         self.assertIn("nearly all of it is in work", " ".join(self.profgate("gate", *sides, status=1).stdout.split()))
 

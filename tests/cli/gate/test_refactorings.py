@@ -1,14 +1,16 @@
 """One to four random refactorings of a random program pass, and hide no regression. Prints the rates; for steady ones:
 
-    REFACTORING_TRIALS=2000 REFACTORING_SEED=1 ci/test -V -R refactorings
+REFACTORING_TRIALS=2000 REFACTORING_SEED=1 ci/test -V -R refactorings
 """
 
 import os
 import random
+import re
 import shutil
 import sys
 
-from gate_support import HEADINGS, KINDS, GateCase, folded, noisy, respelt, table
+from gate_support import HEADINGS, KINDS, PROGRAM, GateCase, blamed, folded, noisy, respelt, table
+from support import ROOT
 
 TRIALS = int(os.environ.get("REFACTORING_TRIALS", "45"))
 SEED = os.environ.get("REFACTORING_SEED", "0")
@@ -120,3 +122,18 @@ class Refactorings(GateCase):
         print(f"of {TRIALS}: {len(wrong['pass'])} blocked in vain, {len(wrong['fail'])} missed", file=sys.stderr)
         for trials in wrong.values():
             self.assertLessEqual(len(trials), max(MOST_WRONG * TRIALS, 1), "\n".join(map(str, trials)))
+
+
+class TheManual(GateCase):
+    def test_its_worked_examples_hold(self):
+        def program(cell):
+            costs = re.findall(r"`([\w;]+)` (\d+)", cell)
+            return PROGRAM | {f"main;{path}": 10 * int(cost) for path, cost in costs}
+
+        text = (ROOT / "docs" / "method.md").read_text()
+        rows = re.findall(r"^\| (`.*?) \| (`.*?) \| .* \| (pass|fail)(?:: `(\w+)`)? \|$", text, re.MULTILINE)
+        self.assertEqual(len(rows), 6)
+        for base, head, verdict, culprit in rows:
+            with self.subTest(base=base, head=head):
+                report = self.gate(program(head), base=program(base), verdict=verdict)
+                self.assertEqual(blamed(report), [culprit] if culprit else [])

@@ -1,4 +1,4 @@
-"""How the files of a Chapel run are found."""
+"""How the files of a Chapel run are found, and what is gated."""
 
 import gzip
 import os
@@ -58,3 +58,14 @@ class Locales(Case):
         for name, log in {"0": FIRST, "1": SECOND, "1.bak": SECOND}.items():
             self.write(f"run/{name}", log)
         self.assertIn("second log of locale 1", self.refusal("show", "run"))
+
+
+class SerialCode(Case):
+    def test_is_gated_by_default(self):
+        for side, seconds in ("base", 4.2), ("head", 6.2):
+            for run in range(5):
+                end = f"End: 1700000005.250000 {seconds + run / 1000:.6f}".encode()
+                self.write(f"{side}/{run}/heat-0", FIRST.replace(b"End: 1700000005.250000 4.200000", end))
+                self.write(f"{side}/{run}/heat-1", SECOND)
+        findings = self.json("gate", "base", "head", status=1)["findings"]
+        self.assertEqual({finding["metric"] for finding in findings}, {"user_time"})

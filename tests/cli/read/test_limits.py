@@ -114,7 +114,9 @@ class Limits(Case):
                 slices = [{"name": f"f{n}", "ts": step * n, "dur": step * (depth - n)} for n in range(depth)]
                 slices += [{"name": f"g{n}", "ts": step * n + 1, "dur": step - 2} for n in range(depth)]
                 self.write(side, json.dumps([event | {"ph": "X", "pid": 1} for event in slices]))
-            self.assertIn(words, self.capped("gate", "base", "head", "--set", "total.max_increase=off", status=status).stdout)
+            self.assertIn(
+                words, self.capped("gate", "base", "head", "--set", "total.max_increase=off", status=status).stdout
+            )
 
     def test_too_deep(self):
         self.assert_refused("f;" * 1_000_000 + "f 1\n", "a stack is deeper than 1000000 frames")
