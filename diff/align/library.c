@@ -1,44 +1,45 @@
 /* Which functions belong to a library, the runtime or the system, and not to the project. */
 #include "diff/align/steps.h"
 
+/* Every list holds beginnings. */
+
 /* The system's own binaries, for profilers that give a module without its folder. */
 static const char *const SYSTEM_MODULES[] = {
-    "libc.so",   "libm.so",      "ld-linux*",     "ld.so",       "ld-musl*", "libpthread.so", "libdl.so",
-    "librt.so",  "libstdc++.so", "libgcc_s.so",   "libc++*",     "libjvm.*", "libpython*",    "libsystem_*",
-    "ntdll.dll", "kernel32.dll", "ucrtbase*.dll", "msvcrt*.dll", "[kernel*", "[vdso]",        "vmlinux*",
+    "libc.so",   "libm.so",      "ld-linux",    "ld.so",  "ld-musl", "libpthread.so", "libdl.so",
+    "librt.so",  "libstdc++.so", "libgcc_s.so", "libc++", "libjvm.", "libpython",     "libsystem_",
+    "ntdll.dll", "kernel32.dll", "ucrtbase",    "msvcrt", "[kernel", "[vdso]",        "vmlinux",
 };
 
 /* Where package managers and toolchains put what they install. All of /usr would take in /usr/src/app. */
 static const char *const INSTALLED_PATHS[] = {
-    "/lib/*",
-    "/lib64/*",
-    "/usr/lib*/*",
-    "/usr/include/*",
-    "/usr/local/lib*/*",
-    "/usr/local/include/*",
-    "*/lib/python*/*",
-    "*site-packages/*",
-    "*dist-packages/*",
-    "<frozen *",
-    "*node_modules/*",
-    "node:*",
-    "*.cargo/registry/*",
-    "/rustc/*",
-    "*/pkg/mod/*",
-    "*/lib/ruby/*",
-    "*/gems/*",
-    "@Base/*",
+    "/lib/",   "/lib64/",  "/usr/lib", "/usr/include/", "/usr/local/lib", "/usr/local/include/",
+    "/rustc/", "<frozen ", "node:",    "@Base/",
+};
+
+/* Likewise, at any depth. */
+static const char *const INSTALLED_FOLDERS[] = {
+    "lib/python2",      "lib/python3", "site-packages/", "dist-packages/", "node_modules/",
+    ".cargo/registry/", "pkg/mod/",    "lib/ruby/",      "gems/",
 };
 
 /* Standard libraries that are built into the program, or whose frames have no path. */
-static const char *const STANDARD_NAMES[] = {"std::*",  "core::*", "alloc::*", "java.*", "java/*", "javax.*",
-                                             "javax/*", "jdk.*",   "jdk/*",    "sun.*",  "sun/*",  "<built-in *"};
+static const char *const STANDARD_NAMES[] = {"std::",  "core::", "alloc::", "java.", "java/", "javax.",
+                                             "javax/", "jdk.",   "jdk/",    "sun.",  "sun/",  "<built-in "};
 
-static bool is_among(const char *text, const char *const *patterns, size_t count)
+static bool starts_with_any(const char *text, const char *const *starts, size_t count)
 {
-    for (size_t i = 0; text && *text && i < count; i++)
-        if ((patterns[i][0] == '*' || patterns[i][0] == *text) &&
-            pg_glob_matches(pg_str_of(patterns[i]), pg_str_of(text)))
+    for (size_t i = 0; i < count; i++)
+        if (*starts[i] == *text && strncmp(text, starts[i], strlen(starts[i])) == 0)
+            return true;
+    return false;
+}
+
+static bool is_installed(const char *path)
+{
+    if (!path || starts_with_any(path, INSTALLED_PATHS, PG_COUNT(INSTALLED_PATHS)))
+        return path != NULL;
+    for (const char *slash; (slash = strchr(path, '/')); path = slash + 1)
+        if (starts_with_any(path, INSTALLED_FOLDERS, PG_COUNT(INSTALLED_FOLDERS)))
             return true;
     return false;
 }
@@ -53,10 +54,9 @@ static bool is_in_goroot(const char *file)
 
 bool pg_is_library(const struct pg_symbol *symbol, const char *stable_module)
 {
-    return is_among(pg_str_base_name(pg_str_of(stable_module)).ptr, SYSTEM_MODULES, PG_COUNT(SYSTEM_MODULES)) ||
-           is_among(symbol->module, INSTALLED_PATHS, PG_COUNT(INSTALLED_PATHS)) ||
-           is_among(symbol->file, INSTALLED_PATHS, PG_COUNT(INSTALLED_PATHS)) || is_in_goroot(symbol->file) ||
-           is_among(symbol->name, STANDARD_NAMES, PG_COUNT(STANDARD_NAMES));
+    return starts_with_any(pg_str_base_name(pg_str_of(stable_module)).ptr, SYSTEM_MODULES, PG_COUNT(SYSTEM_MODULES)) ||
+           is_installed(symbol->module) || is_installed(symbol->file) || is_in_goroot(symbol->file) ||
+           starts_with_any(symbol->name, STANDARD_NAMES, PG_COUNT(STANDARD_NAMES));
 }
 
 static bool is_named(const struct pg_function *function, struct pg_name_list patterns)

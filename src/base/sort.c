@@ -56,7 +56,7 @@ bool pg_sort_ids(uint32_t *ids, size_t count, const struct pg_order *order)
     struct pg_arena scratch = {0};
     PG_VEC(struct stretch) unsorted = {0};
     struct keyed *room = pg_arena_resize(&scratch, NULL, 2 * count, sizeof *room);
-    bool ok = room && PG_PUSH(&scratch, &unsorted, (struct stretch){0, count, 0});
+    bool ok = room && (count == 0 || PG_PUSH(&scratch, &unsorted, (struct stretch){0, count, 0}));
     while (ok && unsorted.count > 0) {
         struct stretch s = unsorted.items[--unsorted.count];
         if (s.count < FEW || !find_keys(order, ids, s, room)) {

@@ -89,7 +89,7 @@ static bool is_system_library(struct pg_str object)
 }
 
 /* Only the last part of a path is the module, as two builds seldom lie in one folder. The system's libraries go by
- * their own names, as in perf, whether or not this machine has their debug information. */
+ * their whole paths, as in perf, whether or not this machine has their debug information. */
 static uint32_t make_symbol(const struct pg_callgrind_graph *graph, const struct pg_callgrind_piece *piece,
                             struct name name, const struct family *family, struct pg_builder *out)
 {
@@ -98,9 +98,10 @@ static uint32_t make_symbol(const struct pg_callgrind_graph *graph, const struct
     if (rank_of(graph, piece) == UNIT && !graph->splits_inlined)
         home = file;
     struct pg_str module = name.module;
-    if (module.len == 0)
-        module = pg_str_base_name(is_system_library(object) || (home.len == 0 && pg_callgrind_is_known(object)) ? object
-                                                                                                                : home);
+    if (module.len == 0 && is_system_library(object))
+        module = object;
+    else if (module.len == 0)
+        module = pg_str_base_name(home.len == 0 && pg_callgrind_is_known(object) ? object : home);
     uint32_t symbol = pg_builder_symbol(out, name.function, module);
     return pg_builder_locate(out, symbol, home, pg_str_same(home, file) ? piece->line : 0) ? symbol : PG_NONE;
 }

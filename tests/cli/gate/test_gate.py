@@ -371,6 +371,13 @@ class Libraries(GateCase):
             self.assertEqual(finding["chain"], ["sscanf", "digit"])
             self.assertAlmostEqual(finding["base"], 6000, delta=200)
 
+    def test_callgrind_shows_any_library_of_the_system(self):
+        for side, cost in ("base", 1000), ("head", 2000):
+            lines = ["events: Ir", "ob=/srv/app", "fl=app.c", "fn=pack", "1 500", "cob=(1) /usr/lib/libz.so.1"]
+            lines += ["cfi=z.c", "cfn=deflate", "calls=1 1", f"1 {cost}", "ob=(1)", "fl=z.c", "fn=deflate", f"1 {cost}"]
+            self.write(side, "\n".join(lines) + "\n")
+        self.assertEqual(blamed(self.judge("base", "head", verdict="fail")), ["pack"])
+
     def test_the_policy_says_which_code_is_the_projects(self):
         head = slower("digit", 2, self.BASE)
         self.assertEqual(blamed(self.grown(head, "--set", "normalize.project=/usr/include/*")), ["digit"])
