@@ -29,12 +29,42 @@ static struct pg_policy default_policy(void)
 {
     const struct pg_origin origin = {"defaults", 0};
     return (struct pg_policy){
-        .gate = {.alpha = {true, 0.01}},
-        .total = {.origin = origin, .max_increase = {true, 0.05}, .max_unconfirmed = {true, 0.25}},
-        .frames = {.title = "frames", .origin = origin, .max_increase = {true, 0.10}, .min_share = {true, 0.01}},
+        .gate = {.alpha = {true, 0.01, false}},
+        .total = {.origin = origin, .max_increase = {true, 0.05, true}, .max_unconfirmed = {true, 0.25, true}},
+        .frames = {.title = "frames",
+                   .origin = origin,
+                   .max_increase = {true, 0.10, true},
+                   .min_share = {true, 0.01, true}},
         .noise = {.total_spread = 0.15, .frame_spread = 0.10},
         .baseline = {.window = 20},
     };
+}
+
+static void tighten(struct pg_limit *limit, double value)
+{
+    if (limit->by_default)
+        limit->value = value;
+}
+
+const struct pg_policy *pg_policy_for_pairs(struct pg_arena *arena, const struct pg_policy *policy)
+{
+    const double total_increase = 0.02, frame_increase = 0.05, frame_share = 0.005;
+    struct pg_policy *copy = PG_NEW(arena, struct pg_policy, 1);
+    struct pg_rule *rules = PG_NEW(arena, struct pg_rule, policy->rules.count);
+    if (!copy || !rules)
+        return NULL;
+    *copy = *policy;
+    tighten(&copy->total.max_increase, total_increase);
+    tighten(&copy->total.max_unconfirmed, PG_PAIRED_MAX_UNCONFIRMED);
+    tighten(&copy->frames.max_increase, frame_increase);
+    tighten(&copy->frames.min_share, frame_share);
+    for (size_t i = 0; i < policy->rules.count; i++) {
+        rules[i] = policy->rules.items[i];
+        tighten(&rules[i].max_increase, frame_increase);
+    }
+    copy->rules.items = rules;
+    copy->rules.capacity = copy->rules.count;
+    return copy;
 }
 
 static void *target_of(struct pg_policy *policy, const struct section *section)
@@ -223,7 +253,7 @@ static bool finish_rule(struct pg_policy *policy, const struct section *section,
     if (!is_given(section, "max_increase"))
         rule->max_increase = policy->frames.max_increase;
     if (!is_given(section, "min_share"))
-        rule->min_share = drift ? policy->frames.min_share : (struct pg_limit){true, 0};
+        rule->min_share = drift ? policy->frames.min_share : (struct pg_limit){.on = true};
     if (drift)
         return rule->pin || fail_missing(section, "pin", "name a pinned baseline, as in pin = v1.0", err);
     return rule->patterns.count > 0 ||

@@ -22,6 +22,7 @@ struct pg_texts {
 struct pg_limit {
     bool on;
     double value;
+    bool by_default; /* nobody set it, so runs that were recorded together get a tighter one */
 };
 
 /* An absolute budget: 200ms is {true, 0.2, "seconds"}, 3MiB is in "bytes", a bare number has the unit NULL. */
@@ -132,6 +133,11 @@ struct pg_policy_source {
 /* The policy lives in `arena`. */
 bool pg_policy_load(struct pg_arena *arena, const struct pg_policy_source *source, struct pg_policy *policy,
                     struct pg_error *err);
+
+#define PG_PAIRED_MAX_UNCONFIRMED 0.10
+
+/* A copy with the defaults for runs that were recorded together. NULL when memory runs out. */
+const struct pg_policy *pg_policy_for_pairs(struct pg_arena *arena, const struct pg_policy *policy);
 
 /* The commented file that `profgate init` writes. It sets exactly the defaults. */
 const char *pg_policy_template(void);

@@ -199,7 +199,7 @@ static bool store_path(struct pg_arena *arena, struct pg_str text, const char *f
 static bool store_limit(struct pg_str text, bool (*parse)(struct pg_str, double *, struct pg_error *),
                         struct pg_limit *limit, struct pg_error *err)
 {
-    *limit = (struct pg_limit){!pg_value_is_off(text), 0};
+    *limit = (struct pg_limit){.on = !pg_value_is_off(text)};
     return !limit->on || parse(text, &limit->value, err);
 }
 

@@ -3,6 +3,7 @@
 #include "cli/drift.h"
 #include "cli/sides.h"
 #include "gate/merge.h"
+#include "record/replay.h"
 
 bool pg_workloads_of(struct pg_context *context, const struct pg_side *sides, size_t count,
                      struct pg_workloads *workloads)
@@ -31,7 +32,7 @@ static bool judge(struct pg_context *context, struct pg_request request, const s
 {
     size_t drifts = request.task == PG_TASK_GATE && !request.stand_in ? context->policy.drifts.count : 0;
     request.alpha_share = 1 / (double)((1 + drifts) * workload_count);
-    return pg_evaluate(context->arena, &request, result, context->err) &&
+    return pg_evaluate_recorded(context->arena, &request, result, context->err) &&
            (drifts == 0 || pg_check_drifts(context, &request, workload, result)) &&
            pg_find_lines_here(context, false, result);
 }

@@ -33,6 +33,7 @@ struct pg_options {
 
     const char *base, *head, *budget, *out_dir; /* run */
     size_t runs, min_runs, warmup, seed;
+    bool together;
 
     const char *base_revision, *build; /* check */
     struct pg_texts benchmarks;

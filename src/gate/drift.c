@@ -76,3 +76,17 @@ bool pg_evaluate_drift(struct pg_arena *arena, const struct pg_request *request,
             ok = pg_say(arena, &result->warnings, err, "%s", against->warnings.items[i]);
     return ok && (pg_conclude(arena, result) || pg_fail_memory(err));
 }
+
+bool pg_adopt_total(struct pg_arena *arena, struct pg_result *result, const struct pg_result *other,
+                    struct pg_error *err)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < other->findings.count; i++)
+        ok = other->findings.items[i].function || PG_PUSH(arena, &result->findings, other->findings.items[i]);
+    for (size_t i = 0; ok && i < other->others.count; i++)
+        ok = other->others.items[i].function || other->others.items[i].kind == PG_CHANGE_FASTER ||
+             PG_PUSH(arena, &result->others, other->others.items[i]);
+    for (size_t i = 0; ok && i < other->doubts.count; i++)
+        ok = PG_PUSH(arena, &result->doubts, other->doubts.items[i]);
+    return (ok && pg_conclude(arena, result)) || pg_fail_memory(err);
+}

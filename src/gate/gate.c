@@ -1,13 +1,12 @@
 #include "gate/gate.h"
 
 #include "gate/checks.h"
+#include "gate/harness.h"
 #include "gate/judge/judge.h"
 #include "gate/ranking.h"
 #include "gate/verdict.h"
 
 #include <math.h>
-
-#define IDLE_FRAME "(idle)"
 
 struct evaluation {
     struct pg_arena *arena;
@@ -194,7 +193,7 @@ static bool has_idle_frame(const struct pg_side *sides, size_t count)
     for (const struct pg_side *side = sides; side < sides + count; side++) {
         const struct pg_profile *run = side->runs[0];
         for (size_t s = 0; s < run->symbol_count; s++)
-            if (strcmp(run->symbols[s].name, IDLE_FRAME) == 0)
+            if (strcmp(run->symbols[s].name, PG_IDLE_FRAME) == 0)
                 return true;
     }
     return false;
@@ -207,11 +206,11 @@ static bool leave_out_idle(struct evaluation *e, struct pg_align_options *option
         !has_idle_frame(e->sides.items, e->request->side_count))
         return true;
     const char **patterns = PG_NEW(e->arena, const char *, options->drop.count + 1);
-    if (!patterns || !PG_PUSH(e->arena, &e->result->notes, "time spent waiting, in " IDLE_FRAME ", is left out"))
+    if (!patterns || !PG_PUSH(e->arena, &e->result->notes, "time spent waiting, in " PG_IDLE_FRAME ", is left out"))
         return pg_fail_memory(e->err);
     for (size_t i = 0; i < options->drop.count; i++)
         patterns[i] = options->drop.items[i];
-    patterns[options->drop.count] = IDLE_FRAME;
+    patterns[options->drop.count] = PG_IDLE_FRAME;
     options->drop = (struct pg_name_list){patterns, options->drop.count + 1};
     return true;
 }
@@ -219,6 +218,13 @@ static bool leave_out_idle(struct evaluation *e, struct pg_align_options *option
 bool pg_evaluate(struct pg_arena *arena, const struct pg_request *request, struct pg_result *result,
                  struct pg_error *err)
 {
+    struct pg_request paired = *request;
+    if (request->pairing == PG_PAIRED) {
+        paired.policy = pg_policy_for_pairs(arena, request->policy);
+        if (!paired.policy)
+            return pg_fail_memory(err);
+        request = &paired;
+    }
     struct evaluation e = {.arena = arena, .request = request, .result = result, .err = err};
     struct pg_align_options options;
     *result = (struct pg_result){.task = request->task,
@@ -234,5 +240,6 @@ bool pg_evaluate(struct pg_arena *arena, const struct pg_request *request, struc
         !pg_gather_warnings(arena, result, err))
         return false;
     return request->side_count == 1 ||
-           (pg_check_idle_rules(arena, result, err) && pg_judge(arena, result, request, err));
+           (pg_check_idle_rules(arena, result, err) && pg_judge(arena, result, request, err) &&
+            pg_check_harness(arena, request, result, err));
 }

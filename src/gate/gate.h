@@ -35,6 +35,10 @@ bool pg_evaluate(struct pg_arena *arena, const struct pg_request *request, struc
 bool pg_evaluate_drift(struct pg_arena *arena, const struct pg_request *request, const struct pg_rule *drift,
                        const struct pg_side *pinned, struct pg_result *result, struct pg_error *err);
 
+/* Adds to `result` what `other`, a gate of the same sides on a metric of its own, found of its total. */
+bool pg_adopt_total(struct pg_arena *arena, struct pg_result *result, const struct pg_result *other,
+                    struct pg_error *err);
+
 /* The policy's [normalize] section for pg_align. `metric` is the one to detect renames by. */
 bool pg_align_options_of(struct pg_arena *arena, const struct pg_policy *policy, const char *metric,
                          struct pg_align_options *options, struct pg_error *err);

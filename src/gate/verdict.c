@@ -50,12 +50,13 @@ static void cite_rule(const struct pg_policy *policy, const struct pg_change *ch
     } else if (change->limit == PG_NONE) {
         finding->rule = "total";
         finding->origin = policy->total.origin;
-        finding->limit = budget ? (struct pg_limit){true, policy->total.max_value.value} : policy->total.max_increase;
+        finding->limit =
+            budget ? (struct pg_limit){.on = true, .value = policy->total.max_value.value} : policy->total.max_increase;
     } else {
         const struct pg_rule *rule = change->limit == 0 ? &policy->frames : &policy->rules.items[change->limit - 1];
         finding->rule = rule->title;
         finding->origin = rule->origin;
-        finding->limit = budget ? (struct pg_limit){true, rule->max_value.value} : rule->max_increase;
+        finding->limit = budget ? (struct pg_limit){.on = true, .value = rule->max_value.value} : rule->max_increase;
     }
 }
 

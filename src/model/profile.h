@@ -80,11 +80,22 @@ struct pg_values {
     const double *edge_cost;          /* per edge: what the callee cost, with its own callees, for this caller */
 };
 
+/* V8's name for the time in which a program waits. */
+#define PG_IDLE_FRAME "(idle)"
+
+/* Where a run stands in the recording that made it; see runs/rounds.h. */
+struct pg_place_in_rounds {
+    const struct pg_rounds *rounds; /* NULL if that is unknown */
+    size_t index, side;
+};
+
 struct pg_profile {
     const char *source; /* the file, for messages */
     const char *format;
     bool has_stacks;
     bool incomplete; /* the run was killed: fit to show, not to compare */
+    bool work_known; /* its values are for a known amount of work, whatever harness ran it */
+    struct pg_place_in_rounds recorded;
 
     const struct pg_symbol *symbols;
     const struct pg_node *nodes;

@@ -2,9 +2,7 @@
 #ifndef PG_RECORD_BENCHMARK_H
 #define PG_RECORD_BENCHMARK_H
 
-#include "base/error.h"
-
-enum { PG_RECORDED_SIDES = 2 };
+#include "runs/rounds.h"
 
 enum pg_profiler {
     PG_PROFILER_AUTO, /* the best that suits the command and works on this machine */

@@ -1,10 +1,10 @@
 #include "record/errand.h"
 
 #include "base/output.h"
-#include "base/quote.h"
 #include "record/shell.h"
 
 #include <fcntl.h>
+#include <math.h>
 #include <unistd.h>
 
 enum { SHOWN_BYTES = 8192, SHOWN_LINES = 40 };
@@ -33,16 +33,18 @@ static bool tell_output(struct pg_arena *arena, const struct pg_errand *errand, 
     return false;
 }
 
-static const char *describe(struct pg_arena *arena, struct pg_shell_outcome outcome)
+static const char *describe(struct pg_arena *arena, struct pg_job_outcome outcome)
 {
     switch (outcome.end) {
-    case PG_SHELL_EXITED:
+    case PG_JOB_EXITED:
         return pg_arena_printf(arena, "exited with status %d", outcome.number);
-    case PG_SHELL_TIMED_OUT:
+    case PG_JOB_LOST:
+        return pg_arena_printf(arena, "could not be run: %s", strerror(outcome.number));
+    case PG_JOB_TIMED_OUT:
         return "took longer than the whole budget";
-    case PG_SHELL_WANTED_TERMINAL:
+    case PG_JOB_WANTED_TERMINAL:
         return "asked for the terminal";
-    case PG_SHELL_LEFT_PROCESS:
+    case PG_JOB_LEFT_PROCESS:
         return pg_arena_printf(arena, "left process %d running, which profgate may not stop", outcome.number);
     default:
         return pg_arena_printf(arena, "was ended by signal %d (%s)", outcome.number, strsignal(outcome.number));
@@ -53,24 +55,25 @@ bool pg_run_errand(struct pg_arena *arena, const struct pg_errand *errand, const
                    struct pg_errand_outcome *outcome, struct pg_error *err)
 {
     *outcome = (struct pg_errand_outcome){0};
-    const char *folder = pg_shell_word(arena, errand->folder);
-    struct pg_shell_job job = {.command = folder ? pg_arena_printf(arena, "cd %s; %s", folder, errand->command) : NULL,
-                               .folder = errand->scratch,
-                               .log = pg_arena_printf(arena, "%s/log", errand->scratch),
-                               .stage = errand->stage,
-                               .time_limit = errand->time_limit,
-                               .listener = listener};
-    struct pg_shell_outcome ended;
-    if (!job.command || !job.log)
-        return pg_fail_memory(err);
-    if (!pg_make_folders(arena, errand->scratch, err) || !pg_shell_run(arena, &job, &ended, err))
+    const char *log = pg_arena_printf(arena, "%s/log", errand->scratch);
+    struct pg_batch batch = {.jobs = {{.command = errand->command,
+                                       .folder = errand->scratch,
+                                       .directory = errand->folder,
+                                       .log = log,
+                                       .core = PG_ANY_CORE,
+                                       .time_limit = errand->time_limit}},
+                             .count = 1,
+                             .listener = listener,
+                             .stage = errand->stage,
+                             .seconds_left = INFINITY};
+    if (!(log || pg_fail_memory(err)) || !pg_make_folders(arena, errand->scratch, err) ||
+        !pg_run_batch(arena, &batch, err))
         return false;
-    if (ended.end == PG_SHELL_INTERRUPTED) {
-        outcome->signal = ended.number;
+    outcome->signal = batch.signal;
+    if (batch.signal != 0)
         return pg_fail(err, NULL, 0, NULL, "interrupted");
-    }
-    if (ended.end == PG_SHELL_EXITED && ended.number == 0)
+    if (pg_job_succeeded(&batch.outcomes[0]))
         return true;
-    outcome->failure = describe(arena, ended);
-    return (outcome->failure && tell_output(arena, errand, job.log, listener)) || pg_fail_memory(err);
+    outcome->failure = describe(arena, batch.outcomes[0]);
+    return (outcome->failure && tell_output(arena, errand, log, listener)) || pg_fail_memory(err);
 }

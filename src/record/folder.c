@@ -14,11 +14,6 @@
 
 #define USUAL_PARENT "profgate-runs"
 
-const char *pg_recorded_side_name(size_t side)
-{
-    return side == 0 ? "base" : "head";
-}
-
 /* Makes NAME, or if that is taken NAME-2, NAME-3 and so on. */
 static bool make_fresh(struct pg_arena *arena, const char *parent, const char *name, const char **path,
                        struct pg_error *err)
@@ -84,7 +79,8 @@ static bool make_work(struct pg_arena *arena, struct pg_run_folder *folder, stru
     char absolute[PATH_MAX];
     if (!realpath(folder->root, absolute))
         return pg_fail_errno(err, folder->root, "find the folder");
-    return make_fresh(arena, absolute, "work", &folder->work, err);
+    folder->rounds = pg_arena_printf(arena, "%s/" PG_ROUNDS_FILE, absolute);
+    return (folder->rounds || pg_fail_memory(err)) && make_fresh(arena, absolute, "work", &folder->work, err);
 }
 
 static bool name_for_reports(struct pg_arena *arena, struct pg_run_folder *folder, struct pg_error *err)
@@ -177,9 +173,23 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
     return remove(path);
 }
 
-void pg_drop_run(const struct pg_paths *files)
+void pg_remove_tree(const char *path)
 {
     enum { OPEN_FOLDERS = 4 };
+    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+}
+
+void pg_drop_run(const struct pg_paths *files)
+{
     for (size_t i = 0; i < files->count; i++)
-        nftw(files->items[i], remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+        pg_remove_tree(files->items[i]);
+}
+
+void pg_drop_round(const struct pg_run_folder *folder, size_t round)
+{
+    char path[PATH_MAX];
+    for (size_t s = 0; s < PG_RECORDED_SIDES; s++) {
+        snprintf(path, sizeof path, "%s/%03zu", folder->sides[s], round);
+        pg_remove_tree(path);
+    }
 }

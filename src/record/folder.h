@@ -11,12 +11,10 @@
 /* What {out} is called, in a command's own folder. */
 #define PG_OUT_NAME "profile"
 
-/* "base" or "head". */
-const char *pg_recorded_side_name(size_t side);
-
 struct pg_run_folder {
     const char *root, *sides[PG_RECORDED_SIDES];
     const char *shown_root, *shown_sides[PG_RECORDED_SIDES]; /* for reports */
+    const char *rounds;                                      /* absolute; see runs/rounds.h */
     const char *work;                                        /* absolute, since a command may change its directory */
 };
 
@@ -39,7 +37,9 @@ bool pg_find_written(struct pg_arena *arena, const char *folder, const char **pa
 bool pg_keep_run(struct pg_arena *arena, const struct pg_run_folder *folder, size_t side, size_t round,
                  const struct pg_paths *files, const char **shown, struct pg_error *err);
 
-/* Removes them instead, as far as it can. */
+/* These remove as much as they can: files that were not kept, the kept runs of a round, or any file or folder. */
 void pg_drop_run(const struct pg_paths *files);
+void pg_drop_round(const struct pg_run_folder *folder, size_t round);
+void pg_remove_tree(const char *path);
 
 #endif

@@ -1,6 +1,7 @@
 #include "record/orphans.h"
 
 #include "base/folder.h"
+#include "base/hash.h"
 #include "base/instant.h"
 
 #include <dirent.h>
@@ -45,28 +46,17 @@ static pid_t next_child(DIR *processes)
     return 0;
 }
 
-bool pg_adopt_orphans(struct pg_arena *arena, struct pg_orphans *orphans, struct pg_error *err)
+void pg_adopt_orphans(void)
 {
-    *orphans = (struct pg_orphans){0};
-    DIR *processes = has_children() ? opendir("/proc") : NULL;
-    bool ok = true;
-    for (pid_t pid; ok && processes && (pid = next_child(processes)) != 0;)
-        ok = pg_idmap_put(arena, &orphans->spared, (uint64_t)pid, 0);
-    if (processes)
-        closedir(processes);
     (void)prctl(PR_SET_CHILD_SUBREAPER, 1); /* where a sandbox refuses, the process group still holds the most */
-    return ok || pg_fail_memory(err);
 }
 
-/* Returns one of the new children that it met, or 0. One that has ended counts: it may have just left orphans. */
-static pid_t signal_children(const struct pg_orphans *orphans, int number, struct pg_arena *scratch,
-                             struct pg_idmap *asked)
+/* Returns one of the children that it met, or 0. One that has ended counts: it may have just left orphans. */
+static pid_t signal_children(int number, struct pg_arena *scratch, struct pg_idmap *asked)
 {
     pid_t met = 0;
     DIR *processes = has_children() ? opendir("/proc") : NULL;
     for (pid_t pid; processes && (pid = next_child(processes)) != 0;) {
-        if (pg_idmap_get(&orphans->spared, (uint64_t)pid) != PG_NONE)
-            continue;
         met = pid;
         bool again = number != SIGKILL && pg_idmap_get(asked, (uint64_t)pid) != PG_NONE;
         if (waitpid(pid, NULL, WNOHANG) == 0 && !again && kill(pid, number) == 0)
@@ -77,18 +67,17 @@ static pid_t signal_children(const struct pg_orphans *orphans, int number, struc
     return met;
 }
 
-pid_t pg_stop_orphans(const struct pg_orphans *orphans)
+pid_t pg_stop_orphans(void)
 {
     struct pg_arena scratch = {0};
     struct pg_idmap asked = {0};
     double started = pg_seconds_now(), waited = 0;
     pid_t left;
-    while ((left = signal_children(orphans, waited < PG_GRACE_SECONDS ? SIGTERM : SIGKILL, &scratch, &asked)) != 0 &&
+    while ((left = signal_children(waited < PG_GRACE_SECONDS ? SIGTERM : SIGKILL, &scratch, &asked)) != 0 &&
            waited < PG_GRACE_SECONDS + KILL_SECONDS) {
         nanosleep(&POLL, NULL);
         waited = pg_seconds_now() - started;
     }
-    (void)prctl(PR_SET_CHILD_SUBREAPER, 0);
     pg_arena_release(&scratch);
     return left;
 }

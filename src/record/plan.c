@@ -5,7 +5,14 @@
 
 #include <math.h>
 
-enum { USUAL_LEAST = 5, USUAL_MOST = 20, USUAL_WARM_UPS = 1, MOST_ROUNDS = 999 };
+enum {
+    USUAL_LEAST = 5,
+    USUAL_MOST = 20,
+    TOGETHER_LEAST = 4,
+    TOGETHER_MOST = 20,
+    USUAL_WARM_UPS = 1,
+    MOST_ROUNDS = 999
+};
 static const double USUAL_BUDGET = 600;   /* seconds */
 static const double WARM_UP_SHARE = 0.25; /* of a budget that the user gave */
 
@@ -34,10 +41,16 @@ static size_t or_else(size_t given, size_t otherwise)
     return given == SIZE_MAX ? otherwise : given;
 }
 
+static struct pg_schedule schedule_of(const struct pg_plan_wishes *wishes, size_t usual_least, size_t usual_most)
+{
+    size_t least = or_else(wishes->min_runs, wishes->runs < usual_least ? wishes->runs : usual_least);
+    return (struct pg_schedule){least, or_else(wishes->runs, least > usual_most ? least : usual_most)};
+}
+
 bool pg_make_plan(const struct pg_plan_wishes *wishes, struct pg_plan *plan, struct pg_error *err)
 {
-    size_t least = or_else(wishes->min_runs, wishes->runs < USUAL_LEAST ? wishes->runs : USUAL_LEAST);
-    size_t most = or_else(wishes->runs, least > USUAL_MOST ? least : USUAL_MOST);
+    struct pg_schedule schedule = schedule_of(wishes, USUAL_LEAST, USUAL_MOST);
+    size_t least = schedule.least, most = schedule.most;
     double budget = USUAL_BUDGET;
     if (least == 0 || most == 0 || most > MOST_ROUNDS)
         return pg_fail(err, NULL, 0, NULL, "--runs and --min-runs take a number from 1 to %d", MOST_ROUNDS);
@@ -45,7 +58,8 @@ bool pg_make_plan(const struct pg_plan_wishes *wishes, struct pg_plan *plan, str
         return pg_fail(err, NULL, 0, NULL, "--min-runs %zu is more than --runs %zu", least, most);
     if (wishes->budget && !parse_budget(wishes->budget, &budget, err))
         return false;
-    *plan = (struct pg_plan){.schedule = {least, most},
+    *plan = (struct pg_plan){.schedule = schedule,
+                             .together = schedule_of(wishes, TOGETHER_LEAST, TOGETHER_MOST),
                              .warm_ups = or_else(wishes->warm_ups, USUAL_WARM_UPS),
                              .seed = or_else(wishes->seed, (size_t)(pg_instant_now() % PG_SECOND)),
                              .budget = wishes->budget || wishes->runs == SIZE_MAX ? budget : INFINITY,

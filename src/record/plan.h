@@ -13,7 +13,7 @@ struct pg_plan_wishes {
 
 /* Times are in seconds, or INFINITY. */
 struct pg_plan {
-    struct pg_schedule schedule;
+    struct pg_schedule schedule, together; /* for sides that take turns, and for those that do not */
     size_t warm_ups, seed;
     double budget;
     double warm_up_budget; /* after which no further warm-up starts */

@@ -4,9 +4,13 @@
  *     benchmark.h  what to record
  *     plan.h       how many rounds, and for how long
  *     folder.h     where the runs are kept
- *     rounds.c     the order of turns, and when to stop
+ *     record.c     which benchmark gets the next step
+ *     series.h     when one has had enough; alone.h judges its waiting
+ *     rounds.h     together or in turns, and what to do if copies collide
+ *     method.h     the profiler around the command: tools.h, go_test.h
  *     turn.h       one command to one sound run
  *     shell.h      the command itself, and all that it starts
+ *     replay.h     gating the runs again
  *
  * Nothing here prints. */
 #ifndef PG_RECORD_RECORD_H

@@ -2,9 +2,10 @@
 
 #include "base/output.h"
 #include "base/process.h"
-#include "record/record.h"
+#include "record/folder.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define OUT "{out}"
@@ -45,6 +46,25 @@ static bool is_plain(const char *path)
     return path[0] == '/';
 }
 
+/* A path in the script's own folder, which is made at the first call. NULL on failure. */
+static const char *in_scratch(struct pg_script *script, struct pg_arena *arena, const char *name, struct pg_error *err)
+{
+    const char *temporary = getenv("TMPDIR");
+    if (!script->scratch) {
+        char *pattern =
+            pg_arena_printf(arena, "%s/profgate-XXXXXX", temporary && is_plain(temporary) ? temporary : "/tmp");
+        script->scratch = pattern ? mkdtemp(pattern) : NULL;
+        if (!script->scratch) {
+            pg_error_set_errno(err, pattern, "create a temporary folder");
+            return NULL;
+        }
+    }
+    const char *path = pg_arena_printf(arena, "%s/%s", script->scratch, name);
+    if (!path)
+        (void)pg_fail_memory(err);
+    return path;
+}
+
 /* No quoting suits every place where {out} may stand: bare, in either kind of quotes, in a nested `sh -c`, in a
  * script's string. A path that needs none does, so any other folder is reached through a link. */
 static const char *plain_path(struct pg_script *script, struct pg_arena *arena, const char *folder,
@@ -52,61 +72,71 @@ static const char *plain_path(struct pg_script *script, struct pg_arena *arena, 
 {
     if (is_plain(folder))
         return folder;
-    const char *temporary = getenv("TMPDIR");
-    char *name = pg_arena_printf(arena, "%s/profgate-XXXXXX", temporary && is_plain(temporary) ? temporary : "/tmp");
-    script->detour = name ? mkdtemp(name) : NULL;
-    script->link = script->detour ? pg_arena_printf(arena, "%s/run", script->detour) : NULL;
-    if (script->link && symlink(folder, script->link) == 0)
-        return script->link;
-    pg_error_set_errno(err, name, "make a link to the folder of runs");
-    return NULL;
+    const char *link = in_scratch(script, arena, "run", err);
+    return link && (symlink(folder, link) == 0 || pg_fail_errno(err, link, "make a link to the folder of runs")) ? link
+                                                                                                                 : NULL;
 }
 
-static void spell(struct pg_script *script, const struct shell *shell, const char *text)
-{
-    const char **word = script->argv;
-    for (const char *const *from = shell->words; *from; from++)
-        *word++ = *from;
-    memcpy(word, (const char *[]){"-c", "--", text, NULL}, 4 * sizeof *word);
-}
-
-static bool choose_shell(struct pg_script *script, struct pg_arena *arena, const char *text, struct pg_error *err)
+/* NULL on failure. */
+static const struct shell *choose_shell(struct pg_arena *arena, const char *text, struct pg_error *err)
 {
     for (const struct shell *shell = shells; shell < shells + PG_COUNT(shells); shell++) {
+        const char *argv[PG_COUNT(shell->words) + 2] = {0};
+        size_t count = 0;
         struct pg_process_result probe;
         if (!shell->sees_into_pipes && strchr(text, '|'))
             continue;
-        spell(script, shell, ":");
-        if (!pg_process_run(arena, script->argv, &probe, err) && !probe.missing)
-            return false;
-        spell(script, shell, text);
+        for (; shell->words[count]; count++)
+            argv[count] = shell->words[count];
+        memcpy(argv + count, (const char *[]){"-c", ":"}, 2 * sizeof *argv);
+        if (!pg_process_run(arena, argv, &probe, err) && !probe.missing)
+            return NULL;
         if (!probe.missing && probe.status == 0)
-            return true;
+            return shell;
     }
-    return pg_fail(err, NULL, 0, "install bash, or write the command without a pipe",
-                   "/bin/sh cannot tell when a program fails inside a pipe");
+    pg_error_set(err, NULL, 0, "install bash, or write the command without a pipe",
+                 "/bin/sh cannot tell when a program fails inside a pipe");
+    return NULL;
 }
 
-bool pg_script_init(struct pg_script *script, struct pg_arena *arena, const char *command, const char *folder,
+/* `words` may be NULL. False when memory runs out. */
+static bool add_words(struct pg_script *script, struct pg_arena *arena, const char *const *words, const char *folder)
+{
+    for (; words && *words; words++) {
+        struct pg_output out;
+        struct pg_str word;
+        const char *rest = *words;
+        pg_output_to_memory(&out, arena);
+        for (const char *at; (at = find_out(rest)) != NULL; rest = at + strlen(OUT))
+            pg_printf(&out, "%.*s%s/" PG_OUT_NAME, (int)(at - rest), rest, folder);
+        pg_puts(&out, rest);
+        if (!pg_output_text(&out, &word) || !PG_PUSH(arena, &script->argv, word.ptr))
+            return false;
+    }
+    return true;
+}
+
+bool pg_script_init(struct pg_script *script, struct pg_arena *arena, const struct pg_job_spec *job,
                     struct pg_error *err)
 {
     *script = (struct pg_script){0};
-    folder = plain_path(script, arena, folder, err);
-    if (!folder)
+    const char *folder = plain_path(script, arena, job->folder, err);
+    const struct shell *shell = folder ? choose_shell(arena, job->command, err) : NULL;
+    if (!shell)
         return false;
-    struct pg_output out;
-    struct pg_str text;
-    pg_output_to_memory(&out, arena);
-    for (const char *at; (at = find_out(command)) != NULL; command = at + strlen(OUT))
-        pg_printf(&out, "%.*s%s/" PG_OUT_NAME, (int)(at - command), command, folder);
-    pg_puts(&out, command);
-    return pg_output_text(&out, &text) ? choose_shell(script, arena, text.ptr, err) : pg_fail_memory(err);
+    if (job->own_tmp) {
+        script->tmp = in_scratch(script, arena, "tmp", err);
+        if (!script->tmp || !(mkdir(script->tmp, 0700) == 0 || pg_fail_errno(err, script->tmp, "create the folder")))
+            return false;
+    }
+    return (add_words(script, arena, job->profiler, folder) && add_words(script, arena, shell->words, folder) &&
+            add_words(script, arena, (const char *const[]){"-c", "--", job->command, NULL}, folder) &&
+            PG_PUSH(arena, &script->argv, NULL)) ||
+           pg_fail_memory(err);
 }
 
 void pg_script_release(const struct pg_script *script)
 {
-    if (script->link)
-        unlink(script->link);
-    if (script->detour)
-        rmdir(script->detour);
+    if (script->scratch)
+        pg_remove_tree(script->scratch);
 }

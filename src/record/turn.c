@@ -1,6 +1,7 @@
 #include "record/turn.h"
 
 #include "base/output.h"
+#include "base/parallel.h"
 #include "record/shell.h"
 #include "runs/runs.h"
 
@@ -13,37 +14,25 @@
 
 enum { SHOWN_BYTES = 4096, SHOWN_LINES = 15, NOT_FOUND = 127, ENDED_BY_SIGNAL = 128 };
 
-struct turn {
-    struct pg_recorder *recorder;
-    const char *side_name;
-    struct pg_shell_job job;
-    struct pg_shell_outcome outcome;
-    const char *written;
-    struct pg_paths files; /* that the run was read from */
-};
-
-void pg_tell(const struct pg_recorder *recorder, const char *format, ...)
+bool pg_turn_init(const struct pg_recorder *recorder, struct pg_turn *turn, const char *kind, size_t number,
+                  size_t side)
 {
-    const struct pg_record_listener *listener = &recorder->request->listener;
-    struct pg_arena scratch = {0};
-    va_list args;
-    va_start(args, format);
-    const char *line = pg_arena_vprintf(&scratch, format, args);
-    va_end(args);
-    listener->tell(listener->state, line ? line : "");
-    pg_arena_release(&scratch);
-}
-
-void pg_tell_step(const struct pg_recorder *recorder, const char *format, ...)
-{
-    const struct pg_record_listener *listener = &recorder->request->listener;
-    struct pg_arena scratch = {0};
-    va_list args;
-    va_start(args, format);
-    const char *line = pg_arena_vprintf(&scratch, format, args);
-    va_end(args);
-    listener->step(listener->state, line ? line : "");
-    pg_arena_release(&scratch);
+    struct pg_arena *arena = recorder->arena;
+    const char *name = pg_recorded_side_name(side);
+    const char *folder = pg_arena_printf(arena, "%s/%s-%03zu-%s", recorder->folder.work, kind, number, name);
+    *turn = (struct pg_turn){
+        .side = side,
+        .stage = pg_arena_printf(arena, "%s%s %zu, %s", pg_name_prefix(recorder, arena), kind, number, name),
+        .job = {.command = recorder->benchmark->commands[side],
+                .folder = folder,
+                .directory = recorder->benchmark->folders[side],
+                .log = folder ? pg_arena_printf(arena, "%s.log", folder) : NULL,
+                .core = PG_ANY_CORE,
+                .time_limit = recorder->request->plan.command_limit}};
+    if (!turn->stage || !turn->job.log)
+        return pg_fail_memory(recorder->err);
+    pg_remove_tree(folder); /* of an attempt that was given up */
+    return pg_make_folders(arena, folder, recorder->err);
 }
 
 static struct pg_str read_tail(const char *path, char buffer[SHOWN_BYTES])
@@ -61,13 +50,12 @@ static struct pg_str read_tail(const char *path, char buffer[SHOWN_BYTES])
     return pg_str_from(text, start);
 }
 
-static void show_command(const struct turn *turn)
+bool pg_blame_turn(const struct pg_recorder *recorder, const struct pg_turn *turn)
 {
-    const struct pg_recorder *recorder = turn->recorder;
     char buffer[SHOWN_BYTES];
     struct pg_str tail = read_tail(turn->job.log, buffer);
-    pg_tell(recorder, "%s: %s", turn->job.stage, turn->job.command);
-    if (turn->outcome.end == PG_SHELL_EXITED)
+    pg_tell(recorder, "%s: %s", turn->stage, recorder->benchmark->commands[turn->side]);
+    if (turn->outcome.end == PG_JOB_EXITED)
         pg_tell(recorder, "it exited with status %d", turn->outcome.number);
     if (tail.len == 0)
         pg_tell(recorder, "it printed nothing");
@@ -75,48 +63,77 @@ static void show_command(const struct turn *turn)
         pg_tell(recorder, "its last output, from %s:", turn->job.log);
     for (struct pg_str line; pg_str_take_line(&tail, &line);)
         pg_tell(recorder, "| %.*s", (int)line.len, line.ptr);
+    *recorder->err = *turn->failure;
+    recorder->recording->culprit = recorder->benchmark;
+    recorder->recording->side = turn->side;
+    recorder->recording->not_found = turn->outcome.end == PG_JOB_EXITED && turn->outcome.number == NOT_FOUND;
+    return false;
 }
 
-static bool check_outcome(const struct turn *turn)
+static bool is_crash(int signal)
 {
-    struct pg_error *err = turn->recorder->err;
-    const char *side = turn->side_name;
+    return signal == SIGSEGV || signal == SIGBUS || signal == SIGILL || signal == SIGFPE || signal == SIGABRT;
+}
+
+bool pg_is_crash(const struct pg_job_outcome *outcome)
+{
+    return outcome->end == PG_JOB_SIGNALLED
+               ? is_crash(outcome->number)
+               : outcome->end == PG_JOB_EXITED && is_crash(outcome->number - ENDED_BY_SIGNAL);
+}
+
+static bool check_status(const char *side, int status, struct pg_error *err)
+{
+    int signal = status - ENDED_BY_SIGNAL; /* as a shell reports it */
+    if (is_crash(signal))
+        return pg_fail(err, NULL, 0, NULL, "the %s command failed with status %d: it crashed (%s)", side, status,
+                       strsignal(signal));
+    return status == 0 ||
+           pg_fail(err, NULL, 0,
+                   signal == SIGPIPE ? "if a pipe is meant to close early, write it as `(yes || true) | head`" : NULL,
+                   "the %s command failed with status %d", side, status);
+}
+
+static bool check_outcome(const struct pg_turn *turn, struct pg_error *err)
+{
+    const char *side = pg_recorded_side_name(turn->side);
     int number = turn->outcome.number;
-    const char *remedy = number == ENDED_BY_SIGNAL + SIGPIPE
-                             ? "if a pipe is meant to close early, write it as `(yes || true) | head`"
-                             : NULL;
     switch (turn->outcome.end) {
-    case PG_SHELL_EXITED:
-        return number == 0 || pg_fail(err, NULL, 0, remedy, "the %s command failed with status %d", side, number);
-    case PG_SHELL_TIMED_OUT:
+    case PG_JOB_EXITED:
+        return check_status(side, number, err);
+    case PG_JOB_LOST:
+        return pg_fail(err, NULL, 0, NULL, "%s could not be run for the %s: %s",
+                       turn->job.profiler ? turn->job.profiler[0] : "the command", side,
+                       number != 0 ? strerror(number) : "the process that watched it was killed");
+    case PG_JOB_TIMED_OUT:
         return pg_fail(err, NULL, 0, "raise --budget, or give the command less to do",
                        "the %s command was stopped, since one run of it took longer than the whole budget of %g s",
                        side, turn->job.time_limit);
-    case PG_SHELL_WANTED_TERMINAL:
+    case PG_JOB_WANTED_TERMINAL:
         return pg_fail(err, NULL, 0, "commands run unattended; for sudo, run `sudo -v` first",
                        "the %s command was stopped, since it asked for the terminal", side);
-    case PG_SHELL_LEFT_PROCESS:
+    case PG_JOB_LEFT_PROCESS:
         return pg_fail(err, NULL, 0, "stop it, and let the command wait for what it starts",
                        "the %s command left process %d running, and profgate may not stop it", side, number);
     default:
-        return pg_fail(err, NULL, 0, NULL, "the %s command was ended by signal %d (%s)", side, number,
-                       strsignal(number));
+        return pg_fail(err, NULL, 0, NULL, "the %s command %s ended by signal %d (%s)", side,
+                       is_crash(number) ? "crashed: it was" : "was", number, strsignal(number));
     }
 }
 
 /* Gates the run against itself, so that whatever a gate would refuse in it is refused now and not an hour on. */
-static bool check_run(struct pg_recorder *recorder, struct pg_side run)
+static bool check_run(const struct pg_policy *policy, struct pg_turn *turn, struct pg_side run, struct pg_error *err)
 {
     struct pg_arena scratch = {0};
     struct pg_result result;
     struct pg_request request = {.task = PG_TASK_GATE,
-                                 .policy = recorder->request->gate.policy,
+                                 .policy = policy,
                                  .sides = (struct pg_side[]){run, run},
                                  .side_count = 2,
                                  .stand_in = true};
-    bool ok = pg_evaluate(&scratch, &request, &result, recorder->err);
+    bool ok = pg_evaluate(&scratch, &request, &result, err);
     for (size_t m = 0; ok && m < result.judged_count; m++)
-        recorder->noisy |= result.metrics[m].figures.metric.noise != PG_NOISE_EXACT;
+        turn->noisy |= result.metrics[m].figures.metric.noise != PG_NOISE_EXACT;
     pg_arena_release(&scratch);
     return ok;
 }
@@ -134,91 +151,115 @@ static bool passes_a_link(const char *path, size_t from)
     return false;
 }
 
-static bool read_run(struct turn *turn, struct pg_arena *arena, struct pg_side *run)
+static bool read_run(const struct pg_record_request *request, struct pg_turn *turn, struct pg_arena *arena,
+                     struct pg_error *err)
 {
-    struct pg_recorder *recorder = turn->recorder;
-    if (!pg_find_written(arena, turn->job.folder, &turn->written, recorder->err))
+    const char *side = pg_recorded_side_name(turn->side);
+    struct pg_read_options options = *request->read;
+    struct pg_side run;
+    if (turn->tool)
+        options = (struct pg_read_options){.lines = options.lines, .threads = options.threads};
+    if ((turn->tool && !pg_gather_output(arena, turn->tool, &turn->job, &turn->outcome.usage, err)) ||
+        !pg_find_written(arena, turn->job.folder, &turn->written, err))
         return false;
+    if (!turn->written && turn->tool)
+        return pg_fail(err, NULL, 0, turn->tool->remedy, "%s wrote no profile of the %s", turn->tool->name, side);
     if (!turn->written)
-        return pg_fail(recorder->err, NULL, 0, "give {out} to the profiler as its output file",
-                       "the %s command wrote no profile to {out}", turn->side_name);
-    if (!pg_read_side(arena, &turn->written, 1, recorder->request->read, run, &turn->files, recorder->err))
+        return pg_fail(err, NULL, 0, "give {out} to the profiler as its output file",
+                       "the %s command wrote no profile to {out}", side);
+    if (!pg_read_side(arena, &turn->written, 1, &options, &run, &turn->files, err))
         return false;
     for (size_t i = 0; i < turn->files.count; i++)
         if (passes_a_link(turn->files.items[i], strlen(turn->job.folder)))
             turn->files = (struct pg_paths){&turn->written, 1, 1};
-    if (run->run_count != 1)
-        return pg_fail(recorder->err, turn->written, 0, "let it write one profile each time, or use `profgate gate`",
-                       "the %s command wrote %zu runs at once", turn->side_name, run->run_count);
-    return check_run(recorder, *run);
+    if (run.run_count != 1)
+        return pg_fail(err, turn->written, 0, "let it write one profile each time, or use `profgate gate`",
+                       "the %s command wrote %zu runs at once", side, run.run_count);
+    turn->run = run.runs[0];
+    return check_run(request->gate.policy, turn, run, err);
 }
 
-static bool keep_run(const struct turn *turn, size_t side, size_t round, const struct pg_profile *run)
+static bool note_failure(struct pg_turn *turn, struct pg_arena *arena, struct pg_error *err)
 {
-    struct pg_recorder *recorder = turn->recorder;
-    struct pg_profile *kept = PG_NEW(recorder->arena, struct pg_profile, 1);
-    if (!kept || !PG_PUSH(recorder->arena, &recorder->runs[side], kept))
-        return pg_fail_memory(recorder->err);
-    *kept = *run;
-    return pg_keep_run(recorder->arena, &recorder->folder, side, round, &turn->files, &kept->source, recorder->err);
-}
-
-static bool prepare(struct turn *turn, size_t side, size_t round, bool warm_up)
-{
-    const struct pg_record_request *request = turn->recorder->request;
-    struct pg_arena *arena = turn->recorder->arena;
-    const char *kind = warm_up ? "warm-up" : "round";
-    const char *folder =
-        pg_arena_printf(arena, "%s/%s-%03zu-%s", turn->recorder->folder.work, kind, round, turn->side_name);
-    const struct pg_benchmark *benchmark = turn->recorder->benchmark;
-    const char *command = benchmark->commands[side];
-    if (benchmark->profiler != PG_PROFILER_COMMAND)
-        command = pg_arena_printf(arena, "perf record -q -F 4000 -g -o {out} -- %s", command);
-    if (command && benchmark->folders[side])
-        command = pg_arena_printf(arena, "cd '%s'; %s", benchmark->folders[side], command);
-    turn->job = (struct pg_shell_job){.command = command,
-                                      .folder = folder,
-                                      .log = folder ? pg_arena_printf(arena, "%s.log", folder) : NULL,
-                                      .stage = pg_arena_printf(arena, "%s %zu, %s", kind, round, turn->side_name),
-                                      .time_limit = request->plan.command_limit,
-                                      .listener = &request->listener};
-    return ((command && turn->job.log && turn->job.stage) || pg_fail_memory(turn->recorder->err)) &&
-           pg_make_folders(arena, folder, turn->recorder->err);
-}
-
-static bool collect(struct turn *turn, size_t side, size_t round, bool warm_up, struct pg_arena *arena)
-{
-    struct pg_side run;
-    if (!check_outcome(turn) || !read_run(turn, arena, &run)) {
-        show_command(turn);
-        struct pg_recording *recording = turn->recorder->recording;
-        recording->culprit = turn->recorder->benchmark;
-        recording->side = side;
-        recording->not_found = turn->outcome.end == PG_SHELL_EXITED && turn->outcome.number == NOT_FOUND;
-        return false;
-    }
-    if (warm_up)
-        pg_drop_run(&turn->files);
-    else if (!keep_run(turn, side, round, run.runs[0]))
-        return false;
-    rmdir(turn->written); /* these stay if the command left more in them */
-    rmdir(turn->job.folder);
+    turn->failure = PG_NEW(arena, struct pg_error, 1);
+    if (arena->failed)
+        return pg_fail_memory(err);
+    *turn->failure = *err;
     return true;
 }
 
-bool pg_take_turn(struct pg_recorder *recorder, size_t side, size_t round, bool warm_up)
+struct reading {
+    const struct pg_record_request *request;
+    struct pg_turn *turns;
+};
+
+static bool read_job(void *context, size_t index, struct pg_arena *arena, struct pg_error *err)
 {
-    struct turn turn = {.recorder = recorder, .side_name = pg_recorded_side_name(side)};
-    if (!prepare(&turn, side, round, warm_up) ||
-        !pg_shell_run(recorder->arena, &turn.job, &turn.outcome, recorder->err))
+    const struct reading *r = context;
+    struct pg_turn *turn = &r->turns[index];
+    return !turn->profiled || read_run(r->request, turn, arena, err) || note_failure(turn, arena, err);
+}
+
+/* Of the turns that went wrong, one that was only stopped is the last to be blamed. */
+static struct pg_turn *find_culprit(struct pg_turn *turns, size_t count)
+{
+    struct pg_turn *culprit = NULL;
+    for (struct pg_turn *turn = turns; turn < turns + count; turn++)
+        if (!pg_job_succeeded(&turn->outcome) && (!culprit || culprit->outcome.end == PG_JOB_STOPPED))
+            culprit = turn;
+    return culprit;
+}
+
+bool pg_take_turns(const struct pg_recorder *recorder, struct pg_arena *arena, struct pg_turn *turns, size_t count,
+                   const char *stage, const struct pg_turn **failed)
+{
+    struct pg_batch batch = {.count = count,
+                             .listener = &recorder->request->listener,
+                             .stage = stage,
+                             .seconds_left = recorder->seconds_left};
+    for (size_t i = 0; i < count; i++)
+        batch.jobs[i] = turns[i].job;
+    if (!pg_run_batch(recorder->arena, &batch, recorder->err))
         return false;
-    if (turn.outcome.end == PG_SHELL_INTERRUPTED) {
-        pg_tell(recorder, "interrupted, so there is no verdict; the finished runs are in %s", recorder->folder.root);
-        recorder->recording->signal = turn.outcome.number;
+    if (batch.signal != 0) {
+        pg_tell(recorder, "interrupted, so there is no verdict; the finished runs are in %s",
+                recorder->request->folder->root);
+        recorder->recording->signal = batch.signal;
         return pg_fail(recorder->err, NULL, 0, NULL, "interrupted");
     }
-    struct pg_arena scratch = {0};
-    bool ok = collect(&turn, side, round, warm_up, warm_up ? &scratch : recorder->arena);
-    pg_arena_release(&scratch);
+    for (size_t i = 0; i < count; i++)
+        turns[i].outcome = batch.outcomes[i];
+    struct pg_turn *culprit = find_culprit(turns, count);
+    *failed = culprit;
+    if (culprit)
+        return check_outcome(culprit, recorder->err) || note_failure(culprit, recorder->arena, recorder->err);
+    struct reading reading = {recorder->request, turns};
+    if (!pg_parallel(arena, count, recorder->request->read->threads, read_job, &reading, recorder->err))
+        return false;
+    for (size_t i = count; i-- > 0;)
+        *failed = turns[i].failure ? &turns[i] : *failed;
+    return true;
+}
+
+/* These stay if the command left more in them. */
+static void tidy(const struct pg_turn *turn)
+{
+    if (turn->written)
+        rmdir(turn->written);
+    rmdir(turn->job.folder);
+}
+
+bool pg_keep_turn(const struct pg_recorder *recorder, const struct pg_turn *turn, size_t round, const char **shown)
+{
+    bool ok = pg_keep_run(recorder->arena, &recorder->folder, turn->side, round, &turn->files, shown, recorder->err);
+    tidy(turn);
     return ok;
+}
+
+void pg_drop_turn(const struct pg_turn *turn)
+{
+    if (turn->tool)
+        pg_remove_tree(turn->job.folder);
+    pg_drop_run(&turn->files);
+    tidy(turn);
 }

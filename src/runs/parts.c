@@ -3,6 +3,7 @@
 #include "runs/parts.h"
 
 #include "model/redact.h"
+#include "runs/rounds.h"
 #include "runs/sum.h"
 
 #include <inttypes.h>
@@ -73,10 +74,24 @@ static void place_node_thread(struct pg_arena *arena, const struct pg_file *file
         pg_arena_printf(arena, "%.*s %" PRIu64, (int)(kind.ptr + kind.len - file->path), file->path, fields[PROCESS]);
 }
 
+/* The recorder names the files of one run so, whichever profiler wrote them. */
+static bool place_recorded_part(struct pg_arena *arena, const struct pg_file *file, struct place *place)
+{
+    struct pg_str name = pg_str_base_name(pg_str_of(file->path));
+    size_t folder_length = (size_t)(name.ptr - file->path);
+    if (folder_length == 0 || !pg_str_cut_prefix(&name, PG_PART_PREFIX) || !pg_parse_u64(name, &place->part.thread))
+        return false;
+    place->stem = (struct pg_str){file->path, folder_length - 1};
+    place->family = pg_arena_strndup(arena, file->path, folder_length);
+    return true;
+}
+
 /* If memory runs out, the arena says so. */
 static struct place place_of(struct pg_arena *arena, const struct pg_file *file)
 {
     struct place place = {0};
+    if (file->run_count == 1 && place_recorded_part(arena, file, &place))
+        return place;
     if (file->run_count == 1 && file->part.number > 0)
         place_dump(arena, file, &place);
     else if (file->run_count == 1)
@@ -167,7 +182,8 @@ static bool check_folder(const struct run *run, const struct run *before, struct
                    "this profile lies in a folder inside the folder of runs");
 }
 
-static const struct pg_profile *finish_run(const struct run *run, struct pg_arena *arena, struct pg_error *err)
+static const struct pg_profile *finish_run(const struct run *run, struct pg_arena *arena,
+                                           const struct pg_rounds **rounds, struct pg_error *err)
 {
     const struct pg_profile *sum =
         run->parts.count == 1 ? run->parts.items[0] : pg_sum_profiles(arena, run->parts.items, run->parts.count, err);
@@ -177,6 +193,7 @@ static const struct pg_profile *finish_run(const struct run *run, struct pg_aren
     const char *source = run->first->folder                 ? run->first->folder
                          : stem.ptr && run->parts.count > 1 ? pg_arena_strndup(arena, stem.ptr, stem.len)
                                                             : sum->source;
+    const char *path = source == sum->source ? run->first->file.path : source;
     source = source ? pg_shown_path(arena, source) : NULL;
     struct pg_profile *named = PG_NEW(arena, struct pg_profile, 1);
     if (!named || !source) {
@@ -185,12 +202,13 @@ static const struct pg_profile *finish_run(const struct run *run, struct pg_aren
     }
     *named = *sum;
     named->source = source;
-    return named;
+    return pg_recall_round(arena, path, rounds, &named, err) ? named : NULL;
 }
 
 static bool join(struct joining *j, bool lenient, struct pg_side *side)
 {
     struct pg_side_files *files = j->files;
+    const struct pg_rounds *rounds = NULL;
     bool any_ends = false;
     for (size_t i = 0; i < files->list.count; i++) {
         if (!add_file(j, &files->list.items[i]))
@@ -205,7 +223,7 @@ static bool join(struct joining *j, bool lenient, struct pg_side *side)
         if (!check_folder(run, i > 0 ? run - 1 : NULL, files->err) ||
             !(lenient || check_whole(run, any_ends, files->err)))
             return false;
-        runs[i] = finish_run(run, files->arena, files->err);
+        runs[i] = finish_run(run, files->arena, &rounds, files->err);
         if (!runs[i])
             return false;
     }

@@ -1,6 +1,7 @@
 /* `calibrate`: how noisy is this set-up, and what can it catch? */
 #include "cli/judge.h"
 #include "cli/sides.h"
+#include "record/replay.h"
 #include "report/calibration/calibration.h"
 
 enum { USUAL_SEED = 1 };
@@ -40,8 +41,19 @@ static bool calibrate(struct pg_context *context)
     struct pg_sides sides;
     struct pg_workloads workloads;
     struct pg_calibration calibration;
-    if (!plan_reports(context, &destinations) || !pg_load_sides(context, options->operands.items, 1, &sides))
+    if (!plan_reports(context, &destinations) ||
+        !pg_load_sides(context, options->operands.items, options->operands.count, &sides))
         return false;
+    const struct pg_side *partners = sides.count > 1 ? &sides.items[1] : NULL;
+    if (partners && partners->run_count != sides.items[0].run_count)
+        return pg_fail(context->err, partners->label, 0, "give each side one run for each round",
+                       "this side has %zu runs, but %s has %zu", partners->run_count, sides.items[0].label,
+                       sides.items[0].run_count);
+    if (partners && !options->paired && pg_recorded_pairing(sides.items, sides.count) != PG_PAIRED)
+        return pg_fail(context->err, NULL, 0, "add --paired if they were, or else give all runs as one side",
+                       "nothing says that the two sides were recorded together");
+    if (options->paired && !partners)
+        return pg_fail(context->err, NULL, 0, NULL, "--paired needs both sides of the rounds");
     if (!pg_workloads_of(context, sides.items, 1, &workloads))
         return false;
     if (workloads.unlike && workloads.items.count > 0)
@@ -50,7 +62,7 @@ static bool calibrate(struct pg_context *context)
     if (workloads.unlike && !pg_add_text(context, &sides.warnings, "%s", workloads.unlike))
         return false;
     pg_progress_stage(context->progress, "setting the runs against each other");
-    if (!pg_calibrate(context->arena, &context->policy, &sides.items[0],
+    if (!pg_calibrate(context->arena, &context->policy, &sides.items[0], partners,
                       options->seed == PG_UNSET ? USUAL_SEED : options->seed, context->read.threads, &calibration,
                       context->err) ||
         !pg_add_texts(context, &calibration.warnings, &sides.warnings))
@@ -64,13 +76,14 @@ static bool calibrate(struct pg_context *context)
 const struct pg_command pg_command_calibrate = {
     PG_CALIBRATE,
     "calibrate",
-    "RUNS",
+    "RUNS [PARTNERS]",
     1,
-    1,
+    2,
     "how noisy is this set-up, and what can it catch?",
     "Sets runs of unchanged code against each other. Reports their noise, how often\n"
     "the policy fails them, what 1 to 20 runs a side could catch, and lines for\n"
-    "profgate.ini. It needs four runs; ten or more are better. Text or JSON.\n\n"
+    "profgate.ini. It needs four runs; ten or more are better. Text or JSON.\n"
+    "With two sides that were recorded together, it calibrates the paired gate.\n\n"
     "Examples:\n"
     "  profgate calibrate runs/main\n"
     "  profgate calibrate 'main-*.pprof' --metric alloc_bytes -o noise.json\n",

@@ -63,7 +63,8 @@ static bool run(struct pg_context *context)
     struct pg_run_folder folder;
     struct pg_recording recording = {0};
     struct pg_benchmark benchmark = {.commands = {context->options.base, context->options.head},
-                                     .profiler = PG_PROFILER_COMMAND};
+                                     .profiler = PG_PROFILER_COMMAND,
+                                     .together = context->options.together};
     struct pg_record_request request = {.benchmarks = &benchmark,
                                         .benchmark_count = 1,
                                         .folder = &folder,
@@ -97,10 +98,13 @@ const struct pg_command pg_command_run = {
     "Runs the two shell commands in shuffled turns; each must write a profile to {out}.\n"
     "After one warm-up it makes 5 to 20 runs a side, for about ten minutes at most,\n"
     "and stops once the verdict is clear. The runs are kept under profgate-runs/.\n"
-    "Reports and exit statuses are those of `gate`.\n\n"
+    "With --together the sides share one core at the same time, which shows far smaller\n"
+    "changes. Reports and exit statuses are those of `gate`.\n\n"
     "Examples:\n"
     "  profgate run --base 'perf record -g -o {out} old/app' \\\n"
     "               --head 'perf record -g -o {out} new/app'\n"
+    "  profgate run --together --base 'cd old && go test -bench Parse -cpuprofile {out}' \\\n"
+    "               --head 'cd new && go test -bench Parse -cpuprofile {out}'\n"
     "  profgate run --base 'node --cpu-prof --cpu-prof-dir {out} old/app.js' \\\n"
     "               --head 'node --cpu-prof --cpu-prof-dir {out} new/app.js' \\\n"
     "               --budget 5m -o report.html\n",

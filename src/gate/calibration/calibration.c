@@ -70,7 +70,7 @@ static bool survey(struct calibrator *k)
 static void raise_limit(struct pg_limit *limit, double needed)
 {
     if (needed > 0 && (!limit->on || needed >= limit->value))
-        *limit = (struct pg_limit){true, round_up(needed * 1.001)};
+        *limit = (struct pg_limit){.on = true, .value = round_up(needed * 1.001)};
 }
 
 /* Raising one limit can uncover findings that gave way to it, so this goes on until the splits pass. */
@@ -138,6 +138,12 @@ static bool advise_spreads(struct calibrator *k)
     return true;
 }
 
+/* [noise] is about runs that meet different moments of the machine. */
+static bool advises_spreads(const struct calibrator *k)
+{
+    return !k->exact && !k->splitter.partners;
+}
+
 static bool differs(struct pg_limit a, struct pg_limit b)
 {
     return a.on != b.on || a.value != b.value;
@@ -152,7 +158,7 @@ static bool write_ini(struct calibrator *k, bool *new_limits)
     struct pg_output out;
     struct pg_str text;
     pg_output_to_memory(&out, k->arena);
-    if (!k->exact)
+    if (advises_spreads(k))
         pg_printf(&out, "[noise]\ntotal_spread = %g%%\nframe_spread = %g%%\n", 100 * new->noise.total_spread,
                   100 * new->noise.frame_spread);
     if (increase || unconfirmed)
@@ -174,7 +180,7 @@ static bool advise(struct calibrator *k)
 {
     struct pg_calibration *c = k->c;
     bool new_limits;
-    if ((!k->exact && !advise_spreads(k)) || !write_ini(k, &new_limits))
+    if ((advises_spreads(k) && !advise_spreads(k)) || !write_ini(k, &new_limits))
         return false;
     for (size_t i = 0; i < PG_SPLIT_SIZES; i++) {
         c->as_advised[i] = c->splits[i];
@@ -209,10 +215,14 @@ static bool add_warnings(struct calibrator *k)
                "these are runs of the same code, and the policy's own rules and budgets");
 }
 
-bool pg_calibrate(struct pg_arena *arena, const struct pg_policy *policy, const struct pg_side *side, uint64_t seed,
-                  size_t threads, struct pg_calibration *calibration, struct pg_error *err)
+bool pg_calibrate(struct pg_arena *arena, const struct pg_policy *policy, const struct pg_side *side,
+                  const struct pg_side *partners, uint64_t seed, size_t threads, struct pg_calibration *calibration,
+                  struct pg_error *err)
 {
-    struct calibrator k = {arena, calibration, {side, seed, threads}, .err = err};
+    struct calibrator k = {arena, calibration, {side, seed, threads, partners}, .err = err};
+    policy = partners ? pg_policy_for_pairs(arena, policy) : policy;
+    if (!policy)
+        return pg_fail_memory(err);
     *calibration = (struct pg_calibration){policy, side->label, side->run_count, seed, .advised = *policy};
     return survey(&k) && split_all(&k) && advise(&k) && add_warnings(&k);
 }

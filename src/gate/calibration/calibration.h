@@ -54,9 +54,11 @@ struct pg_calibration {
     struct pg_texts warnings;
 };
 
-/* The calibration lives in `arena` and points into the side and the policy. It does not depend on `threads`. */
-bool pg_calibrate(struct pg_arena *arena, const struct pg_policy *policy, const struct pg_side *side, uint64_t seed,
-                  size_t threads, struct pg_calibration *calibration, struct pg_error *err);
+/* `partners` is NULL, or as many runs that were recorded together with those of `side`.
+ * The calibration lives in `arena` and points into the side and the policy. It does not depend on `threads`. */
+bool pg_calibrate(struct pg_arena *arena, const struct pg_policy *policy, const struct pg_side *side,
+                  const struct pg_side *partners, uint64_t seed, size_t threads, struct pg_calibration *calibration,
+                  struct pg_error *err);
 
 /* Surveys the first side, which needs at least two runs. False when memory runs out. */
 bool pg_survey_noise(struct pg_arena *arena, const struct pg_figures *figures, struct pg_noise_survey *survey);

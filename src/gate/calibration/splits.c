@@ -25,6 +25,13 @@ double pg_bearable_alarms(const struct pg_policy *policy)
     return policy->gate.alpha.on ? policy->gate.alpha.value : USUAL_ALPHA;
 }
 
+static struct pg_random random_for(const struct draws *d, size_t index)
+{
+    struct pg_random random = {d->splitter->seed};
+    random.state = pg_random_next(&random) + d->runs * MOST_SPLITS + index;
+    return random;
+}
+
 /* Both sides' runs, one side after the other. */
 static const struct pg_profile **draw_runs(struct pg_arena *arena, const struct draws *d, size_t index)
 {
@@ -34,11 +41,31 @@ static const struct pg_profile **draw_runs(struct pg_arena *arena, const struct 
     if (!pool || !drawn)
         return NULL;
     memcpy(pool, side->runs, side->run_count * sizeof *pool);
-    struct pg_random random = {d->splitter->seed};
-    random.state = pg_random_next(&random) + d->runs * MOST_SPLITS + index;
+    struct pg_random random = random_for(d, index);
     for (size_t i = 0, left = side->run_count; i < 2 * d->runs; i++) {
         size_t at = pg_random_below(&random, left);
         drawn[i] = pool[at];
+        if (!d->repeats)
+            pool[at] = pool[--left];
+    }
+    return drawn;
+}
+
+/* Likewise, but whole rounds are drawn, and a coin says which run of each is the base. */
+static const struct pg_profile **draw_rounds(struct pg_arena *arena, const struct draws *d, size_t index)
+{
+    const struct pg_side *sides[] = {d->splitter->side, d->splitter->partners};
+    size_t *pool = PG_NEW(arena, size_t, sides[0]->run_count);
+    const struct pg_profile **drawn = PG_NEW(arena, const struct pg_profile *, 2 * d->runs);
+    if (!pool || !drawn)
+        return NULL;
+    for (size_t i = 0; i < sides[0]->run_count; i++)
+        pool[i] = i;
+    struct pg_random random = random_for(d, index);
+    for (size_t i = 0, left = sides[0]->run_count; i < d->runs; i++) {
+        size_t at = pg_random_below(&random, left), base = pg_random_below(&random, 2);
+        drawn[i] = sides[base]->runs[pool[at]];
+        drawn[d->runs + i] = sides[1 - base]->runs[pool[at]];
         if (!d->repeats)
             pool[at] = pool[--left];
     }
@@ -69,11 +96,15 @@ static bool gate_split(void *context, size_t index, struct pg_arena *unused, str
     (void)unused;
     struct draws *d = context;
     struct pg_arena scratch = {0};
-    const struct pg_profile **runs = draw_runs(&scratch, d, index);
+    const struct pg_profile **runs = (d->splitter->partners ? draw_rounds : draw_runs)(&scratch, d, index);
     bool ok = runs || pg_fail_memory(err);
     if (ok) {
         struct pg_side sides[] = {{"base", runs, d->runs}, {"head", runs + d->runs, d->runs}};
-        struct pg_request request = {.task = PG_TASK_GATE, .policy = d->policy, .sides = sides, .side_count = 2};
+        struct pg_request request = {.task = PG_TASK_GATE,
+                                     .policy = d->policy,
+                                     .sides = sides,
+                                     .side_count = 2,
+                                     .pairing = d->splitter->partners ? PG_PAIRED : PG_INDEPENDENT};
         struct pg_result result;
         ok = pg_evaluate(&scratch, &request, &result, err);
         if (ok)
@@ -101,7 +132,8 @@ static double typical(struct draws *d, enum outcome outcome)
 bool pg_split(const struct pg_splitter *splitter, const struct pg_policy *policy, size_t runs, struct pg_splits *splits,
               struct pg_needed_limits *needed, struct pg_error *err)
 {
-    struct draws d = {splitter, policy, runs, .repeats = 2 * runs > splitter->side->run_count};
+    struct draws d = {splitter, policy, runs,
+                      .repeats = (splitter->partners ? 1 : 2) * runs > splitter->side->run_count};
     d.count = d.repeats ? EXTRAPOLATING_DRAWS : split_count(splitter->side, runs);
     struct pg_arena scratch = {0};
     bool ok = pg_parallel(&scratch, d.count, splitter->threads, gate_split, &d, err);

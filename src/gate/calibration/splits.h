@@ -8,6 +8,7 @@ struct pg_splitter {
     const struct pg_side *side;
     uint64_t seed; /* the same seed draws the same splits, under any policy */
     size_t threads;
+    const struct pg_side *partners; /* NULL, or the runs that were recorded together with those of `side` */
 };
 
 /* What the limits would have had to be for all but a few of the splits to pass; 0 if they need no change. */
