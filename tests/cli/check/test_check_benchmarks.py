@@ -16,7 +16,8 @@ def section(name, **keys):
 class OneVerdict(CheckCase):
     def setUp(self):
         super().setUp()
-        self.write("profgate.ini", section("load") + section("quiet") + section("save"))
+        limit = "[total]\nmax_increase = 5%\n"
+        self.write("profgate.ini", limit + section("load") + section("quiet") + section("save"))
         self.write("load", "read 1000\nhash 1000\nrest 98000\n")
         self.write("quiet", "idle 500\n")
         self.write("save", "hash 100\nwrite 900\n")
