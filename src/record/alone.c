@@ -173,6 +173,15 @@ static bool explain_waiting(struct pg_arena *arena, struct pg_alone_study study,
     return (note && PG_PUSH(arena, &result->notes, note)) || pg_fail_memory(err);
 }
 
+/* The limits for pairs are far below the spread that is assumed of one or two rounds. */
+static bool doubt_few_rounds(struct pg_arena *arena, struct pg_alone_study study, struct pg_result *result, struct pg_error *err)
+{
+    if (study.request->pairing != PG_PAIRED || result->verdict != PG_VERDICT_PASS || !result->metrics[0].comparisons[0].spread_assumed)
+        return true;
+    result->verdict = PG_VERDICT_INCONCLUSIVE;
+    return PG_PUSH(arena, &result->doubts, "there are too few rounds to show how much they vary; raise --budget or --runs, or give the command less to do") || pg_fail_memory(err);
+}
+
 bool pg_review_alone(struct pg_arena *arena, struct pg_alone_study study, struct pg_result *result,
                      struct pg_error *err)
 {
@@ -181,6 +190,8 @@ bool pg_review_alone(struct pg_arena *arena, struct pg_alone_study study, struct
         return true;
     if (!study.request->work && result->policy->normalize.scale == PG_SCALE_BY_NONE && pg_takes_fixed_time(rounds))
         return pg_doubt_fixed_time(arena, result, "the program", "let it do a fixed amount of work", err);
+    if (!doubt_few_rounds(arena, study, result, err))
+        return false;
     if (!pg_gates_waiting(study.request->policy) || pg_waiting_is_settled(study))
         return true;
     struct pg_request request;

@@ -10,7 +10,6 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#define PERF_DATA "perf.data"
 #define PROOF ".done"
 
 /* A function's figure is limited by its number of samples, so the rate is high. A long run gets no more of them than
@@ -22,7 +21,7 @@ static const double PY_SPY_LEAST_CPU = 0.5;
 /* Build ids and BPF events cost a second a run. Time in the kernel goes to the function that entered it. */
 #define PERF_WORDS \
     "perf", "record", "-q", "-B", "-N", "--no-bpf-event", "--user-callchains", "-e", "cpu-clock", "-o", \
-        "{out}/" PERF_DATA
+        "{out}/perf.data"
 #define PERF_REMEDY "install perf, and allow it: sysctl kernel.perf_event_paranoid=1, or in Docker --cap-add PERFMON"
 
 /* Libraries seldom have frame pointers, even if the program does. Go code always has. */
@@ -214,7 +213,7 @@ bool pg_gather_output(struct pg_arena *arena, const struct pg_tool *tool, const 
                       const struct pg_usage *usage, struct pg_error *err)
 {
     const char *out = pg_arena_printf(arena, "%s/" PG_OUT_NAME, job->folder);
-    const char *data = out ? pg_arena_printf(arena, "%s/" PERF_DATA, out) : NULL;
+    const char *data = out ? pg_arena_printf(arena, "%s/perf.data", out) : NULL;
     if (!data)
         return pg_fail_memory(err);
     if (job->proof)

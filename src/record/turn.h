@@ -9,14 +9,14 @@ struct pg_turn {
     size_t side;
     const char *stage; /* "round 3, head" */
     struct pg_job_spec job;
-    bool profiled;              /* it is to write a run */
     const struct pg_tool *tool; /* NULL unless the recorder put it there */
+    bool profiled;              /* it is to write a run */
 
     /* Results. */
+    bool noisy; /* the run has a gated metric that is not exact */
     struct pg_job_outcome outcome;
     struct pg_error *failure; /* NULL, or why the command or its run is no good */
     const struct pg_profile *run;
-    bool noisy; /* the run has a gated metric that is not exact */
     const char *written;
     struct pg_paths files; /* that the run was read from */
 };

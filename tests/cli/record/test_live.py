@@ -1,6 +1,7 @@
 """Recording real programs: each profiler, and each way in which a shared core could mislead."""
 
 import csv
+import os
 import shutil
 import subprocess
 import sys
@@ -12,7 +13,7 @@ from support import PROFGATE
 
 SANITIZED = any(mark in Path(PROFGATE).read_bytes() for mark in (b"__asan_init", b"__tsan_init"))
 
-# Usage: CHANGE is the body of main; spin(N) is N million steps.
+# CHANGE is the body of main; spin(N) is N million steps.
 C = """#include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
@@ -21,7 +22,7 @@ C = """#include <fcntl.h>
 #include <sys/file.h>
 #include <time.h>
 #include <unistd.h>
-static volatile long sink;
+static _Thread_local volatile long sink;
 #define spin(n) for (long i = 0; i < (n) * 1000000L; i++) sink += i
 __attribute__((noinline)) void parse(int n) { spin(n); }
 __attribute__((noinline)) void *emit(void *unused) { spin(20); return unused; }
@@ -119,6 +120,14 @@ class Profilers(LiveCase):
         report = self.live(status=1)
         self.assertEqual((report["findings"][0]["function"], report["sides"][0]["runs"]), ("parse", 1))
 
+    @unittest.skipUnless(shutil.which("py-spy"), "needs py-spy")
+    def test_py_spy_names_the_function(self):
+        self.configure(run=f"{sys.executable} app.py", profiler="python")
+        self.edit("app.py", PYTHON, "COUNT", 4000000, 24000000)
+        report = self.live(status=1)
+        self.assertEqual(report["findings"][0]["function"], "parse")
+        self.assert_noted(report, "py-spy")
+
     def test_python_falls_back_on_cprofile(self):
         self.forbid("py-spy")
         self.configure(run=f"{sys.executable} app.py")
@@ -144,6 +153,14 @@ class Traps(LiveCase):
         self.edit_c("parse(1); usleep(50000)", "parse(1); usleep(250000)", profiler="none")
         report = self.live("--set", "total.max_increase=50%", status=1)
         self.assertEqual(report["findings"][0]["metric"], "wall_time")
+
+    @unittest.skipUnless(len(os.sched_getaffinity(0)) > 1, "needs two cores")
+    def test_lost_parallelism_fails(self):
+        start, join = "pthread_t t; pthread_create(&t, 0, emit, 0);", "pthread_join(t, 0);"
+        self.edit_c(f"{start} emit(0); {join}", f"{start} {join} emit(0);", profiler="none")
+        report = self.live("--set", "total.max_increase=20%", status=None)
+        self.assertNotEqual(report["verdict"], "pass")
+        self.assertIn("wall_time", [change["metric"] for change in report["findings"] + report["other_changes"]])
 
     def test_copies_that_fail_on_a_lock_take_turns(self):
         lock = 'if (flock(open(getenv("LOG"), O_CREAT, 0600), LOCK_EX | LOCK_NB)) return 1; '
@@ -203,6 +220,13 @@ class Go(LiveCase):
 
     def test_more_bytes_a_call_fail(self):
         self.assertIn("parse", self.live("--metric", "alloc_bytes", status=1)["findings"][0]["function"])
+
+    def test_run_fixes_the_count(self):
+        self.write("old/go.mod", (self.folder / "go.mod").read_text())
+        self.write("old/app_test.go", GO.replace("COUNT", "100"))
+        head = "go test -bench . -memprofile {out}"
+        words = ("--base", f"cd old && {head}", "--head", head, "--metric", "alloc_bytes", "--runs", 2)
+        self.assertIn("parse", self.json("run", *words, status=1)["findings"][0]["function"])
 
     def test_profiles_of_an_unknown_count_never_pass(self):
         words = ["go", "test", "-bench", ".", "-benchtime", "300ms", "-cpuprofile", "cpu"]

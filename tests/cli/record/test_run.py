@@ -70,6 +70,12 @@ class Verdicts(RunCase):
         few = "echo 'main;f 2' > {out}"
         self.profgate(*self.arguments(few, "--runs", 2, base=few), status=3)
 
+    def test_one_round_together_never_passes(self):
+        same = "echo 'main;f 10000' > {out}"
+        report = self.json(*self.arguments(same, "--together", "--runs", 1, base=same), status=3)
+        self.assertIn("too few rounds", report["doubts"][0])
+        self.assertEqual(self.json("gate", "out/base", "out/head", status=3)["doubts"], report["doubts"])
+
     def test_exact_metrics_need_one_round(self):
         copy = f"cp '{FIXTURES}/callgrind/plain.callgrind' {{out}}"
         self.assertIn("exact", self.json(*self.arguments(copy, base=copy))["notes"][0])
