@@ -174,12 +174,17 @@ static bool explain_waiting(struct pg_arena *arena, struct pg_alone_study study,
 }
 
 /* The limits for pairs are far below the spread that is assumed of one or two rounds. */
-static bool doubt_few_rounds(struct pg_arena *arena, struct pg_alone_study study, struct pg_result *result, struct pg_error *err)
+static bool doubt_few_rounds(struct pg_arena *arena, struct pg_alone_study study, struct pg_result *result,
+                             struct pg_error *err)
 {
-    if (study.request->pairing != PG_PAIRED || result->verdict != PG_VERDICT_PASS || !result->metrics[0].comparisons[0].spread_assumed)
+    if (study.request->pairing != PG_PAIRED || result->verdict != PG_VERDICT_PASS ||
+        !result->metrics[0].comparisons[0].spread_assumed)
         return true;
     result->verdict = PG_VERDICT_INCONCLUSIVE;
-    return PG_PUSH(arena, &result->doubts, "there are too few rounds to show how much they vary; raise --budget or --runs, or give the command less to do") || pg_fail_memory(err);
+    return PG_PUSH(arena, &result->doubts,
+                   "there are too few rounds to show how much they vary; raise --budget or --runs, or give the command "
+                   "less to do") ||
+           pg_fail_memory(err);
 }
 
 bool pg_review_alone(struct pg_arena *arena, struct pg_alone_study study, struct pg_result *result,

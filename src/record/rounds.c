@@ -52,13 +52,25 @@ static bool add_round(struct pg_round_maker *m, const struct pg_turn *base, cons
            (PG_PUSH(m->recorder.arena, &m->rounds, round) || pg_fail_memory(m->recorder.err));
 }
 
+/* Sides that are known not to collide need not wait for each other if there are cores for both. */
+static bool fits_at_once(const struct pg_round_maker *m)
+{
+    if (!m->together || m->runs[0].count == 0)
+        return false;
+    const struct pg_usage *alone = m->rounds.items[0].sides;
+    return rint(alone[0].threads) + rint(alone[1].threads) <= (double)m->lanes;
+}
+
 /* Any runs are dropped, so of `turns` only the outcomes and logs remain. */
 static bool run_alone(struct pg_round_maker *m, struct pg_turn *turns, const char *kind, size_t number)
 {
     struct pg_arena scratch = {0};
     const struct pg_turn *failed = NULL;
-    bool ok = init_round(m, turns, kind, number, false) && take_in_turns(m, &scratch, turns, number, &failed) &&
-              (!failed || pg_blame_turn(&m->recorder, failed));
+    bool ok =
+        init_round(m, turns, kind, number, false) &&
+        (fits_at_once(m) ? pg_take_turns(&m->recorder, &scratch, turns, PG_RECORDED_SIDES, turns[1].stage, &failed)
+                         : take_in_turns(m, &scratch, turns, number, &failed)) &&
+        (!failed || pg_blame_turn(&m->recorder, failed));
     for (size_t s = 0; ok && s < PG_RECORDED_SIDES; s++)
         pg_drop_turn(&turns[s]);
     pg_arena_release(&scratch);

@@ -19,7 +19,7 @@ const char *pg_recorded_side_name(size_t side);
 enum pg_round_kind {
     PG_ROUND_TURNS,
     PG_ROUND_TOGETHER,
-    PG_ROUND_ALONE, /* one side after the other, on all cores; it leaves no runs */
+    PG_ROUND_ALONE, /* each side has all the cores that it can use; it leaves no runs */
     PG_ROUND_KINDS,
 };
 

@@ -175,7 +175,11 @@ class Traps(LiveCase):
         words = ("run", "--together", "--base", base, "--head", base, "--out-dir", "../out", "--runs", 2)
         self.profgate(*words, status=None)
         # Whether the core was really shared is up to the machine's load, so the times are set.
-        rows = ["1,alone,{},0.5,0.5,0,1,1,0,0,0", "1,together,{},0.25,0.5,0,1,1,0,1,0", "2,together,{},0.25,0.5,0,1,1,0,1,0"]
+        rows = [
+            "1,alone,{},0.5,0.5,0,1,1,0,0,0",
+            "1,together,{},0.25,0.5,0,1,1,0,1,0",
+            "2,together,{},0.25,0.5,0,1,1,0,1,0",
+        ]
         rounds = self.outside / "out/rounds.csv"
         lines = [rounds.read_text().split()[0], *(row.format(side) for row in rows for side in ("base", "head"))]
         rounds.write_text("\n".join(lines) + "\n")
