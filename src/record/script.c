@@ -116,6 +116,34 @@ static bool add_words(struct pg_script *script, struct pg_arena *arena, const ch
     return true;
 }
 
+/* Whether the shell would only split the command at its spaces and start a program. */
+static bool needs_no_shell(const char *command)
+{
+    static const char *const of_the_shell[] = {".", "command", "eval", "exec", "time"};
+    struct pg_str rest = pg_str_of(command), first = pg_str_take_word(&rest);
+    for (const char *c = command; *c; c++)
+        if (!pg_is_letter(*c) && !pg_is_digit(*c) && !strchr(" /._-+,:@%=", *c))
+            return false;
+    for (size_t i = 0; i < PG_COUNT(of_the_shell); i++)
+        if (pg_str_is(first, of_the_shell[i]))
+            return false;
+    return first.len > 0 && !pg_str_contains(first, "=");
+}
+
+/* perf keeps a process's mappings across exec, and fails to unwind through a library if the shell had it at a lower
+ * address. So a profiler starts the program itself where it can. */
+static bool add_command(struct pg_script *script, struct pg_arena *arena, const struct pg_job_spec *job,
+                        const struct shell *shell, const char *folder)
+{
+    if (!job->profiler || !needs_no_shell(job->command))
+        return add_words(script, arena, shell->words, folder) &&
+               add_words(script, arena, (const char *const[]){"-c", "--", job->command, NULL}, folder);
+    for (struct pg_str rest = pg_str_of(job->command), word; (word = pg_str_take_word(&rest)).len > 0;)
+        if (!PG_PUSH(arena, &script->argv, pg_arena_strndup(arena, word.ptr, word.len)))
+            return false;
+    return !arena->failed;
+}
+
 bool pg_script_init(struct pg_script *script, struct pg_arena *arena, const struct pg_job_spec *job,
                     struct pg_error *err)
 {
@@ -129,8 +157,7 @@ bool pg_script_init(struct pg_script *script, struct pg_arena *arena, const stru
         if (!script->tmp || !(mkdir(script->tmp, 0700) == 0 || pg_fail_errno(err, script->tmp, "create the folder")))
             return false;
     }
-    return (add_words(script, arena, job->profiler, folder) && add_words(script, arena, shell->words, folder) &&
-            add_words(script, arena, (const char *const[]){"-c", "--", job->command, NULL}, folder) &&
+    return (add_words(script, arena, job->profiler, folder) && add_command(script, arena, job, shell, folder) &&
             PG_PUSH(arena, &script->argv, NULL)) ||
            pg_fail_memory(err);
 }
