@@ -2,6 +2,7 @@
  *
  *     prepare.h   snapshots and their builds
  *     lacking.h   a benchmark that is newer than the base
+ *     loan.h      its files, for older commits
  *     check.c     the recording, and all that must be let go afterwards
  *     relocate.h  the snapshots' paths, out of the results
  *
@@ -9,14 +10,22 @@
 #ifndef PG_CHECK_CHECK_H
 #define PG_CHECK_CHECK_H
 
-#include "git/repository.h"
+#include "git/sources.h"
 #include "record/record.h"
 
 enum { PG_BASE_SIDE, PG_HEAD_SIDE };
 
+/* Files of the working tree that commits are given, so that they can run a benchmark which is newer than they are. */
+struct pg_loan {
+    const struct pg_sources *work;
+    struct pg_paths always;     /* the benchmark itself, which must be the same everywhere */
+    struct pg_paths if_missing; /* what else it needs; a commit's own version may be what is measured */
+};
+
 struct pg_check_request {
     const struct pg_repository *repository;
     const char *commits[PG_RECORDED_SIDES]; /* hashes; NULL for the working tree */
+    struct pg_loan loan;                    /* may be empty */
 
     const struct pg_benchmark_section *benchmarks; /* a name is NULL for one that no policy holds */
     size_t benchmark_count;

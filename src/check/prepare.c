@@ -40,7 +40,9 @@ static bool find_sources(struct pg_checker *c, size_t side)
     const struct pg_check_request *request = c->request;
     struct pg_sources *sources = &c->sources[side];
     if (request->commits[side])
-        return pg_sources_of_commit(c->git, request->repository, request->commits[side], sources);
+        return pg_sources_of_commit(c->git, request->repository, request->commits[side], sources) &&
+               pg_sources_take(c->git, sources, request->loan.work, &request->loan.always, true) &&
+               pg_sources_take(c->git, sources, request->loan.work, &request->loan.if_missing, false);
     show(c, "reading the working tree");
     const char *scratch = pg_git_printf(c->git, "%s/%s", c->scratch.folder, pg_recorded_side_name(side));
     return !c->git->failed && pg_sources_of_work(c->git, request->repository, scratch, sources);

@@ -1,6 +1,8 @@
 #include "cli/benchmarks.h"
 
 #include "base/quote.h"
+#include "cli/listener.h"
+#include "git/checkout.h"
 
 #include <strings.h>
 
@@ -96,4 +98,36 @@ bool pg_choose_benchmarks(struct pg_context *context, struct pg_git *git, const 
         request->prefix = "";
     return !git->failed &&
            (command->count > 0 ? choose_command(context, command, request) : choose_sections(context, request));
+}
+
+bool pg_plan_recording(struct pg_context *context, struct pg_record_request *record)
+{
+    const struct pg_options *o = &context->options;
+    struct pg_plan_wishes wishes = {o->runs, o->min_runs, o->warmup, o->seed, o->budget};
+    record->read = &context->read;
+    record->listener = pg_listener_for(context->progress);
+    record->gate = (struct pg_request){.task = PG_TASK_GATE,
+                                       .policy = &context->policy,
+                                       .alpha_share = 1 / (double)(1 + context->policy.drifts.count)};
+    return pg_make_plan(&wishes, &record->plan, context->err) &&
+           pg_parse_work(context, PG_RECORDED_SIDES, &record->gate.work);
+}
+
+/* The folder for runs is made first, since reports may go into it. */
+bool pg_check_outputs(struct pg_context *context)
+{
+    const struct pg_options *o = &context->options;
+    bool ok = !o->out_dir || !o->out_dir[0] || pg_make_folders(context->arena, o->out_dir, context->err);
+    for (size_t i = 0; ok && i < o->outputs.count; i++)
+        ok = pg_output_check(context->arena, o->outputs.items[i], context->err);
+    return ok;
+}
+
+bool pg_find_commit(struct pg_git *git, const char *name, const char **commit)
+{
+    *commit = pg_git_commit(git, name);
+    return *commit ||
+           (!git->failed &&
+            pg_fail(git->err, NULL, 0, pg_git_is_shallow(git) ? PG_SHALLOW_REMEDY : "check the name, or fetch it first",
+                    "git knows no commit \"%s\"", name));
 }

@@ -31,10 +31,10 @@ struct pg_command {
 };
 
 extern const struct pg_command pg_command_show, pg_command_diff, pg_command_gate, pg_command_convert, pg_command_run,
-    pg_command_calibrate, pg_command_init, pg_command_baseline, pg_command_history, pg_command_check;
+    pg_command_calibrate, pg_command_init, pg_command_baseline, pg_command_history, pg_command_check, pg_command_bisect;
 
 /* In the order of the help. */
-enum { PG_COMMAND_COUNT = 10 };
+enum { PG_COMMAND_COUNT = 11 };
 extern const struct pg_command *const pg_commands[PG_COMMAND_COUNT];
 
 /* Where the user wants reports: standard output first, then each -o. Planning comes before any long work, so that
@@ -53,6 +53,14 @@ struct pg_destinations {
 enum pg_subject { PG_SUBJECT_PROFILE, PG_SUBJECT_COMPARISON, PG_SUBJECT_HISTORY };
 
 bool pg_plan_reports(struct pg_context *context, enum pg_subject subject, struct pg_destinations *destinations);
+
+/* Likewise, for a command that has only text and JSON. */
+bool pg_plan_text_or_json(struct pg_context *context, struct pg_destinations *destinations);
+
+static inline bool pg_wants_json(struct pg_destination to)
+{
+    return strcmp(to.format->name, "json") == 0;
+}
 
 /* Refuses an -o that names one of these files, where "-" is standard input. */
 bool pg_spare_inputs(struct pg_context *context, const struct pg_paths *inputs);

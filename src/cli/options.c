@@ -24,10 +24,11 @@ struct option {
 #define SETS(prefix) SETTING, 0, prefix
 
 enum {
-    RECORDS = PG_RUN | PG_CHECK,
-    COMPARES = PG_DIFF | PG_GATE | RECORDS,
+    BUILDS = PG_CHECK | PG_BISECT,
+    RECORDS = PG_RUN | BUILDS,
+    COMPARES = PG_DIFF | PG_GATE | PG_RUN | PG_CHECK,
     REPORTS = PG_SHOW | COMPARES | PG_HISTORY,
-    ANALYSES = REPORTS | PG_CALIBRATE,
+    ANALYSES = REPORTS | PG_CALIBRATE | PG_BISECT,
     READS = ANALYSES | PG_CONVERT | PG_BASELINE,
     ALL = READS | PG_INIT,
 };
@@ -37,14 +38,14 @@ static const struct option table[] = {
     {"--base", "CMD", PG_RUN, FIELD(ONCE, base), "shell command that writes the base's profile to {out}"},
     {"--head", "CMD", PG_RUN, FIELD(ONCE, head), "the same for the head"},
     {"--base", "REV", PG_CHECK, FIELD(TEXT, base_revision), "the commit to compare with (default: the merge base)"},
-    {"--benchmark", "NAME", PG_CHECK, FIELD(LIST, benchmarks), "only this [benchmark]; may repeat"},
-    {"--build", "CMD", PG_CHECK, FIELD(ONCE, build), "shell command that builds each side"},
+    {"--benchmark", "NAME", BUILDS, FIELD(LIST, benchmarks), "only this [benchmark]; may repeat"},
+    {"--build", "CMD", BUILDS, FIELD(ONCE, build), "shell command that builds each side"},
     {"--together", NULL, PG_RUN, FIELD(FLAG, together), "run both sides at once on one core, which cancels most noise"},
     {"--runs", "N", RECORDS, FIELD(COUNT, runs), "the most runs a side"},
     {"--min-runs", "N", RECORDS, FIELD(COUNT, min_runs), "the fewest runs a side"},
     {"--warmup", "N", RECORDS, FIELD(COUNT, warmup), "runs a side to throw away first"},
     {"--budget", "TIME", RECORDS, FIELD(TEXT, budget), "stop recording after this long, such as 90s or 10m"},
-    {"--out-dir", "DIR", RECORDS, FIELD(TEXT, out_dir), "where to keep the runs"},
+    {"--out-dir", "DIR", RECORDS & ~PG_BISECT, FIELD(TEXT, out_dir), "where to keep the runs"},
     {"--seed", "N", RECORDS | PG_CALIBRATE, FIELD(COUNT, seed), "for the shuffling"},
     {"--commit", "ID", PG_BASELINE, FIELD(TEXT, commit), "add: the commit (default: from git or the CI)"},
     {"--branch", "NAME", PG_BASELINE, FIELD(TEXT, branch), "add: the branch (default: likewise)"},
@@ -65,7 +66,7 @@ static const struct option table[] = {
     {"--set", "SECTION.KEY=VALUE", READS, SETS(""), "override one key of the policy; may repeat"},
     {"--paired", NULL, PG_DIFF | PG_GATE | PG_CALIBRATE, FIELD(FLAG, paired),
      "the nth runs of the sides were recorded together"},
-    {"--work", "BASE,HEAD", COMPARES, FIELD(TEXT, work), "units of work that each side did"},
+    {"--work", "BASE,HEAD", COMPARES | PG_BISECT, FIELD(TEXT, work), "units of work that each side did"},
     {"--scale", "BY", ANALYSES, SETS("normalize.scale="), "compare relative to `total` or `function:NAME`"},
     {"--hide", "PATTERN", ANALYSES, SETS("normalize.hide="), "charge these functions to their callers"},
     {"--drop", "PATTERN", ANALYSES, SETS("normalize.drop="), "leave out the stacks through them"},
@@ -77,7 +78,7 @@ static const struct option table[] = {
     {"--lenient", NULL, READS, FIELD(FLAG, lenient), "skip malformed lines, and count them"},
     {"--store", "DIR", READS, SETS("baseline.store="), "the baseline store (default: baselines)"},
     {"--suite", "NAME", READS, SETS("baseline.suite="), "which of its suites (default: default)"},
-    {"--target-branch", "NAME", READS & ~PG_RUN, SETS("baseline.target_branch="),
+    {"--target-branch", "NAME", READS & ~(PG_RUN | PG_BISECT), SETS("baseline.target_branch="),
      "for the merge base (default: from the CI or git)"},
     {"--threads", "N", READS, FIELD(COUNT, threads), "for reading (default: one for each core)"},
     {"--color", "WHEN", ANALYSES | PG_BASELINE, FIELD(TEXT, colour), "auto, always or never"},
@@ -181,6 +182,7 @@ bool pg_options_parse(struct pg_arena *arena, enum pg_command_id command, const 
         if (only_operands || word[0] != '-' || word[1] == '\0') {
             if (!PG_PUSH(arena, &options->operands, word))
                 return pg_fail_memory(err);
+            options->leading += !only_operands;
         } else if (strcmp(word, "--") == 0) {
             only_operands = true;
         } else if (!take_option(&p, words, count, &at)) {

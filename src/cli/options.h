@@ -16,6 +16,7 @@ enum pg_command_id {
     PG_BASELINE = 1 << 7,
     PG_HISTORY = 1 << 8,
     PG_CHECK = 1 << 9,
+    PG_BISECT = 1 << 10,
 };
 
 /* A count that was not given is PG_UNSET; a text is NULL. */
@@ -23,6 +24,7 @@ enum pg_command_id {
 
 struct pg_options {
     struct pg_texts operands;
+    size_t leading;           /* how many of them come before `--` */
     struct pg_texts settings; /* --set, and the flags that stand for a setting, such as --metric and --store */
     struct pg_texts outputs;
     const char *config, *format, *input_format, *colour, *work;

@@ -78,6 +78,17 @@ bool pg_plan_reports(struct pg_context *context, enum pg_subject subject, struct
     return true;
 }
 
+bool pg_plan_text_or_json(struct pg_context *context, struct pg_destinations *destinations)
+{
+    if (!pg_plan_reports(context, PG_SUBJECT_COMPARISON, destinations))
+        return false;
+    for (const struct pg_destination *to = destinations->items; to < destinations->items + destinations->count; to++)
+        if (!is_one_of(to->format->name, "text json"))
+            return pg_fail(context->err, to->path, 0, "use text or json", "this command has no %s report",
+                           to->format->name);
+    return true;
+}
+
 static bool wants_colour(const char *choice)
 {
     const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");

@@ -1,5 +1,6 @@
 #include "git/sources.h"
 
+#include "base/hash.h"
 #include "base/output.h"
 #include "base/process.h"
 
@@ -172,6 +173,66 @@ bool pg_sources_have(struct pg_git *git, const struct pg_sources *sources, const
     const char *listed = pg_git_ask(&reader, "ls-tree", "--full-tree", sources->parts.items->tree, "--", path);
     git->failed |= reader.failed;
     return listed && listed[0];
+}
+
+static bool fail_to_compare(struct pg_git *outer, const struct pg_git *git)
+{
+    outer->failed |= git->failed;
+    return !git->failed && pg_fail(git->err, NULL, 0, "`git fsck` may tell more",
+                                   "git cannot set a commit against the working tree (%s)", git->complaint);
+}
+
+bool pg_sources_added_since(struct pg_git *outer, const struct pg_sources *work, const char *commit,
+                            struct pg_paths *paths)
+{
+    struct pg_git git = reader_of(outer, work->parts.items);
+    const char *const words[] = {
+        "diff-tree", "-r", "-z", "-M", "--name-only", "--diff-filter=A", commit, work->parts.items->tree, NULL};
+    struct pg_str names;
+    if (!pg_git_read(&git, words, &names))
+        return fail_to_compare(outer, &git);
+    while (names.len > 0)
+        if (!PG_PUSH(git.arena, paths, pg_str_take_until(&names, '\0').ptr))
+            return pg_fail_memory(git.err);
+    return true;
+}
+
+/* Entries read ":MODE MODE HASH HASH STATUS\0PATH\0", the commit's before the working tree's. */
+bool pg_sources_take(struct pg_git *outer, struct pg_sources *sources, const struct pg_sources *work,
+                     const struct pg_paths *paths, bool replace)
+{
+    struct pg_sources_part *part = sources->parts.items;
+    if (paths->count == 0)
+        return true;
+    part->objects = work->parts.items->objects;
+    struct pg_git git = git_for(outer, part, "/", pg_git_printf(outer, "%s/taken", work->scratch));
+    const char *const diff[] = {
+        "diff-tree", "-r", "-z", replace ? "--diff-filter=AMT" : "--diff-filter=A", part->tree, work->parts.items->tree,
+        NULL};
+    struct pg_strings wanted = {0};
+    struct pg_paths words = {0};
+    struct pg_str entries;
+    for (size_t i = 0; i < paths->count; i++)
+        pg_strings_intern(git.arena, &wanted, pg_str_of(paths->items[i]));
+    if (!pg_git_read(&git, diff, &entries))
+        return fail_to_compare(outer, &git);
+    (void)(PG_PUSH(git.arena, &words, "update-index") && PG_PUSH(git.arena, &words, "--add") &&
+           PG_PUSH(git.arena, &words, "--replace"));
+    while (entries.len > 0) {
+        struct pg_str fields = pg_str_take_until(&entries, '\0'), path = pg_str_take_until(&entries, '\0'), field[4];
+        for (size_t i = 0; i < PG_COUNT(field); i++)
+            field[i] = pg_str_take_word(&fields);
+        if (pg_strings_find(&wanted, path) != PG_NONE && PG_PUSH(git.arena, &words, "--cacheinfo"))
+            (void)PG_PUSH(git.arena, &words,
+                          pg_git_printf(&git, "%.*s,%.*s,%s", (int)field[1].len, field[1].ptr, (int)field[3].len,
+                                        field[3].ptr, path.ptr));
+    }
+    if (!PG_PUSH(git.arena, &words, NULL) || git.arena->failed)
+        return pg_fail_memory(git.err);
+    part->tree = pg_git_ask(&git, "read-tree", part->tree) && pg_git_run(&git, words.items)
+                     ? pg_git_ask(&git, "write-tree")
+                     : NULL;
+    return part->tree || fail_to_compare(outer, &git);
 }
 
 bool pg_sources_same_files(const struct pg_sources *a, const struct pg_sources *b)

@@ -33,6 +33,14 @@ bool pg_sources_of_work(struct pg_git *git, const struct pg_repository *reposito
 /* Whether the project itself has a file or folder at `path`, which leads from its top. */
 bool pg_sources_have(struct pg_git *git, const struct pg_sources *sources, const char *path);
 
+/* The files of `work`, a working tree, that `commit` lacks. A file that was only renamed since is not among them. */
+bool pg_sources_added_since(struct pg_git *git, const struct pg_sources *work, const char *commit,
+                            struct pg_paths *paths);
+
+/* Gives the sources of a commit these files of `work`: all of them, or with `replace` false those that they lack. */
+bool pg_sources_take(struct pg_git *git, struct pg_sources *sources, const struct pg_sources *work,
+                     const struct pg_paths *paths, bool replace);
+
 bool pg_sources_same_files(const struct pg_sources *a, const struct pg_sources *b);
 
 /* Makes `folder` a checkout with a repository of its own, which borrows the user's objects and has the tags, so that

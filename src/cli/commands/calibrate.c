@@ -6,31 +6,14 @@
 
 enum { USUAL_SEED = 1 };
 
-static pg_calibration_renderer *renderer_for(struct pg_destination to)
-{
-    return strcmp(to.format->name, "text") == 0   ? pg_render_calibration_text
-           : strcmp(to.format->name, "json") == 0 ? pg_render_calibration_json
-                                                  : NULL;
-}
-
-static bool plan_reports(struct pg_context *context, struct pg_destinations *destinations)
-{
-    if (!pg_plan_reports(context, PG_SUBJECT_COMPARISON, destinations))
-        return false;
-    for (const struct pg_destination *to = destinations->items; to < destinations->items + destinations->count; to++)
-        if (!renderer_for(*to))
-            return pg_fail(context->err, to->path, 0, "use text or json", "this command has no %s report",
-                           to->format->name);
-    return true;
-}
-
 static bool write_report(struct pg_context *context, struct pg_destination to, const struct pg_calibration *calibration)
 {
     struct pg_report_options style = pg_style_for(context, to);
     struct pg_output out;
     if (!pg_open_output(context, to.path, &out))
         return false;
-    renderer_for(to)(context->arena, calibration, &style, &out);
+    (pg_wants_json(to) ? pg_render_calibration_json : pg_render_calibration_text)(context->arena, calibration, &style,
+                                                                                  &out);
     return pg_output_finish(&out, context->err);
 }
 
@@ -41,7 +24,7 @@ static bool calibrate(struct pg_context *context)
     struct pg_sides sides;
     struct pg_workloads workloads;
     struct pg_calibration calibration;
-    if (!plan_reports(context, &destinations) ||
+    if (!pg_plan_text_or_json(context, &destinations) ||
         !pg_load_sides(context, options->operands.items, options->operands.count, &sides))
         return false;
     const struct pg_side *partners = sides.count > 1 ? &sides.items[1] : NULL;

@@ -2,7 +2,6 @@
 #include "cli/benchmarks.h"
 #include "cli/drift.h"
 #include "cli/judge.h"
-#include "cli/listener.h"
 #include "gate/merge.h"
 #include "git/checkout.h"
 
@@ -18,11 +17,7 @@ static bool find_base(struct pg_context *context, struct pg_git *git, const char
                                        "the branch has no commit yet");
     if (revision) {
         *origin = revision;
-        *commit = pg_git_commit(git, revision);
-        return *commit || (!git->failed &&
-                           pg_fail(context->err, NULL, 0,
-                                   pg_git_is_shallow(git) ? PG_SHALLOW_REMEDY : "check the name, or fetch it first",
-                                   "git knows no commit \"%s\"", revision));
+        return pg_find_commit(git, revision, commit);
     }
     if (!pg_find_merge_base(git, context->policy.baseline.target_branch, &base))
         return false;
@@ -31,30 +26,12 @@ static bool find_base(struct pg_context *context, struct pg_git *git, const char
     return !git->failed;
 }
 
-/* The folder for runs is made first, since reports may go into it. */
-static bool check_outputs(struct pg_context *context)
-{
-    const struct pg_options *o = &context->options;
-    bool ok = !o->out_dir || !o->out_dir[0] || pg_make_folders(context->arena, o->out_dir, context->err);
-    for (size_t i = 0; ok && i < o->outputs.count; i++)
-        ok = pg_output_check(context->arena, o->outputs.items[i], context->err);
-    return ok;
-}
-
 static bool plan(struct pg_context *context, struct pg_record_request *record, struct pg_destinations *destinations)
 {
-    const struct pg_options *o = &context->options;
-    struct pg_plan_wishes wishes = {o->runs, o->min_runs, o->warmup, o->seed, o->budget};
-    if (!pg_make_plan(&wishes, &record->plan, context->err) ||
-        !pg_plan_reports(context, PG_SUBJECT_COMPARISON, destinations))
+    if (!pg_plan_recording(context, record) || !pg_plan_reports(context, PG_SUBJECT_COMPARISON, destinations))
         return false;
-    record->read = &context->read;
-    record->listener = pg_listener_for(context->progress);
-    record->gate = (struct pg_request){.task = PG_TASK_GATE,
-                                       .policy = &context->policy,
-                                       .all_metrics = destinations->all_metrics,
-                                       .alpha_share = 1 / (double)(1 + context->policy.drifts.count)};
-    return pg_parse_work(context, PG_RECORDED_SIDES, &record->gate.work) && pg_find_drift_pins(context);
+    record->gate.all_metrics = destinations->all_metrics;
+    return pg_find_drift_pins(context);
 }
 
 static bool merge(struct pg_context *context, const struct pg_checked *checked, struct pg_result *merged)
@@ -100,7 +77,7 @@ static bool check(struct pg_context *context)
     const char **base = &request.commits[PG_BASE_SIDE], *origin;
     if (!plan(context, &request.record, &destinations) || !pg_repository_open(&git, &repository) ||
         !pg_choose_benchmarks(context, &git, &context->options.operands, &request) ||
-        !find_base(context, &git, base, &origin) || !check_outputs(context))
+        !find_base(context, &git, base, &origin) || !pg_check_outputs(context))
         return false;
 
     struct pg_checked checked;

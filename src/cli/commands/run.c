@@ -1,5 +1,6 @@
 /* `run`: records both sides in turns until the verdict is clear, and then is a gate. */
 #include "base/instant.h"
+#include "cli/benchmarks.h"
 #include "cli/drift.h"
 #include "cli/judge.h"
 #include "record/record.h"
@@ -35,26 +36,12 @@ static bool check_command(const char *option, const char *command, struct pg_err
 static bool prepare(struct pg_context *context, struct pg_record_request *request, struct pg_destinations *destinations)
 {
     const struct pg_options *o = &context->options;
-    struct pg_plan_wishes wishes = {o->runs, o->min_runs, o->warmup, o->seed, o->budget};
     if (!check_command("--base", o->base, context->err) || !check_command("--head", o->head, context->err) ||
-        !pg_make_plan(&wishes, &request->plan, context->err) ||
-        !pg_plan_reports(context, PG_SUBJECT_COMPARISON, destinations))
+        !pg_plan_recording(context, request) || !pg_plan_reports(context, PG_SUBJECT_COMPARISON, destinations))
         return false;
-    request->gate = (struct pg_request){.task = PG_TASK_GATE,
-                                        .policy = &context->policy,
-                                        .all_metrics = destinations->all_metrics,
-                                        .alpha_share = 1 / (double)(1 + context->policy.drifts.count)};
-    return pg_parse_work(context, PG_RECORDED_SIDES, &request->gate.work) && pg_find_drift_pins(context);
-}
-
-/* Once the run folder is there, since reports may go into it. */
-static bool check_outputs(struct pg_context *context)
-{
-    const struct pg_texts *outputs = &context->options.outputs;
-    for (size_t i = 0; i < outputs->count; i++)
-        if (!pg_output_check(context->arena, outputs->items[i], context->err))
-            return false;
-    return true;
+    request->listener = (struct pg_record_listener){tell, tell, show_stage, context->progress};
+    request->gate.all_metrics = destinations->all_metrics;
+    return pg_find_drift_pins(context);
 }
 
 static bool run(struct pg_context *context)
@@ -65,15 +52,11 @@ static bool run(struct pg_context *context)
     struct pg_benchmark benchmark = {.commands = {context->options.base, context->options.head},
                                      .profiler = PG_PROFILER_COMMAND,
                                      .together = context->options.together};
-    struct pg_record_request request = {.benchmarks = &benchmark,
-                                        .benchmark_count = 1,
-                                        .folder = &folder,
-                                        .read = &context->read,
-                                        .listener = {tell, tell, show_stage, context->progress}};
+    struct pg_record_request request = {.benchmarks = &benchmark, .benchmark_count = 1, .folder = &folder};
     if (!prepare(context, &request, &destinations) ||
         !pg_run_folder_make(context->arena, context->options.out_dir, &folder, context->err))
         return false;
-    if (!check_outputs(context) || !pg_record(context->arena, &request, &recording, context->err)) {
+    if (!pg_check_outputs(context) || !pg_record(context->arena, &request, &recording, context->err)) {
         pg_run_folder_give_up(&folder);
         if (recording.signal != 0)
             raise(recording.signal); /* a calling script stops too only if this program dies of the signal */

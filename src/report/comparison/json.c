@@ -1,6 +1,6 @@
 /* The JSON report. docs/reports.md describes every field; scripts rely on them, so only ever add. */
 #include "lines/lines.h"
-#include "report/common/json_writer.h"
+#include "report/comparison/findings.h"
 #include "report/layout/paths.h"
 #include "report/report.h"
 #include "report/wording/terms.h"
@@ -241,6 +241,12 @@ static void put_findings(const struct report *r, const char *key, const struct p
     for (size_t i = 0; i < findings->count; i++)
         put_finding(r->json, &findings->items[i], pg_result_of(r->result, &findings->items[i]));
     pg_json_end_array(r->json);
+}
+
+void pg_put_findings_json(struct pg_json *json, const struct pg_result *result)
+{
+    for (size_t i = 0; i < result->findings.count; i++)
+        put_finding(json, &result->findings.items[i], pg_result_of(result, &result->findings.items[i]));
 }
 
 static void put_refactorings(const struct report *r, const struct pg_comparison *comparison)

@@ -1,6 +1,6 @@
 /* The report for a terminal or a CI log. */
 #include "report/common/escape.h"
-#include "report/layout/terminal.h"
+#include "report/comparison/findings.h"
 #include "report/report.h"
 
 enum {
@@ -160,14 +160,25 @@ static void put_next_step(struct report *r)
         pg_printf(r->t.out, "%*s%.*s\n", line.len > 0 ? INDENT : 0, "", (int)line.len, line.ptr);
 }
 
+static size_t name_columns(size_t width)
+{
+    return width - 18 < MOST_NAME_COLUMNS ? width - 18 : MOST_NAME_COLUMNS;
+}
+
+void pg_put_findings_text(struct pg_terminal *t, const struct pg_result *result)
+{
+    struct report r = {.t = *t, .w = {t->arena, result, name_columns(t->width), NULL}};
+    put_findings(&r);
+    *t = r.t;
+}
+
 void pg_render_text(struct pg_arena *scratch, const struct pg_result *result, const struct pg_report_options *options,
                     struct pg_output *out)
 {
     size_t width = options->width == 0 ? USUAL_WIDTH : options->width < LEAST_WIDTH ? LEAST_WIDTH : options->width;
-    size_t name_columns = width - 18 < MOST_NAME_COLUMNS ? width - 18 : MOST_NAME_COLUMNS;
     struct report r = {
         .t = {.arena = scratch, .out = out, .width = width, .colour = options->colour},
-        .w = {scratch, result, name_columns, options->source_root},
+        .w = {scratch, result, name_columns(width), options->source_root},
         .top = options->top,
     };
     put_headline(&r);

@@ -1,0 +1,2 @@
+profgate_library(pg_bisect)
+target_link_libraries(pg_bisect PUBLIC pg_check)
