@@ -4,6 +4,7 @@
 #include "bisect/search.h"
 #include "check/loan.h"
 #include "gate/merge.h"
+#include "lines/lines.h"
 
 #include <math.h>
 
@@ -72,7 +73,7 @@ static bool merge_results(struct pg_bisector *b, const struct pg_checked *checke
 
 static const char *name_of(const struct pg_finding *finding)
 {
-    return finding->function ? finding->function->name : "the total";
+    return finding->function ? pg_blamed_name(finding) : "the total";
 }
 
 static const char *why_no_regression(struct pg_git *git, const struct pg_result *ends)

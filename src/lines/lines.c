@@ -42,6 +42,19 @@ static void list_grown(struct pg_arena *arena, const struct pg_finding *finding,
     }
 }
 
+/* The verdict is on the compiled function, since a compiler shifts samples among the parts that it inlined. */
+static bool holds_growth(struct pg_edit edit, const struct pg_finding *finding, const struct pg_function_costs *costs)
+{
+    struct pg_extent extent = pg_extent_around(edit.file, edit.line, PG_STR(""));
+    double growth = 0;
+    for (const struct pg_line_cost *cost = costs->lines.items; cost && cost < costs->lines.items + costs->lines.count;
+         cost++)
+        if (!cost->repeats && cost->file == edit.file && cost->line >= extent.first && cost->line <= extent.last)
+            growth += cost->growth;
+    bool around_blamed = costs->file == edit.file && costs->line >= extent.first && costs->line <= extent.last;
+    return !around_blamed && 2 * growth > finding->amount.delta;
+}
+
 static void place_function(struct pg_arena *arena, const struct pg_function_costs *costs, struct pg_function *function)
 {
     if (function->file || !costs->file)
@@ -63,6 +76,7 @@ static bool locate(struct pg_arena *arena, struct pg_line_search *search, const 
     lines->compared = search->base.folder && search->head.folder;
     if (edit.file)
         lines->changed = describe_edit(arena, edit, finding->function->name, functions[holder].name);
+    lines->inlined = lines->changed.within && costs.file && holds_growth(edit, finding, &costs);
     list_grown(arena, finding, &costs, lines);
     place_function(arena, &costs, &functions[finding->function_id]);
     finding->function = &functions[finding->function_id];

@@ -29,9 +29,19 @@ enum { PG_MOST_GROWN_LINES = 5 };
 struct pg_lines {
     bool compared; /* the sources of both sides were at hand, so that a changed line could be looked for */
     struct pg_changed_line changed;
+    bool inlined; /* the function that the changed line lies in was inlined into the blamed one, and most growth with it
+                   */
     struct pg_grown_line grown[PG_MOST_GROWN_LINES]; /* the one that grew most comes first */
     size_t grown_count;
 };
+
+/* The name to report: the profile's function or, more exactly, one that was inlined into it. NULL for the total. */
+static inline const char *pg_blamed_name(const struct pg_finding *finding)
+{
+    if (finding->lines && finding->lines->inlined)
+        return finding->lines->changed.within;
+    return finding->function ? finding->function->name : NULL;
+}
 
 /* Nothing outside the two folders is read as source. */
 struct pg_source_folders {

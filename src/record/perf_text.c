@@ -1,6 +1,7 @@
 #include "record/perf_text.h"
 
 #include "base/process.h"
+#include "record/perf_maps.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -33,7 +34,8 @@ bool pg_replace_with_text(struct pg_arena *arena, const char *path, struct pg_er
     const char *text = pg_arena_printf(arena, "%s.gz", path);
     struct pg_process perf;
     struct pg_process_result result;
-    bool ok = (text || pg_fail_memory(err)) && pg_process_start(&perf, argv, -1, err);
+    bool ok = (text || pg_fail_memory(err)) && pg_separate_inherited_maps(path, err) &&
+              pg_process_start(&perf, argv, -1, err);
     if (ok) {
         bool written = compress_into(text, perf.output, err);
         ok = pg_process_wait(arena, &perf, &result, err) && written &&

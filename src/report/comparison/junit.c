@@ -1,4 +1,5 @@
 /* JUnit XML. Test names hold no figures, so that a service can follow a test from one build to the next. */
+#include "lines/lines.h"
 #include "report/common/escape.h"
 #include "report/report.h"
 #include "report/wording/wording.h"
@@ -44,7 +45,7 @@ static const char *test_name(const struct pg_wording *w, const struct pg_result 
 static void add_finding(struct suite *s, const struct pg_finding *f, enum outcome outcome)
 {
     const struct pg_wording *w = &s->w;
-    const char *subject = f->function ? pg_say_name(w, f->function->name) : "the total";
+    const char *subject = f->function ? pg_say_name(w, pg_blamed_name(f)) : "the total";
     if (f->pin)
         subject = pg_phrase(w->arena, "%s since %s", subject, pg_say_name(w, f->pin));
     add_test(s, (struct test){test_name(w, f->benchmark, f->metric, f->side, subject),

@@ -1,4 +1,5 @@
 /* What wording.h says about one finding. */
+#include "lines/lines.h"
 #include "report/common/escape.h"
 #include "report/common/units.h"
 #include "report/wording/wording.h"
@@ -48,7 +49,7 @@ static const char *say_basis(const struct pg_wording *w, const struct pg_finding
 
 static const char *say_subject(const struct pg_wording *w, const struct pg_finding *f)
 {
-    return f->function ? pg_say_name(w, f->function->name) : "the total";
+    return f->function ? pg_say_name(w, pg_blamed_name(f)) : "the total";
 }
 
 /* What tells this finding from one on the same function in another comparison. */

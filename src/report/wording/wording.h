@@ -61,7 +61,7 @@ struct pg_details {
     struct pg_detail {
         const char *label, *phrase;
         const char *code; /* NULL, or a line of source to follow; not a phrase */
-    } items[14];
+    } items[15];
     size_t count;
 };
 struct pg_details pg_say_details(const struct pg_wording *w, const struct pg_finding *finding);
