@@ -57,7 +57,9 @@ class Search(BisectCase):
     def test_two_steps_that_are_each_within_the_limit(self):
         (first, *_), (second, _) = self.extend(3, "parse 1040\nsort 9000\n"), self.extend(2, "parse 1100\nsort 9000\n")
         report = self.bisect("--set", "frames.max_increase=8%")
-        self.assertEqual([(step["commit"], round(step["part"], 2)) for step in report["steps"]], [(second, 0.6), (first, 0.4)])
+        self.assertEqual(
+            [(step["commit"], round(step["part"], 2)) for step in report["steps"]], [(second, 0.6), (first, 0.4)]
+        )
 
     def test_two_functions_in_two_commits(self):
         (first, _), (second,) = self.extend(2, "parse 1500\nsort 9000\n"), self.extend(1, "parse 1500\nsort 12000\n")
@@ -70,7 +72,7 @@ class Search(BisectCase):
         self.extend(1, fluke="")
         self.extend(1, fluke=None)
         (guilty,) = self.extend(1, "parse 1500\nsort 9000\n")
-        fluke = 'if [ -e fluke ] && mkdir $LOG.d; then echo parse 500 >>costs; fi; '
+        fluke = "if [ -e fluke ] && mkdir $LOG.d; then echo parse 500 >>costs; fi; "
         report = self.bisect(command=fluke + COMMAND + "; git checkout -q costs")
         self.assertEqual([step["commit"] for step in report["steps"]], [guilty])
         self.assertGreater([tested["verdict"] for tested in report["tested"]].count("fail"), 1)
@@ -106,7 +108,7 @@ class Search(BisectCase):
     def test_it_goes_on_after_an_interruption(self):
         (guilty,) = self.extend(1, "parse 1500\nsort 9000\n", stop="")
         (middle, *_) = self.extend(3, stop=None)
-        command = f'git rev-parse HEAD >>$LOG; {COMMAND}'
+        command = f"git rev-parse HEAD >>$LOG; {COMMAND}"
         build = 'if [ -e stop ] && mkdir "$LOG.d"; then kill -INT $(pgrep -of "bisect $GOOD"); sleep 5; fi'
         self.env["GOOD"] = self.good
         self.profgate("bisect", self.good, "--build", build, *benchmark(command), status=-signal.SIGINT)

@@ -72,7 +72,19 @@ class Help(HelpCase):
         self.assertEqual(self.profgate("--version").stdout, f"profgate {version}\n")
 
     def test_every_command_is_listed(self):
-        expected = ["check", "show", "diff", "gate", "run", "calibrate", "baseline", "history", "convert", "init"]
+        expected = [
+            "check",
+            "bisect",
+            "show",
+            "diff",
+            "gate",
+            "run",
+            "calibrate",
+            "baseline",
+            "history",
+            "convert",
+            "init",
+        ]
         self.assertEqual(self.commands(), expected)
 
     def test_every_way_to_ask_gives_the_same_help(self):
