@@ -92,7 +92,7 @@ static bool take_results(const struct pg_checker *c, const struct pg_record_requ
     for (size_t i = 0; i < record->benchmark_count; i++) {
         struct pg_result *result = &recording->benchmarks[i].result;
         const char *const *trees = record->benchmarks[i].trees;
-        struct pg_source_folders sources = {trees[PG_BASE_SIDE], trees[PG_HEAD_SIDE], .save = true};
+        struct pg_source_folders sources = {trees[PG_BASE_SIDE], trees[PG_HEAD_SIDE], c->request->prefix, .save = true};
         result->name = record->benchmarks[i].name;
         if (!pg_find_lines(c->git->arena, &sources, result, c->git->err) ||
             !pg_relocate(c->git->arena, trees, result, c->git->err))

@@ -133,8 +133,10 @@ static bool find_checkout(char root[PATH_MAX])
 
 bool pg_find_lines_here(struct pg_context *context, bool save, struct pg_result *result)
 {
-    char root[PATH_MAX];
+    char root[PATH_MAX], here[PATH_MAX];
     struct pg_source_folders folders = {.head = find_checkout(root) ? root : NULL, .save = save};
+    if (folders.head && getcwd(here, sizeof here) && strlen(here) > strlen(root))
+        folders.start = pg_arena_printf(context->arena, "%s/", here + strlen(root) + 1);
     return pg_find_lines(context->arena, &folders, result, context->err);
 }
 

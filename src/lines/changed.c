@@ -32,7 +32,7 @@ static bool can_use(const struct pg_source_file *user, const struct pg_source_fi
 /* The indentation of the first line of code that the hunk removed, or PG_NOT_FOUND. */
 static size_t removed_indent(struct pg_line_search *s, const struct pg_changed_file *change, struct pg_hunk hunk)
 {
-    const struct pg_source_file *base = change->base ? pg_source_named(&s->base, change->base) : NULL;
+    const struct pg_source_file *base = change->base ? pg_source_at(&s->base, change->base) : NULL;
     for (uint32_t line = hunk.base; base && line < hunk.base + hunk.base_count; line++)
         if (pg_is_code(base, line))
             return pg_indent_of(pg_source_line(base, line));
@@ -44,7 +44,7 @@ bool pg_list_named_edits(struct pg_line_search *search, struct pg_named_edits *e
     enum { MOST_LINES = 20000 }; /* past that, what changed was generated or brought in whole */
     for (size_t i = 0; i < search->changes.count; i++) {
         const struct pg_changed_file *change = &search->changes.items[i];
-        const struct pg_source_file *file = change->head ? pg_source_named(&search->head, change->head) : NULL;
+        const struct pg_source_file *file = change->head ? pg_source_at(&search->head, change->head) : NULL;
         size_t lines = 0;
         for (size_t h = 0; file && h < change->hunks.count; h++) {
             struct pg_hunk hunk = change->hunks.items[h];
@@ -91,8 +91,8 @@ static bool find_parts(struct pg_line_search *s, const struct pg_finding *findin
     if (costs.file && costs.line > 0)
         return add_part(s->arena, parts, costs.file, costs.line, name);
     for (size_t i = 0; i < (costs.file ? 1 : s->changes.count); i++) {
-        const char *path = costs.file ? costs.file->path : s->changes.items[i].head;
-        const struct pg_source_file *file = path ? pg_source_named(&s->head, path) : NULL;
+        const char *path = costs.file ? NULL : s->changes.items[i].head;
+        const struct pg_source_file *file = path ? pg_source_at(&s->head, path) : costs.file;
         struct pg_extent extent = file ? pg_extent_named(file, name) : (struct pg_extent){0};
         if (extent.file && !PG_PUSH(s->arena, parts, (struct part){extent, extent.last}))
             return false;

@@ -74,6 +74,7 @@ static bool locate(struct pg_arena *arena, struct pg_line_search *search, const 
         (search->changes.count > 0 && !pg_nearest_edit(search, named, finding, &edit, &holder)))
         return false;
     lines->compared = search->base.folder && search->head.folder;
+    lines->file = costs.file ? pg_arena_strdup(arena, costs.file->path) : NULL;
     if (edit.file)
         lines->changed = describe_edit(arena, edit, finding->function->name, functions[holder].name);
     lines->inlined = lines->changed.within && costs.file && holds_growth(edit, finding, &costs);
@@ -97,6 +98,7 @@ static bool begin(struct pg_line_search *s, const struct pg_source_folders *fold
     if (!pg_sources_init(&s->base, s->arena, folders->base, &s->changes, true, err) ||
         !pg_sources_init(&s->head, s->arena, folders->head, &s->changes, false, err))
         return false;
+    s->base.start = s->head.start = folders->start;
     return !folders->base || !folders->head ||
            (pg_changes_between(s->arena, s->base.folder, s->head.folder, &s->changes, err) &&
             (pg_list_named_edits(s, named) || pg_fail_memory(err)));

@@ -27,7 +27,8 @@ struct pg_changed_line {
 enum { PG_MOST_GROWN_LINES = 5 };
 
 struct pg_lines {
-    bool compared; /* the sources of both sides were at hand, so that a changed line could be looked for */
+    bool compared;    /* the sources of both sides were at hand, so that a changed line could be looked for */
+    const char *file; /* the function's own, as a line's is; may be NULL */
     struct pg_changed_line changed;
     bool inlined; /* the function that the changed line lies in was inlined into the blamed one, and most growth with it
                    */
@@ -45,9 +46,10 @@ static inline const char *pg_blamed_name(const struct pg_finding *finding)
 
 /* Nothing outside the two folders is read as source. */
 struct pg_source_folders {
-    const char *base; /* NULL if the base's sources are not at hand */
-    const char *head; /* likewise */
-    bool save;        /* keep the lines of addresses beside the runs, for when the binaries are gone */
+    const char *base;  /* NULL if the base's sources are not at hand */
+    const char *head;  /* likewise */
+    const char *start; /* where in them the program ran: NULL, "" or ending with a slash */
+    bool save;         /* keep the lines of addresses beside the runs, for when the binaries are gone */
 };
 
 /* Gives `lines` to each finding and doubtful change that blames a function, and to that function its file, if only the

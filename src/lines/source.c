@@ -67,7 +67,8 @@ static const char *changed_ending_in(const struct pg_sources *s, const char *nam
     return found;
 }
 
-/* A relative name may start in a subfolder, as Python's do, or before the folder, as with Go's -trimpath. */
+/* A relative name may start where the program ran, as Python's do, in another subfolder, or before the folder, as with
+ * Go's -trimpath. */
 static const char *find_path(const struct pg_sources *s, const char *name, char real[PATH_MAX])
 {
     struct pg_str rest = pg_str_of(name);
@@ -76,6 +77,9 @@ static const char *find_path(const struct pg_sources *s, const char *name, char 
         return inside(s, rest.ptr, real);
     if (pg_str_starts(rest, "/") || pg_str_starts(rest, "~"))
         return NULL;
+    const char *near = s->start ? pg_arena_printf(s->arena, "%s%s", s->start, rest.ptr) : NULL;
+    if (near && (near = inside(s, near, real)) != NULL)
+        return near;
     while (pg_str_cut_prefix(&rest, "./") || pg_str_cut_prefix(&rest, "../"))
         continue;
     const char *path = inside(s, rest.ptr, real), *changed = path ? NULL : changed_ending_in(s, rest.ptr);
@@ -123,7 +127,7 @@ const struct pg_source_file *pg_source_named(struct pg_sources *sources, const c
     if (file)
         return file;
     const char *path = sources->folder ? find_path(sources, name, real) : NULL;
-    if (!path || !(file = known_file(sources, path))) {
+    if (!path || !(file = known_file(sources, real))) {
         file = PG_NEW(sources->arena, struct pg_source_file, 1);
         if (!file || !(file->path = pg_arena_strdup(sources->arena, path ? path : name)))
             return NULL;
@@ -135,5 +139,11 @@ const struct pg_source_file *pg_source_named(struct pg_sources *sources, const c
         if (path)
             read_lines(sources->arena, real, file);
     }
-    return add_name(sources, file->path, file) && add_name(sources, name, file) ? file : NULL;
+    return (!path || add_name(sources, real, file)) && add_name(sources, name, file) ? file : NULL;
+}
+
+const struct pg_source_file *pg_source_at(struct pg_sources *sources, const char *path)
+{
+    const char *whole = pg_arena_printf(sources->arena, "%s%s", sources->folder ? sources->spelt[1] : "", path);
+    return whole ? pg_source_named(sources, whole) : NULL;
 }

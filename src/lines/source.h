@@ -19,6 +19,7 @@ struct pg_sources {
     const char *folder; /* absolute, with no links in it; NULL if there is none */
     const struct pg_changes *changes;
     bool is_base;
+    const char *start; /* as in pg_source_folders; set it before the first file is asked for */
 
     /* Private. */
     const char *spelt[2]; /* the folder as a profile may have it: as it was given, and without links */
@@ -32,6 +33,9 @@ bool pg_sources_init(struct pg_sources *sources, struct pg_arena *arena, const c
 
 /* The file that a profile calls `name`. All names of one file give the same. NULL when memory runs out. */
 const struct pg_source_file *pg_source_named(struct pg_sources *sources, const char *name);
+
+/* Likewise, by its path from the folder. */
+const struct pg_source_file *pg_source_at(struct pg_sources *sources, const char *path);
 
 /* Counted from 1. Empty if there is no such line. */
 static inline struct pg_str pg_source_line(const struct pg_source_file *file, uint32_t line)

@@ -59,5 +59,7 @@ struct pg_place pg_place_of(const struct pg_wording *w, const struct pg_finding 
     if (lines && lines->grown_count > 0)
         return (struct pg_place){file_of(w, &lines->grown[0].line), lines->grown[0].line.number};
     const char *file = finding ? pg_source_file(w, finding->function) : NULL;
+    if (file && lines && lines->file)
+        file = file_of(w, &(struct pg_line){.file = lines->file});
     return (struct pg_place){file, file ? finding->function->line : 0};
 }
