@@ -4,13 +4,13 @@ description: Fail a pull request that makes the program slower, and say where.
 
 inputs:
   record:
-    description: A shell command that writes one profile to {out}.
+    description: In place of the policy's [benchmark] sections, a shell command that writes one profile to {out}.
     default: ""
   build:
-    description: A shell command that builds one side, run once in each side's folder.
+    description: With record, a shell command that builds one side.
     default: ""
   mode:
-    description: turns records base and head in this job; store compares with the records on the data branch.
+    description: turns runs profgate check on base and head; store compares with the records on the data branch.
     default: "turns"
   runs:
     description: Runs a side. With turns, the most that are made; with store, 5 unless given.
@@ -38,7 +38,7 @@ inputs:
     default: "profgate-data"
   first-run:
     description: pass or fail, for a change that has nothing to be compared with yet.
-    default: "pass"
+    default: "fail"
   comment:
     description: true keeps one comment up to date; false writes none.
     default: "true"

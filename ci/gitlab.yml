@@ -7,16 +7,16 @@ spec:
       description: The branch, tag or commit to take from it.
       default: "HEAD"
     stage:
-      description: The stage of the job.
-      default: "test"
+      description: The stage of the job. Name another only if the project's own tests run in merge request pipelines.
+      default: ".post"
     record:
-      description: A shell command that writes one profile to {out}.
+      description: In place of the policy's [benchmark] sections, a shell command that writes one profile to {out}.
       default: ""
     build:
-      description: A shell command that builds one side, run once in each side's folder.
+      description: With record, a shell command that builds one side.
       default: ""
     mode:
-      description: turns records base and head in this job; store compares with the records on the data branch.
+      description: turns runs profgate check on base and head; store compares with the records on the data branch.
       default: "turns"
       options: ["turns", "store"]
     runs:
@@ -46,7 +46,7 @@ spec:
       default: "profgate-data"
     first-run:
       description: pass or fail, for a change that has nothing to be compared with yet.
-      default: "pass"
+      default: "fail"
       options: ["pass", "fail"]
     comment:
       description: true keeps one comment up to date; false writes none.
@@ -57,11 +57,12 @@ spec:
       default: ""
 ---
 "profgate-$[[ inputs.suite ]]":
+  # GitLab makes no pipeline of .post jobs alone, so this job only joins those that the project has anyway. A merge
+  # request pipeline with nothing else in it would count for "Pipelines must succeed" in place of the project's tests.
   stage: $[[ inputs.stage ]]
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
-    - if: $PROFGATE_MODE == "store" && $PROFGATE_MAIN_BRANCH == "" && $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
-    - if: $PROFGATE_MODE == "store" && $PROFGATE_MAIN_BRANCH != "" && $CI_COMMIT_BRANCH == $PROFGATE_MAIN_BRANCH
+    - if: $CI_COMMIT_BRANCH
   # GitLab would otherwise expand each $NAME in a command before the side's shell has seen it.
   variables:
     PROFGATE_SOURCE: {value: "$[[ inputs.source ]]", expand: false}

@@ -1,4 +1,5 @@
-# .gitlab-ci.yml: two suites, one for each way of working. For the notes, set the masked variable PROFGATE_TOKEN.
+# .gitlab-ci.yml: the [benchmark] sections of profgate.ini, and a second suite that is compared with the store.
+# For the notes, set the masked variable PROFGATE_TOKEN.
 default:
   image: python:3.13-bookworm
 
@@ -7,7 +8,6 @@ include:
     inputs:
       source: https://HOST/OWNER/profgate.git
       suite: time
-      record: python3 -m cProfile -o {out} bench.py
   - remote: https://HOST/OWNER/profgate/-/raw/main/ci/gitlab.yml
     inputs:
       source: https://HOST/OWNER/profgate.git
@@ -16,6 +16,10 @@ include:
       record: python3 -m cProfile -o {out} bench.py
       runs: "1"
       args: --metric calls
+
+# profgate joins the pipelines that your own jobs start.
+tests:
+  script: python3 -m unittest
 
 # Any key of a job can be set under its name.
 profgate-time:

@@ -1,4 +1,4 @@
-"""Finds the commit to compare with, and fetches its files or its history, however shallow the checkout is."""
+"""Finds the commit to compare with, and fetches its history, however shallow the checkout is."""
 
 from pathlib import Path
 
@@ -35,16 +35,6 @@ def find_base(job: Job, checkout: Checkout, work: Path) -> str:
     if as_told and job.base:
         return job.base
     return merge_base(job, checkout, work / "merge-base")
-
-
-def check_out_base(job: Job, checkout: Checkout, commit: str, work: Path) -> Path:
-    """Gives the base what the checkout has, so that one command builds both: its name, history, tags and submodules."""
-    clone = checkout.scratch(work / "base" / checkout.top.name, job.remote)
-    clone.fetch("--depth=1" if checkout.shallow else "--tags", commit)
-    clone.git("checkout", "--quiet", "--detach", commit)
-    if checkout.has_submodules:
-        clone.git("submodule", "update", "--quiet", "--init", "--recursive")
-    return clone.folder
 
 
 def fetch_history(job: Job, checkout: Checkout, commit: str, work: Path) -> Path:

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 from api import Api, ApiError
 from job import Job
-from settings import first_pause, required
+from log import say
+from settings import first_pause, required, variable
 
 ATTEMPTS = 4
-LONGEST_WAIT = 60
+LONGEST_WAIT = 600  # seconds in all; a runner is paid for while it waits
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,8 @@ def github_thread(api: Api, request: str) -> Thread:
 
 def gitlab_thread(api: Api, request: str) -> Thread:
     root = required("CI_API_V4_URL")
-    notes = f"{root}/projects/{required('CI_MERGE_REQUEST_PROJECT_ID')}/merge_requests/{request}/notes"
+    project = variable("CI_MERGE_REQUEST_PROJECT_ID") or required("CI_PROJECT_ID")
+    notes = f"{root}/projects/{project}/merge_requests/{request}/notes"
     return Thread(notes, notes, "PUT", "author", "username", lambda: str(api.call("GET", f"{root}/user")["username"]))
 
 
@@ -64,12 +66,14 @@ def keep_comment(job: Job, suite: str, text: str) -> None:
     """A retry starts with the list again, because a POST that seemed to fail may have made the comment."""
     api = Api(job.token)
     thread = (github_thread if job.on_github else gitlab_thread)(api, job.request)
+    deadline = time.monotonic() + LONGEST_WAIT
     for attempt in range(1, ATTEMPTS + 1):
         try:
             return write_once(api, thread, f"<!-- profgate suite={suite} -->", text)
         except (LookupError, TypeError, AttributeError, ValueError):
             raise ApiError("the API's answer is not of the documented form") from None
         except ApiError as error:
-            if not error.passing or attempt == ATTEMPTS or error.wait > LONGEST_WAIT:
+            if not error.passing or attempt == ATTEMPTS or time.monotonic() + error.wait > deadline:
                 raise
+            say(f"{error}; trying again")
             time.sleep(max(error.wait, first_pause() * 2 ** (attempt - 1)))

@@ -14,6 +14,10 @@ MOST_RACES = 30  # someone wins each race, so this many jobs can finish at once
 MOST_REFUSALS = 3
 
 
+class PushRefused(Failure):
+    pass
+
+
 class DataBranch:
     def __init__(self, clone: Repository, name: str) -> None:
         self.clone = clone
@@ -49,7 +53,9 @@ class DataBranch:
                 return ""
             if (moved := self.remote_tip()) not in (tip, ""):
                 return moved
-        raise Failure(f"cannot push to the branch {self.name}; give the job write access to it. {done.stderr.strip()}")
+        raise PushRefused(
+            f"cannot push to the branch {self.name}; give the job write access to it. {done.stderr.strip()}"
+        )
 
     def update(self, change: Callable[[], None], message: str) -> None:
         """Makes the change on the newest tip, and again after each lost race. Never forces a push."""

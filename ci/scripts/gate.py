@@ -3,12 +3,13 @@
 docs/ci.md describes the inputs, which come from the environment.
 """
 
+import os
 import shutil
 import sys
 import tempfile
 from pathlib import Path
 
-from git import read_checkout
+from git import TRUST, as_variables, read_checkout
 from job import on_github, read_job, reports_folder
 from log import annotate, explain, set_output
 from pipeline import Gate, Outcome, find_program
@@ -24,6 +25,7 @@ def run_gate(reports: Reports) -> Outcome:
     if variable("GITHUB_EVENT_NAME") == "pull_request_target":
         raise Failure("on pull_request_target a fork's code would run with write access; use pull_request")
     checkout, program = read_checkout(settings.folder), find_program(settings.program)
+    os.environ.update(as_variables([TRUST]))  # for profgate's own git
     parent = variable("RUNNER_TEMP") or None
     with tempfile.TemporaryDirectory(prefix="profgate-", dir=parent, ignore_cleanup_errors=True) as work:
         return Gate(settings, job, checkout, program, reports, Path(work)).run()

@@ -1,4 +1,4 @@
-"""Runs git. The user's checkout is only ever read: whatever is fetched goes into a repository of our own."""
+"""Runs git, with the job's token."""
 
 import base64
 import os
@@ -9,8 +9,9 @@ from pathlib import Path
 from job import Remote
 from settings import Failure, variable
 
+TRUST = ("safe.directory", "*")  # in a container job, the checkout belongs to another user
 CONFIG = [
-    ("safe.directory", "*"),  # in a container job, the checkout belongs to another user
+    TRUST,
     ("core.hooksPath", os.devnull),
     ("gc.auto", "0"),
     ("maintenance.auto", "false"),
@@ -35,14 +36,17 @@ def credentials(remote: Remote | None) -> list[tuple[str, str]]:
     return [(key, ""), (key, f"Authorization: Basic {secret}")]
 
 
-def environment(remote: Remote | None) -> dict[str, str]:
+def as_variables(settings: list[tuple[str, str]]) -> dict[str, str]:
     """Settings go through variables, which keeps the token out of arguments and files."""
-    added = COMMITTER | {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0"}
-    count = int(variable("GIT_CONFIG_COUNT") or 0)
-    for key, value in CONFIG + credentials(remote):
-        added |= {f"GIT_CONFIG_KEY_{count}": key, f"GIT_CONFIG_VALUE_{count}": value}
-        count += 1
-    return os.environ | added | {"GIT_CONFIG_COUNT": str(count)}
+    added, first = {}, int(variable("GIT_CONFIG_COUNT") or 0)
+    for number, (key, value) in enumerate(settings, first):
+        added |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+    return added | {"GIT_CONFIG_COUNT": str(first + len(settings))}
+
+
+def environment(remote: Remote | None) -> dict[str, str]:
+    quiet = {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0"}
+    return os.environ | COMMITTER | quiet | as_variables(CONFIG + credentials(remote))
 
 
 @dataclass(frozen=True)
@@ -87,9 +91,7 @@ class Checkout:
     head: str
     parents: list[str]
     time: str
-    shallow: bool
     hash_name: str
-    has_submodules: bool
 
     def scratch(self, folder: Path, remote: Remote) -> Repository:
         """An empty repository with the same kind of hash, and `remote` as its origin."""
@@ -102,10 +104,10 @@ class Checkout:
 
 def read_checkout(folder: Path) -> Checkout:
     clone = Repository(folder)
-    done = clone.attempt("rev-parse", "--show-toplevel", "--is-shallow-repository", "--show-object-format", "HEAD")
+    done = clone.attempt("rev-parse", "--show-toplevel", "--show-object-format", "HEAD")
     if done.returncode != 0:
         raise Failure(f"check the repository out before this step ({done.stderr.strip()})")
-    top, shallow, hash_name, head = done.stdout.splitlines()
+    top, hash_name, head = done.stdout.splitlines()
     # The object itself names the parents that a shallow clone hides.
     header = clone.git("cat-file", "commit", head).split("\n\n")[0].split("\n")
     return Checkout(
@@ -113,7 +115,5 @@ def read_checkout(folder: Path) -> Checkout:
         head=head,
         parents=[line.removeprefix("parent ") for line in header if line.startswith("parent ")],
         time=clone.git("show", "--no-patch", "--no-show-signature", "--format=%cI", head),
-        shallow=shallow == "true",
         hash_name=hash_name,
-        has_submodules=clone.attempt("config", "--local", "--get-regexp", r"^submodule\..*\.url$").returncode == 0,
     )

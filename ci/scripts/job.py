@@ -70,19 +70,25 @@ def github_job(token: str) -> Job:
     )
 
 
+def open_request() -> str:
+    """In a branch's pipeline, the first of its merge requests in this project. They are listed as `group/app!7`."""
+    listed = (entry.rpartition("!") for entry in variable("CI_OPEN_MERGE_REQUESTS").split(","))
+    return next((number for path, _, number in listed if path == variable("CI_PROJECT_PATH")), "")
+
+
 def gitlab_job(token: str) -> Job:
     # A fork's pipeline runs in the fork, but the target branch and the store are in the request's project.
     project = variable("CI_MERGE_REQUEST_PROJECT_URL") or required("CI_PROJECT_URL")
     git_token = take_secret("PROFGATE_PUSH_TOKEN") or variable("CI_JOB_TOKEN")
-    main_branch = given("main-branch", variable("CI_DEFAULT_BRANCH"))
+    branch, main_branch = variable("CI_COMMIT_BRANCH"), given("main-branch", variable("CI_DEFAULT_BRANCH"))
     return Job(
         on_github=False,
         remote=Remote(f"{project}.git", "gitlab-ci-token", git_token),
         token=token,
         commit=required("CI_COMMIT_SHA"),
-        branch=variable("CI_COMMIT_BRANCH"),
+        branch=branch,
         main_branch=main_branch,
-        request=variable("CI_MERGE_REQUEST_IID"),
+        request=variable("CI_MERGE_REQUEST_IID") or (open_request() if branch != main_branch else ""),
         target=variable("CI_MERGE_REQUEST_TARGET_BRANCH_NAME") or main_branch,
         trial_merge=False,
         # The first is set only where the pipeline runs on the merged result.

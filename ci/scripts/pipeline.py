@@ -1,28 +1,26 @@
-"""Builds, records and judges, in turns or against the store."""
+"""Chooses what a job does: `profgate check`, a gate against the store, or a new baseline."""
 
 import argparse
-import contextlib
 import os
-import re
 import shlex
 import shutil
-import signal
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from base_commit import check_out_base, fetch_history, find_base, is_on_main
-from data_branch import DataBranch
-from git import Checkout
+from base_commit import fetch_history, find_base, is_on_main
+from data_branch import DataBranch, PushRefused
+from fetch import fetch_ancestors, fetch_files
+from git import Checkout, Repository
 from job import Job
-from log import as_plain_text, say
+from log import annotate, as_plain_text, say
+from recording import record_head
 from reports import Reports
 from settings import Failure, Settings
 
 SCRIPTS = Path(__file__).resolve().parent
-RECORD = ["bash", str(SCRIPTS / "record")]
-STORED_RUNS = 5
-NEW_BENCHMARK = 'If this change adds the benchmark, run the head\'s copy on both sides: "$PROFGATE_HEAD_DIR/FILE".'
+POLICY_OPTIONS = ("--config", "--set")
+NO_BASE = "so there is nothing to compare"  # as `check` says of a base that lacks every benchmark
 
 
 @dataclass(frozen=True)
@@ -31,24 +29,11 @@ class Outcome:
     status: int = 0
 
 
-def execute(what: str, command: list[str], folder: Path, added: dict[str, str], alone: bool = False) -> None:
-    """With `alone`, what the command leaves in the background is stopped, so that it cannot slow the next."""
-    say(what)
-    env = os.environ | added
-    with subprocess.Popen(command, cwd=folder, env=env, stdin=subprocess.DEVNULL, start_new_session=alone) as process:
-        try:
-            status = process.wait()
-        finally:
-            if alone:
-                with contextlib.suppress(ProcessLookupError, PermissionError):
-                    os.killpg(process.pid, signal.SIGKILL)
-    if status != 0:
-        raise Failure(f"{what} failed with status {status}; the job's log has its output")
-
-
 def find_program(name: str) -> str:
     if not name:
-        execute("building profgate", ["bash", str(SCRIPTS.parent / "build")], SCRIPTS, {})
+        say("building profgate")
+        if subprocess.call(["bash", str(SCRIPTS.parent / "build")], stdin=subprocess.DEVNULL) != 0:
+            raise Failure("building profgate failed; the job's log has the output")
         return str(SCRIPTS.parents[1] / "build" / "profgate")
     path = shutil.which(name)
     if not path:
@@ -56,30 +41,17 @@ def find_program(name: str) -> str:
     return os.path.abspath(path)
 
 
-def files_of_run(folder: Path) -> list[Path]:
-    """As with `profgate run`: {out} with its dumps, threads and symbols, or else whatever the profiler wrote."""
-    written = sorted(folder.iterdir())
-    if folder / "profile" in written:
-        written = [path for path in written if re.fullmatch(r"profile(\.\d+)?(-\d+)?(\.syms\.json)?", path.name)]
-    inside = list(written[0].iterdir()) if len(written) == 1 and written[0].is_dir() else written
-    return inside if len(inside) <= 1 else written
-
-
-def keep_run(files: list[Path], place: Path) -> None:
-    if len(files) > 1:
-        place.mkdir()
-    for path in files:
-        shutil.move(path, place)
-
-
-def reading_options(options: list[str]) -> list[str]:
-    """Those that `baseline add` needs as well, to read a profile as the gate does."""
+def among(options: list[str], *names: str) -> list[str]:
+    """The input args is meant for a gate; `baseline` takes only some of its options."""
     parser = argparse.ArgumentParser(prog="the input args", add_help=False, allow_abbrev=False)
-    for name in ("--config", "--set", "--input-format", "--metric"):
+    for name in names:
         parser.add_argument(name, dest=name, action="append", default=[])
     found = vars(parser.parse_known_args(options)[0])
-    kept = [f"{name}={value}" for name, values in found.items() for value in values]
-    return kept + [word for word in options if word == "--lenient"]
+    return [f"{name}={value}" for name, values in found.items() for value in values]
+
+
+def on_each_side(step: str, command: str) -> str:
+    return shlex.join(["bash", str(SCRIPTS / "side"), step, command])
 
 
 @dataclass(frozen=True)
@@ -122,53 +94,33 @@ class Gate:
         status = self.profgate([command, *options, *arguments], added)
         return Outcome(self.reports.verdict(status), status)
 
-    def build(self, side: str, folders: dict[str, str]) -> None:
-        if self.settings.build:
-            command = ["bash", "-eo", "pipefail", "-c", self.settings.build]
-            folder = Path(folders[f"PROFGATE_{side.upper()}_DIR"])
-            execute(f"building the {side}", command, folder, folders | {"PROFGATE_SIDE": side})
+    @property
+    def clone(self) -> Repository:
+        return Repository(self.checkout.top, self.job.remote)
 
-    def in_turns(self, base: str) -> Outcome:
-        say(f"checking out the base, commit {base[:12]}")
-        top = check_out_base(self.job, self.checkout, base, self.work)
-        inside = self.settings.folder.relative_to(self.checkout.top)
-        if not (top / inside).is_dir():
-            return self.without_base(f"The base, commit {base[:12]}, has no folder {inside} yet.")
-        folders = {"PROFGATE_BASE_DIR": str(top / inside), "PROFGATE_HEAD_DIR": str(self.settings.folder)}
-        arguments = [f"--{side}={shlex.join([*RECORD, side])} {{out}}" for side in ("base", "head")]
-        runs = [f"--runs={self.settings.runs}"] if self.settings.runs else []
+    def check(self, base: str) -> Outcome:
+        settings = self.settings
+        added = fetch_files(self.clone, base, self.job.remote.url)
+        arguments = [f"--base={base}", f"--out-dir={self.reports.runs}"]
+        if settings.runs:
+            arguments.append(f"--runs={settings.runs}")
+        if settings.first_run_passes:
+            arguments.append("--set=baseline.on_missing=pass")
+        if settings.record:
+            added |= {f"PROFGATE_{side.upper()}_DIR": str(self.work / side) for side in ("base", "head")}
+            added["PROFGATE_BASE_COMMIT"] = base
+            arguments += [f"--build={on_each_side('build', settings.build)}", "--"]
+            arguments.append(on_each_side("record", settings.record))
         try:
-            self.build("head", folders)
-            self.build("base", folders)
-            return self.judge("run", [*arguments, *runs, f"--out-dir={self.reports.runs}"], folders)
+            return self.judge("check", arguments, added)
         except Failure as failure:
-            if re.search(r"the base (command )?failed", str(failure)):
-                raise Failure(f"{failure}\n{NEW_BENCHMARK}") from None
-            raise
-
-    def record_once(self, what: str, folder: Path, folders: dict[str, str]) -> list[Path]:
-        folder.mkdir()
-        command = [*RECORD, "head", str(folder / "profile")]
-        execute(f"recording {what}", command, self.settings.folder, folders, alone=True)
-        files = files_of_run(folder)
-        if not files:
-            raise Failure(f"{what} wrote no profile to {{out}}")
-        return files
+            lacking, found, _ = str(failure).partition(f", {NO_BASE}")
+            if not found:
+                raise
+            return self.without_base(lacking)
 
     def record_head(self) -> str:
-        """Returns the side to give to profgate."""
-        folders = {"PROFGATE_HEAD_DIR": str(self.settings.folder)}
-        self.build("head", folders)
-        if self.settings.profiles:
-            return self.settings.profiles
-        runs, count = self.reports.runs, self.settings.runs or STORED_RUNS
-        runs.mkdir(parents=True)
-        if count > 1:
-            self.record_once("the warm-up", self.work / "warm-up", folders)
-        for number in range(1, count + 1):
-            files = self.record_once(f"run {number} of {count}", self.work / f"run-{number}", folders)
-            keep_run(files, runs / f"{number:03}")
-        return str(runs)
+        return record_head(self.settings, self.reports.runs, self.work)
 
     def data_branch(self) -> DataBranch:
         name = self.settings.data_branch
@@ -179,42 +131,60 @@ class Gate:
     def against_store(self, base: str) -> Outcome:
         data = self.data_branch()
         data.check_out(data.remote_tip())
+        if not (data.store / self.settings.suite).exists():
+            return self.without_base(f"the branch {data.name} has no record of the suite {self.settings.suite}")
         history = fetch_history(self.job, self.checkout, base, self.work)
         arguments = [f"--store={data.store}", f"--target-branch={self.job.target}"]
-        if not (data.store / self.settings.suite).exists():
-            arguments.append(f"--set=baseline.on_missing={'pass' if self.settings.first_run_passes else 'fail'}")
         return self.judge("gate", [*arguments, "--", "@merge-base", self.record_head()], {"GIT_DIR": str(history)})
 
-    def add_to_store(self) -> Outcome:
-        data, suite, head = self.data_branch(), self.settings.suite, self.checkout.head
-        stamp = [f"--commit={head}", f"--branch={self.job.branch}", f"--time={self.checkout.time}"]
-        options = [*reading_options(self.settings.options), f"--store={data.store}", f"--suite={suite}", *stamp]
-        arguments = ["baseline", "add", *options, "--", self.record_head()]
+    def store(self, data: DataBranch, action: str, arguments: list[str], added: dict[str, str]) -> Outcome:
+        suite, head = self.settings.suite, self.checkout.head[:12]
 
         def add() -> None:
-            if self.profgate(arguments, {}) != 0:
+            if self.profgate(["baseline", action, f"--store={data.store}", f"--suite={suite}", *arguments], added) != 0:
                 raise Failure("profgate could not add the runs to the store")
 
-        data.update(add, f"Record {suite} for {head[:12]}")
-        self.reports.write_message("profgate: baseline recorded", f"Commit {head[:12]}, on the branch {data.name}.")
+        data.update(add, f"Record {suite} for {head}")
+        self.reports.write_message("profgate: baseline recorded", f"Commit {head}, on the branch {data.name}.")
         return Outcome("recorded")
 
-    def skip(self, reason: str) -> Outcome:
-        say(reason)
-        self.reports.write_message("profgate: nothing was compared", reason)
+    def add_runs(self) -> Outcome:
+        data, given = self.data_branch(), self.settings.options
+        stamp = [f"--commit={self.checkout.head}", f"--branch={self.job.branch}", f"--time={self.checkout.time}"]
+        options = among(given, *POLICY_OPTIONS, "--input-format", "--metric") + ["--lenient"] * ("--lenient" in given)
+        return self.store(data, "add", [*options, *stamp, "--", self.record_head()], {})
+
+    def record_baseline(self) -> Outcome:
+        """No gate depends on these records, so a job that may not push does not turn the main branch red."""
+        data = self.data_branch()
+        added = fetch_ancestors(self.clone, self.checkout.head, self.job.remote.url)
+        options = among(self.settings.options, *POLICY_OPTIONS, "--benchmark", "--budget")
+        try:
+            return self.store(data, "record", [*options, "HEAD"], added)
+        except PushRefused as refusal:
+            return self.skip("no baseline was recorded", str(refusal))
+
+    def skip(self, headline: str, reason: str) -> Outcome:
+        annotate("warning", f"{headline}: {reason}")
+        self.reports.write_message(f"profgate: {headline}", reason)
         return Outcome("skipped")
 
     def without_base(self, reason: str) -> Outcome:
         if not self.settings.first_run_passes:
-            raise Failure(reason)
-        return self.skip(reason)
+            raise Failure(f"{reason}, {NO_BASE}; to let that through, set first-run: pass")
+        return self.skip("nothing was compared", reason)
 
     def run(self) -> Outcome:
-        if self.settings.uses_store and is_on_main(self.job, self.checkout):
-            return self.add_to_store()
+        on_main = is_on_main(self.job, self.checkout)
+        if on_main and self.settings.uses_store:
+            return self.add_runs()
+        if on_main and not self.settings.record:
+            return self.record_baseline()
         base = find_base(self.job, self.checkout, self.work)
-        if base == self.checkout.head and self.job.request:
+        if base != self.checkout.head:
+            return self.against_store(base) if self.settings.uses_store else self.check(base)
+        if self.job.request:
             raise Failure(f"the checkout is a commit of {self.job.target}, without the request's changes")
-        if base == self.checkout.head:
-            return self.skip(f"Commit {base[:12]} adds nothing to {self.job.target}, or is its first.")
-        return self.against_store(base) if self.settings.uses_store else self.in_turns(base)
+        if on_main:
+            return self.without_base(f"commit {base[:12]} is the first of {self.job.target}")
+        return self.skip("nothing was compared", f"commit {base[:12]} adds nothing to {self.job.target}")

@@ -87,13 +87,15 @@ def read_settings() -> Settings:
         folder=Path(given("working-directory", ".")).resolve(),
         options=read_options(),
         data_branch=given("data-branch", "profgate-data"),
-        first_run_passes=choice("first-run", "pass", "fail") == "pass",
+        first_run_passes=choice("first-run", "fail", "pass") == "pass",
         program=given("program"),
     )
     if settings.profiles and (settings.record or not settings.uses_store):
         raise Failure("the input profiles needs mode: store, and takes the place of record")
-    if not settings.profiles and "{out}" not in settings.record:
+    if (settings.record or (settings.uses_store and not settings.profiles)) and "{out}" not in settings.record:
         raise Failure("the input record must be a shell command that writes one profile to {out}")
+    if settings.build and not (settings.record or settings.profiles):
+        raise Failure("the input build goes with record; a [benchmark] section has its own key build")
     if not settings.folder.is_dir():
         raise Failure(f"the input working-directory names no folder: {settings.folder}")
     return settings

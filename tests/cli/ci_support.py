@@ -1,28 +1,46 @@
 """Runs ci/action.yml and ci/gitlab.yml step by step, as the services document it, on a project with a local remote."""
 
+import contextlib
 import functools
+import io
 import json
+import os
 import re
+import runpy
 import shutil
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 from types import SimpleNamespace
+from unittest import mock
 
+from check_support import BENCH, COMMAND
 from ci_server import JOB_TOKEN, LOGINS, TOKEN, Server
 from support import ENVIRONMENT, PROFGATE, ROOT, Case
 
 TO_JSON = "import json, sys, yaml; json.dump(list(yaml.safe_load_all(sys.stdin)), sys.stdout)"
+SCRIPTS = ROOT / "ci" / "scripts"
+GIT_CONFIG = """
+[uploadpack]
+allowFilter = true
+[maintenance]
+auto = false
+[receive]
+autoGc = false
+[fastimport]
+unpackLimit = 0
+"""
 ARTIFACT_URL = "https://artifacts.invalid/1"
-QUICK = {"record": "sh bench.sh {out}", "runs": 3}
-# Every stack has a cost, plus a little noise that differs from run to run.
-BENCH = """awk -v n=$$ '{ print $1, $2 + (n * (NR + 3)) % 17 }' costs >"$1"\n"""
 HOSTILE = "-x/$(touch${IFS}pwned)`id`;'\"&|<a>%0A#é"
 
 
 def costs(parse):
-    return f"main;parse {parse}\nmain;emit 50000\nmain;scan 40000\nmain;load 30000\n"
+    return f"parse {parse}\nemit 50000\nscan 40000\nload 30000\n"
+
+
+def quick(given):
+    return {"record": COMMAND, "runs": 1, "args": "" if given.get("mode") == "store" else "--warmup 0"} | given
 
 
 SLOWER = {"costs": costs(1_000_000)}
@@ -81,9 +99,10 @@ class Project(Case):
         # Without its site packages, Python starts sooner, and the scripts have only the standard library.
         python = self.script("bin/python3", f'exec "{sys.executable}" -S "$@"')
         self.env = {name: value for name, value in ENVIRONMENT.items() if not name.lower().endswith("_proxy")} | {
-            "GIT_CONFIG_GLOBAL": str(self.write("gitconfig", "")),
+            "GIT_CONFIG_GLOBAL": str(self.write("gitconfig", GIT_CONFIG)),
             "GIT_CONFIG_NOSYSTEM": "1",
             "GIT_ALLOW_PROTOCOL": "file",
+            "XDG_CACHE_HOME": str(self.folder / "cache"),
             "PROFGATE_RETRY_SECONDS": "0.001",
             "PATH": f"{python.parent}:{ENVIRONMENT['PATH']}",
         }
@@ -92,7 +111,6 @@ class Project(Case):
         self.server_url = (self.folder / "server").as_uri()
         self.remote = self.folder / "server" / "team" / "app.git"
         self.git("init", "--bare", "--template=", self.remote, cwd=self.folder)
-        self.git("config", "uploadpack.allowFilter", "true")
         self.first = self.commit(self.main, None, {"bench.sh": BENCH, "costs": costs(100000)})
 
     def script(self, name, text):
@@ -107,12 +125,13 @@ class Project(Case):
         return done.stdout.strip()
 
     def commit(self, branch, parent, files, merge=None, repository=None):
-        """Commits straight into the remote. A file's content may be a tuple of one commit, for a submodule."""
+        """Commits straight into the remote. A file's content may be None, or a tuple of one commit for a submodule."""
         ref = branch if branch.startswith("refs/") else f"refs/heads/{branch}"
         self.clock += 3600
         lines = [f"commit {ref}", f"committer test <test@invalid> {self.clock} +0000", "data 0"]
         lines += [f"{word} {commit}" for word, commit in (("from", parent), ("merge", merge)) if commit]
-        for name, text in files.items():
+        lines += [f"D {name}" for name, text in files.items() if text is None]
+        for name, text in ((name, text) for name, text in files.items() if text is not None):
             inline = f"100755 inline {name}\ndata {len(str(text).encode())}\n{text}"
             lines.append("M " + (f"160000 {text[0]} {name}" if isinstance(text, tuple) else inline))
         self.git("fast-import", "--quiet", "--force", cwd=repository, stdin="\n".join(lines) + "\n")
@@ -176,6 +195,23 @@ class Project(Case):
             self.assertNotIn(secret, done.stdout)
         return done
 
+    def call_script(self, name, job, env):
+        """The status and the log of one script, run in this process, since starting Python is most of a short step."""
+        log, status = io.StringIO(), 0
+        with (
+            mock.patch.dict(os.environ, self.env | job.env | env, clear=True),
+            mock.patch.object(sys, "path", [str(SCRIPTS), *sys.path]),
+            contextlib.redirect_stdout(log),
+            contextlib.redirect_stderr(log),
+        ):
+            try:
+                runpy.run_path(str(SCRIPTS / name), run_name="__main__")
+            except SystemExit as end:
+                status = end.code
+        for word in ("Traceback", TOKEN):
+            self.assertNotIn(word, log.getvalue())
+        return status, log.getvalue()
+
     def run_step(self, step, job, context, run):
         """Returns the step's exit status."""
         condition = re.fullmatch(r"\$\{\{ !cancelled\(\) && (\S+) != '' \}\}", step["if"]) if "if" in step else None
@@ -204,7 +240,7 @@ class Project(Case):
         return run
 
     def run_action(self, job, status, steps=None, **given):
-        inputs = fill_inputs(action()["inputs"], {"program": PROFGATE} | QUICK | given)
+        inputs = fill_inputs(action()["inputs"], {"program": PROFGATE} | quick(given))
         context = {f"inputs.{name}": value.replace("${{ github.token }}", TOKEN) for name, value in inputs.items()}
         run = SimpleNamespace(status=0, log="", summary="", uploads={})
         for step in action()["runs"]["steps"][:steps]:
@@ -222,6 +258,8 @@ class Project(Case):
             "GITLAB_CI": "true",
             "CI_API_V4_URL": f"{self.api.url}/api/v4",
             "CI_PROJECT_URL": f"{self.server_url}/team/app",
+            "CI_PROJECT_ID": "42",
+            "CI_PROJECT_PATH": "team/app",
             "CI_PROJECT_DIR": str(clone),
             "CI_JOB_URL": f"{self.server_url}/team/app/-/jobs/99",
             "CI_JOB_TOKEN": JOB_TOKEN,
@@ -247,7 +285,7 @@ class Project(Case):
     def source(self):
         """A repository of the scripts, in which ci/build only links to the program under test."""
         folder = self.folder / "source"
-        shutil.copytree(ROOT / "ci" / "scripts", folder / "ci" / "scripts")
+        shutil.copytree(SCRIPTS, folder / "ci" / "scripts")
         self.write("source/ci/build", f'cd "$(dirname "$0")/.." && mkdir build && ln -s "{PROFGATE}" build/profgate\n')
         self.git("init", "--template=", cwd=folder)
         self.git("add", ".", cwd=folder)
@@ -256,7 +294,7 @@ class Project(Case):
 
     def run_template(self, job, status, **given):
         declared, jobs = template()
-        inputs = fill_inputs(declared, {"source": self.source} | QUICK | given)
+        inputs = fill_inputs(declared, {"source": self.source} | quick(given))
         (definition,) = interpolate(jobs, r"\$\[\[ inputs\.(\S+) \]\]", inputs.__getitem__).values()
         variables = {name: entry["value"] for name, entry in definition["variables"].items()}
         done = self.shell("\n".join(definition["script"]), job, variables)

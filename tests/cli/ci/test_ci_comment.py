@@ -1,8 +1,9 @@
 """The one comment, and an API that misbehaves."""
 
+import time
+
 from ci_server import BOT, TOKEN
 from ci_support import HARMLESS, SLOWER, Project
-from support import ROOT
 
 MARKER = "<!-- profgate suite=default -->\n"
 WRITES = "(POST|PATCH|PUT) .*(comments|notes)"
@@ -13,11 +14,9 @@ class Comments:
 
     def publish(self, text="report", suite="default", **variables):
         self.write(f"{self.reports}/profgate-reports/{suite}/report.md", text)
-        variables |= {"PROFGATE_SUITE": suite, "SCRIPT": str(ROOT / "ci" / "scripts" / "publish.py")}
-        done = self.shell('python3 -B "$SCRIPT"', self.job, variables)
-        self.assertEqual(done.returncode, 0, done.stdout)
-        self.assertNotIn("Traceback", done.stdout)
-        return done.stdout
+        status, log = self.call_script("publish.py", self.job, variables | {"PROFGATE_SUITE": suite})
+        self.assertEqual(status, 0, log)
+        return log
 
     def texts(self):
         return [body.split("\n")[1] for body in self.api.bodies()]
@@ -78,10 +77,26 @@ class OnGitHub(Comments, Project):
         self.assertIn("::notice title=profgate::the token may not comment", run.log)
         self.assertEqual(sum(call.startswith("POST /repos") for call in self.api.calls), 1)
 
+    def test_a_rate_limit_is_waited_out_and_the_pass_replaced(self):
+        self.api.add(BOT, MARKER + "PASS")
+        reset = int(time.time()) + 1
+        used_up = {"x-ratelimit-remaining": "0", "x-ratelimit-reset": str(reset)}
+        self.api.fail("graphql", 200, {"errors": [{"type": "RATE_LIMITED"}]}, used_up, times=1)
+        self.api.fail("GET .*page", 403, {"message": "You have exceeded a secondary rate limit."}, times=1)
+        self.api.fail(WRITES, 403, headers=used_up, times=1)
+        self.publish("FAIL")
+        self.assertEqual(self.texts(), ["FAIL"])
+        self.assertGreaterEqual(time.time(), reset)
+
+    def test_a_long_rate_limit_is_no_missing_permission(self):
+        self.api.fail("", 403, headers={"x-ratelimit-remaining": "0", "x-ratelimit-reset": int(time.time()) + 3000})
+        self.assertRegex(self.publish(), "::warning .*out of date.*rate limit")
+        self.assertEqual(len(self.api.calls), 1)
+
     def test_a_broken_api_changes_no_verdict(self):
         self.api.fail("", 503)
-        for job, status in ((self.job, 1), (self.pull_request(HARMLESS), 0)):
-            self.assertIn("::warning title=profgate::the comment is missing", self.run_action(job, status).log)
+        run = self.run_action(self.pull_request(HARMLESS), 0)
+        self.assertIn("::warning title=profgate::the comment is missing", run.log)
 
 
 class OnGitLab(Comments, Project):

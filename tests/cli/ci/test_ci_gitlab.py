@@ -3,7 +3,25 @@
 from xml.etree import ElementTree
 
 from ci_server import JOB_TOKEN
-from ci_support import HARMLESS, HOSTILE, SLOWER, Project
+from ci_support import HARMLESS, HOSTILE, SLOWER, Project, template
+from support import Case
+
+
+class Pipelines(Case):
+    """GitLab makes a pipeline only if some job that the rules admit is in a stage other than .pre and .post."""
+
+    def pipelines(self, tests_run_in):
+        inputs, jobs = template()
+        (job,) = jobs.values()
+        stage = job["stage"].replace("$[[ inputs.stage ]]", inputs["stage"]["default"])
+        holds = {'$CI_PIPELINE_SOURCE == "merge_request_event"': "request", "$CI_COMMIT_BRANCH": "branch"}
+        gated = {holds[rule["if"]] for rule in job["rules"]}
+        made = tests_run_in | (set() if stage in (".pre", ".post") else gated)
+        return made, made & gated
+
+    def test_the_job_joins_each_pipeline_of_the_project_and_makes_none(self):
+        for kinds in ({"branch"}, {"request"}, {"branch", "request"}):
+            self.assertEqual(self.pipelines(kinds), (kinds, kinds))
 
 
 class Template(Project):
@@ -20,6 +38,11 @@ class Template(Project):
         self.assertNotIn("title=", run.log)
         self.assertEqual(self.git("status", "--short", "--", ":!profgate-*", cwd=job.clone), "")
 
+    def test_a_branchs_pipeline_gates_it_and_writes_to_its_request(self):
+        variables = {"CI_COMMIT_BRANCH": "topic", "CI_OPEN_MERGE_REQUESTS": "other/app!3,team/app!7"}
+        self.run_template(self.gitlab(self.commit("topic", self.first, SLOWER), variables), 1)
+        self.assertIn("parse", self.api.bodies()[0])
+
     def test_a_merged_result_is_compared_with_the_targets_tip(self):
         tip = self.commit(self.main, self.first, SLOWER)
         job = self.merge_request(HARMLESS, fork_point=tip)
@@ -29,7 +52,7 @@ class Template(Project):
 
     def test_an_error_shows_in_junit(self):
         run = self.run_template(self.merge_request(SLOWER), 2, build="exit 1")
-        self.assertIn("building the head failed", ElementTree.parse(run.junit).find(".//error").text)
+        self.assertIn("does not build", ElementTree.parse(run.junit).find(".//error").text)
 
     def test_the_store_is_pushed_over_http_and_serves_a_fork(self):
         self.over_http()

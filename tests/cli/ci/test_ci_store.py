@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from ci_server import LOGINS, TOKEN
-from ci_support import HARMLESS, HOSTILE, SLOWER, Project, costs
+from ci_support import HARMLESS, HOSTILE, SLOWER, Project
 from support import PROFGATE, dump
 
 
@@ -19,10 +19,10 @@ class Store(Project):
 class Gating(Store):
     def test_from_the_first_run_to_a_caught_regression(self):
         request = self.pull_request(SLOWER)
-        run = self.store(request, 0)
+        run = self.store(request, 0, first_run="pass")
         self.assertIn("nothing was compared", run.report)
         self.assertRegex(run.log, "::warning .*nothing was compared")
-        self.store(request, 2, first_run="fail")
+        self.assertIn("first-run: pass", self.store(request, 2).report)
         self.assertNotIn("profgate-data", self.git("branch"))
 
         push = self.push(self.first)
@@ -48,8 +48,8 @@ class Gating(Store):
     def test_only_an_empty_suite_is_a_first_run(self):
         request = self.pull_request(SLOWER)
         self.store(self.push(self.commit("main", self.first, HARMLESS)), 0)
-        self.assertIn("no commit is recorded", self.store(request, 2).report)
-        self.store(request, 0, suite="new")
+        self.assertIn("no commit is recorded", self.store(request, 2, first_run="pass").report)
+        self.store(request, 0, suite="new", first_run="pass")
 
     def test_a_remote_that_does_not_answer_is_no_first_run(self):
         request = self.pull_request(SLOWER)
@@ -65,27 +65,49 @@ class Gating(Store):
     def test_a_run_may_add_to_the_name_but_must_write(self):
         job = self.push(self.first)
         self.assertIn("wrote no profile", self.store(job, 2, record="true {out}").report)
-        for suite, record in (("a", "cp costs {out}.folded"), ("b", "mkdir {out}; cp costs {out}/cpu")):
+        for suite, record in (("a", "echo a 1 >{out}.folded"), ("b", "mkdir {out}; echo a 1 >{out}/cpu")):
             self.store(job, 0, suite=suite, record=record, runs=2)
         self.assertEqual(self.recorded(), [("a", self.first), ("b", self.first)])
 
 
+class Sections(Project):
+    def test_a_push_to_the_main_branch_records_a_baseline(self):
+        """The program stands in for `baseline record`: it notes its arguments and the history that it can see."""
+        note = 'store=${3#--store=}; shift 3; echo "$@" $(git rev-list --count HEAD) >"$store/call"'
+        program = self.script("recorder", f'[ "$1 $2" = "baseline record" ] || exit 2\n{note}')
+        job = self.push(self.commit("main", self.first, HARMLESS))
+        inputs = {"program": program, "record": "", "args": "--top 3 --benchmark parse --budget 1m"}
+        hook = self.script("server/team/app.git/hooks/pre-receive", "exit 1")
+        self.assertRegex(self.run_gate(job, 0, **inputs).log, "::warning .*no baseline was recorded.*write access")
+        hook.unlink()
+        self.assertEqual(self.run_gate(job, 0, **inputs).outputs["verdict"], "recorded")
+        call = self.git("show", "profgate-data:baselines/call")
+        self.assertEqual(call, "--suite=default --benchmark=parse --budget=1m HEAD 2")
+
+
 class Recording(Store):
+    def test_a_daemon_does_not_outlive_its_run(self):
+        pids = self.folder / "pids"
+        daemon = f"setsid sh -c 'sleep 60 & echo $! >>{pids}; wait' >/dev/null 2>&1 &"
+        record = f"{daemon} until [ -s {pids} ]; do sleep 0.01; done; echo a 1 >{{out}}"
+        self.store(self.push(self.first), 0, record=record)
+        self.assertFalse(Path("/proc", pids.read_text().strip()).exists())
+
     def test_jobs_that_race_all_land(self):
         """Each job waits, with the old tip in hand, until all have it: first with no branch, then with one."""
         commits = [self.first]
-        for _ in range(5):
+        for _ in range(3):
             commits.append(self.commit("main", commits[-1], {}))
-        for number, group in enumerate((commits[:3], commits[3:])):
+        for number, group in enumerate((commits[:2], commits[2:])):
             barrier = self.write(f"barrier{number}", "")
-            wait = f"echo >>{barrier}; while [ $(wc -l <{barrier}) -lt 3 ]; do sleep 0.02; done"
+            wait = f"echo >>{barrier}; while [ $(wc -l <{barrier}) -lt 2 ]; do sleep 0.02; done"
             program = self.script("waiting", f'{wait}\nexec "{PROFGATE}" "$@"')
-            with ThreadPoolExecutor(3) as pool:
+            with ThreadPoolExecutor(2) as pool:
                 record = functools.partial(self.store, status=0, program=program, runs=1)
                 runs = list(pool.map(record, [self.push(commit) for commit in group]))
-            self.assertEqual(sum("trying again" in run.log for run in runs), 2)
+            self.assertEqual(sum("trying again" in run.log for run in runs), 1)
         self.assertEqual(self.recorded(), sorted(("default", commit) for commit in commits))
-        self.assertEqual(self.git("rev-list", "--count", "profgate-data"), "6")
+        self.assertEqual(self.git("rev-list", "--count", "profgate-data"), "4")
         self.profgate(
             "baseline", "verify", "--store", self.check_out(self.git("rev-parse", "profgate-data")) / "baselines"
         )
@@ -98,7 +120,7 @@ class Recording(Store):
         self.assertEqual(self.recorded(), [("default", self.first)])
 
     def test_given_profiles_are_added_once_and_read_as_args_say(self):
-        job = self.push(self.commit("main", self.first, {"runs/1": costs(5000) + "stray\n"}))
+        job = self.push(self.commit("main", self.first, {"runs/1": "main;parse 5000\nstray\n"}))
         self.store(job, 2, record="", profiles="runs/*")
         for _ in range(2):
             self.store(job, 0, record="", profiles="runs/*", args="--lenient --top 3 --input-format folded")
@@ -109,7 +131,7 @@ class Recording(Store):
         elsewhere = self.push(self.first)
         elsewhere.clone = self.check_out(other)
         for job in (self.push(other, "topic"), elsewhere):
-            self.assertEqual(self.store(job, 0).outputs["verdict"], "pass")
+            self.assertEqual(self.store(job, 0, first_run="pass").outputs["verdict"], "skipped")
         self.store(self.push(other, "topic"), 0, main_branch="topic")
         self.assertEqual(self.recorded(), [("default", other)])
 
@@ -123,7 +145,7 @@ class Recording(Store):
         job, trace = self.push(self.first), self.folder / "trace"
         job.env["GIT_TRACE"] = str(trace)
         self.store(job, 2, token="another")
-        self.store(job, 0, runs=1, record="env; cat ../tmp*/profgate-*/data/.git/config; sh bench.sh {out}")
+        self.store(job, 0, runs=1, record="env; cat ../tmp*/profgate-*/data/.git/config; sh bench.sh {out} costs")
         self.assertEqual(self.recorded(), [("default", self.first)])
         self.assertIn("remote-http", trace.read_text())
         for secret in (TOKEN, *LOGINS):

@@ -63,9 +63,9 @@ class Wiring(Case):
         uses = []
         for found in mappings(read_yaml("\n---\n".join(texts))):
             if "/profgate/" in found.get("uses", ""):
-                uses.append(fill_inputs(action()["inputs"], found["with"]))
+                uses.append(fill_inputs(action()["inputs"], found.get("with", {})))
             if "/profgate/" in found.get("remote", ""):
                 uses.append(fill_inputs(self.gitlab_inputs, found["inputs"]))
         self.assertGreaterEqual(len(uses), len(texts))
         for inputs in uses:
-            self.assertRegex(inputs["record"], r"\{out\}|\$\{\{ env\.")
+            self.assertRegex(inputs["record"], r"^$|\{out\}|\$\{\{ env\.")
