@@ -38,10 +38,11 @@ def credentials(remote: Remote | None) -> list[tuple[str, str]]:
 
 def as_variables(settings: list[tuple[str, str]]) -> dict[str, str]:
     """Settings go through variables, which keeps the token out of arguments and files."""
-    added, first = {}, int(variable("GIT_CONFIG_COUNT") or 0)
+    first = int(variable("GIT_CONFIG_COUNT") or 0)
+    added = {"GIT_CONFIG_COUNT": str(first + len(settings))}
     for number, (key, value) in enumerate(settings, first):
         added |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
-    return added | {"GIT_CONFIG_COUNT": str(first + len(settings))}
+    return added
 
 
 def environment(remote: Remote | None) -> dict[str, str]:

@@ -16,8 +16,9 @@ static bool find_base(struct pg_context *context, struct pg_git *git, const char
         return !git->failed && pg_fail(context->err, NULL, 0, "commit the code as it was before your change",
                                        "the branch has no commit yet");
     if (revision) {
-        *origin = revision;
-        return pg_find_commit(git, revision, commit);
+        bool found = pg_find_commit(git, revision, commit);
+        *origin = found && strcmp(*commit, revision) == 0 ? "as given" : revision;
+        return found;
     }
     if (!pg_find_merge_base(git, context->policy.baseline.target_branch, &base))
         return false;
