@@ -51,7 +51,8 @@ def among(options: list[str], *names: str) -> list[str]:
 
 
 def on_each_side(step: str, command: str) -> str:
-    return shlex.join(["bash", str(SCRIPTS / "side"), step, command])
+    """The blank keeps the quote off the first word, by which profgate knows `go test`."""
+    return shlex.join(["bash", str(SCRIPTS / "side"), step, f" {command}"])
 
 
 @dataclass(frozen=True)
