@@ -67,6 +67,19 @@ static const char *changed_ending_in(const struct pg_sources *s, const char *nam
     return found;
 }
 
+/* JFR names no files, so its reader takes each class for Java's. */
+static const char *changed_in_any_language(const struct pg_sources *s, struct pg_str name)
+{
+    static const char *const others[] = {"kt", "scala", "groovy"};
+    const char *found = changed_ending_in(s, name.ptr);
+    bool is_java = pg_str_cut_suffix(&name, ".java");
+    char other[PATH_MAX];
+    for (size_t i = 0; is_java && !found && i < PG_COUNT(others); i++)
+        if (snprintf(other, sizeof other, "%.*s.%s", (int)name.len, name.ptr, others[i]) < PATH_MAX)
+            found = changed_ending_in(s, other);
+    return found;
+}
+
 /* A relative name may start where the program ran, as Python's do, in another subfolder, or before the folder, as with
  * Go's -trimpath. */
 static const char *find_path(const struct pg_sources *s, const char *name, char real[PATH_MAX])
@@ -82,7 +95,7 @@ static const char *find_path(const struct pg_sources *s, const char *name, char 
         return near;
     while (pg_str_cut_prefix(&rest, "./") || pg_str_cut_prefix(&rest, "../"))
         continue;
-    const char *path = inside(s, rest.ptr, real), *changed = path ? NULL : changed_ending_in(s, rest.ptr);
+    const char *path = inside(s, rest.ptr, real), *changed = path ? NULL : changed_in_any_language(s, rest);
     if (changed)
         return inside(s, changed, real);
     for (const char *slash = strchr(rest.ptr, '/'); !path && slash; slash = strchr(slash + 1, '/'))

@@ -1,14 +1,17 @@
 #include "read/registry.h"
 
+#include "read/foreign.h"
+
 extern const struct pg_reader pg_reader_callgrind, pg_reader_chplvis, pg_reader_chrome_trace, pg_reader_cpuprofile,
     pg_reader_csv, pg_reader_firefox, pg_reader_folded, pg_reader_ghc, pg_reader_ghc_json, pg_reader_gprof,
-    pg_reader_julia, pg_reader_perf, pg_reader_perf_data, pg_reader_pprof, pg_reader_pstats, pg_reader_speedscope;
+    pg_reader_jfr, pg_reader_julia, pg_reader_perf, pg_reader_perf_data, pg_reader_pprof, pg_reader_pstats,
+    pg_reader_speedscope;
 
 static const struct pg_reader *const readers[] = {
-    &pg_reader_callgrind, &pg_reader_chplvis, &pg_reader_chrome_trace, &pg_reader_cpuprofile,
-    &pg_reader_csv,       &pg_reader_firefox, &pg_reader_folded,       &pg_reader_ghc,
-    &pg_reader_ghc_json,  &pg_reader_gprof,   &pg_reader_julia,        &pg_reader_perf,
-    &pg_reader_perf_data, &pg_reader_pprof,   &pg_reader_pstats,       &pg_reader_speedscope,
+    &pg_reader_callgrind, &pg_reader_chplvis,    &pg_reader_chrome_trace, &pg_reader_cpuprofile, &pg_reader_csv,
+    &pg_reader_firefox,   &pg_reader_folded,     &pg_reader_ghc,          &pg_reader_ghc_json,   &pg_reader_gprof,
+    &pg_reader_jfr,       &pg_reader_julia,      &pg_reader_perf,         &pg_reader_perf_data,  &pg_reader_pprof,
+    &pg_reader_pstats,    &pg_reader_speedscope,
 };
 
 const char *pg_read_format_name(size_t index)
@@ -49,10 +52,16 @@ static const struct pg_reader *detect(struct pg_input *in, struct pg_error *err)
 {
     struct claim claim = strongest_claim(pg_input_window(in), true);
     if (!claim.reader) {
-        if (!start_text(in, err) || !check_not_empty(in, err))
+        if (!pg_check_not_foreign(in->name, pg_input_window(in), err))
             return NULL;
+        if (!start_text(in, err) || !check_not_empty(in, err)) {
+            (void)pg_check_name_not_foreign(in->name, err);
+            return NULL;
+        }
         claim = strongest_claim(pg_input_window(in), false);
     }
+    if (!claim.reader && !pg_check_name_not_foreign(in->name, err))
+        return NULL;
     if (!claim.reader)
         pg_error_set(err, in->name, 0, "`profgate --help` lists them, and --input-format NAME shows where one fails",
                      "not a profile in any format that profgate reads");

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import formats_binary
 import formats_graph
+import formats_jfr
 import formats_json
 import formats_text
 from synthetic import Profile
@@ -22,6 +23,7 @@ WRITERS: dict[str, Writer] = {
     "ghc": formats_text.ghc,
     "ghc-json": formats_json.ghc_json,
     "gprof": formats_graph.gprof,
+    "jfr": formats_jfr.jfr,
     "julia": formats_text.julia,
     "perf": formats_text.perf,
     "perf-data": formats_binary.perf_data,

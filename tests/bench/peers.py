@@ -5,11 +5,12 @@ import os
 import shutil
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
 import formats_binary
+import formats_jfr
 import formats_text
 from formats import Writer, save
 from measure import MIB, Bench, BenchError, Job, Word, marked, mebibytes, megabytes, print_heading, print_row, seconds
@@ -27,6 +28,7 @@ class Peer:
 DIFFFOLDED = Peer("difffolded.pl", lambda tool, base, head: [["perl", tool, base, head]])
 STACKCOLLAPSE = Peer("stackcollapse-perf.pl", lambda tool, base, head: [["perl", tool, base], ["perl", tool, head]])
 PPROF = Peer("pprof", lambda tool, base, head: [[tool, "-top", "-diff_base", base, head]])
+JFR = Peer("jfr", lambda tool, base, _: [[tool, "print", "--json", base]])
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,7 @@ CONTESTS = (
     Contest("folded-shuffled", formats_text.folded_shuffled, 55000, DIFFFOLDED, 3, 64 * MIB),
     Contest("perf", formats_text.perf, 55000, STACKCOLLAPSE, 30, 64 * MIB),
     Contest("pprof", formats_binary.pprof, 200000, PPROF, 12, 200 * MIB),
+    Contest("jfr", formats_jfr.long_recording, 55000, JFR, 10, 200 * MIB),
 )
 
 
@@ -55,7 +58,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 def _find_peer(bench: Bench, peer: Peer, folders: Sequence[str]) -> str | None:
     path = os.pathsep.join([os.path.abspath(folder) for folder in [*folders, *os.get_exec_path()]])
-    found = shutil.which(peer.program, os.X_OK if peer is PPROF else os.R_OK, path)
+    found = shutil.which(peer.program, os.X_OK if peer in (PPROF, JFR) else os.R_OK, path)
     go = shutil.which("go", path=path)
     if found or peer is not PPROF or not go:
         return found
@@ -87,10 +90,11 @@ def _generated_pair(bench: Bench, contest: Contest) -> list[Path]:
 def _measure(bench: Bench, contest: Contest, base: Path, head: Path, tool: str | None) -> bool:
     for side in (base, head):
         side.read_bytes()  # into the page cache
-    jobs = [Job([[bench.profgate, "diff", base, head]])]
-    if tool:
-        jobs.append(Job(contest.peer.commands(tool, base, head)))
-    ours, *theirs = bench.race(jobs)
+    jobs = [Job(contest.peer.commands(tool, base, head))] if tool else []
+    if contest.peer is JFR:  # It compares nothing, and is too slow to repeat.
+        [ours], theirs = bench.race([Job([[bench.profgate, "show", base]])]), replace(bench, repeats=1).race(jobs)
+    else:
+        ours, *theirs = bench.race([Job([[bench.profgate, "diff", base, head]]), *jobs])
     fast, lean = True, ours.peak_bytes <= contest.most_bytes
     peer_time, ratio, peer_memory = "not found", "", ""
     for cost in theirs:

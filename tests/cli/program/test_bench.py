@@ -25,7 +25,7 @@ class Benchmark(Case):
 
     def tools(self, status=0):
         """Stand-ins for the peers, which note how they were called."""
-        for name in ("difffolded.pl", "stackcollapse-perf.pl", "pprof"):
+        for name in ("difffolded.pl", "stackcollapse-perf.pl", "pprof", "jfr"):
             script = f'#!/bin/sh\necho {name} $# >>"{self.folder}/calls"\nexit {status}\n'
             self.write(f"tools/{name}", script).chmod(0o755)
         return "--tools", "tools"
@@ -39,9 +39,9 @@ class Benchmark(Case):
     @unittest.skipUnless(shutil.which("perl"), "needs perl")
     def test_peers_run_beside_profgate(self):
         rows = self.rows("peers", *self.tools())
-        self.assertEqual([row[0].split(",")[0] for row in rows], ["folded", "folded-shuffled", "perf", "pprof"])
+        self.assertEqual([row[0].split(",")[0] for row in rows], ["folded", "folded-shuffled", "perf", "pprof", "jfr"])
         calls = (self.folder / "calls").read_text().splitlines()
-        self.assertEqual(calls, ["difffolded.pl 2"] * 2 + ["stackcollapse-perf.pl 1"] * 2 + ["pprof 4"])
+        self.assertEqual(calls, ["difffolded.pl 2"] * 2 + ["stackcollapse-perf.pl 1"] * 2 + ["pprof 4", "jfr 3"])
 
     def test_a_peer_that_fails_is_not_timed(self):
         self.write("pairs/pprof/base.folded", "main 1\n")

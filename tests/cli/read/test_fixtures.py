@@ -13,7 +13,7 @@ import gzip
 from read_support import all_cases, content_of
 from support import Case
 
-BINARY_FORMATS = {"pprof", "pstats"}
+BINARY_FORMATS = {"jfr", "pprof", "pstats"}
 
 
 def each_line(text, before="", after=""):

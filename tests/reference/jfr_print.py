@@ -1,0 +1,54 @@
+"""Prints the cases of an expected.json for JFR recordings, from what the JDK's `jfr print` shows of them.
+
+JFR=/path/to/jfr python3 tests/reference/jfr_print.py FILE...
+"""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from collections import Counter, defaultdict
+from pathlib import Path
+
+EVENTS = "ExecutionSample,NativeMethodSample,ObjectAllocation*,JavaMonitorEnter,ThreadPark"
+LOCKS = r"java/util/concurrent/(locks/|Semaphore)(?!.*ConditionObject)"
+
+
+def leaf_of(values):
+    frames = (values["stackTrace"] or {}).get("frames")
+    if not frames:
+        return "[unknown]"
+    method = frames[0]["method"]
+    if method["descriptor"].endswith(")L;"):
+        return method["name"]
+    return re.sub(r"[/+.]\d.*", "", method["type"]["name"]).replace("/", ".") + "." + method["name"]
+
+
+def seconds(duration):
+    hours, minutes, rest = re.fullmatch(r"PT(?:(\d+)H)?(?:(\d+)M)?(?:([\d.]+)S)?", duration).groups("0")
+    return 3600 * int(hours) + 60 * int(minutes) + float(rest)
+
+
+def costs(kind, values):
+    if kind in ("jdk.ExecutionSample", "jdk.NativeMethodSample"):
+        return {"samples" if kind == "jdk.ExecutionSample" else "native_samples": 1}
+    if kind.startswith("jdk.ObjectAllocation"):
+        return {"alloc_bytes": values.get("weight") or values.get("tlabSize") or values.get("allocationSize", 0)}
+    if kind == "jdk.ThreadPark" and not re.match(LOCKS, (values["parkedClass"] or {}).get("name", "")):
+        return {}
+    return {"contentions": 1, "delay": seconds(values["duration"])}
+
+
+def cases(path):
+    command = [os.environ.get("JFR", "jfr"), "print", "--json", "--stack-depth", "1", "--events", EVENTS, path]
+    metrics = defaultdict(Counter)
+    for event in json.loads(subprocess.check_output(command))["recording"]["events"]:
+        for metric, cost in costs(event["type"], event["values"]).items():
+            metrics[metric][leaf_of(event["values"])] += cost
+    for metric, own in sorted(metrics.items()):
+        case = {"file": f"{Path(path).name}.gz", "about": "Shop.java; values from jfr print", "format": "jfr"}
+        yield case | {"metric": metric, "total": own.total(), "self": dict(own.most_common(3)), "tolerance": 1e-6}
+
+
+print("[\n" + ",\n".join(f"  {json.dumps(case)}" for path in sys.argv[1:] for case in cases(path)) + "\n]")
