@@ -29,7 +29,11 @@ bool pg_method_prepare(struct pg_method *method)
         method->traits.wants_allocations |= pg_str_starts(pg_str_of(metrics->items[i]), "alloc_");
     method->traits.go_test =
         benchmark->profiler == PG_PROFILER_GO || (!has_own_profiler(method) && pg_is_go_test(benchmark->commands[1]));
-    return !method->traits.go_test || pg_prepare_go(method->recorder, &method->go);
+    if (method->traits.go_test)
+        return pg_prepare_go(method->recorder, &method->go);
+    bool ok = has_own_profiler(method) || pg_prepare_jmh(method->recorder, &method->jmh);
+    method->traits.jmh = method->jmh.calls.count > 0;
+    return ok;
 }
 
 static bool choose_go_calls(struct pg_method *method, const struct pg_turn *base)
@@ -54,12 +58,11 @@ bool pg_method_choose(struct pg_method *method, const struct pg_turn *warm_ups)
     const struct pg_usage *base = &warm_ups[0].outcome.usage, *head = &warm_ups[1].outcome.usage;
     method->traits.program = warm_ups[1].outcome.program;
     method->traits.cpu = fmax(base->cpu, head->cpu);
-    if (!pg_choose_tools(recorder->benchmark->profiler, method->traits, method->tools, recorder->err))
-        return false;
+    pg_choose_tools(recorder->benchmark->profiler, method->traits, method->tools);
     if (method->traits.go_test && method->go.calls.items[0].pattern && !method->tools[0]->exact)
         method->repeats =
             (size_t)fmin(ceil(GO_SECONDS / (method->traits.cpu + fmax(base->idle, head->idle))), MOST_REPEATS);
-    else if (method->tools[0]->repeatable && !method->traits.go_test &&
+    else if (method->tools[0]->repeatable && !method->traits.go_test && !method->traits.jmh &&
              !(method->tools[0]->words && method->traits.cpu >= ENOUGH_FOR_PERF))
         method->repeats =
             (size_t)fmin(ceil(LEAST_SECONDS / (method->traits.cpu + fmax(base->idle, head->idle))), MOST_REPEATS);
@@ -89,6 +92,8 @@ bool pg_method_apply(const struct pg_method *method, struct pg_turn *turn, bool 
     const char *const go_profiles[] = {by_go ? "cpu" : NULL, method->traits.wants_allocations ? "mem" : NULL, NULL};
     if (method->traits.go_test)
         job->command = pg_go_command(arena, &method->go, turn->side, method->repeats, go_profiles);
+    else if (method->traits.jmh)
+        job->command = pg_jmh_command(arena, &method->jmh, turn->side, turn->tool && turn->tool->knows_cpu);
     else if (method->go_calls > 0 && pg_is_go_test(job->command))
         job->command = pg_arena_printf(arena, "export GOFLAGS=\"$(go env GOFLAGS) -benchtime=%.0fx\"\n%s",
                                        method->go_calls, job->command);
@@ -167,9 +172,9 @@ bool pg_method_describe(struct pg_method *method, const struct pg_turn *base, co
     if (counts && (!count_go_work(method, base, &work[0]) || !count_go_work(method, head, &work[1])))
         return false;
     bool counted = work[0] > 0 && work[1] > 0;
-    *round = (struct pg_round){.kind = kind, .counted = counted || method->traits.go_test};
+    *round = (struct pg_round){.kind = kind, .counted = counted || method->traits.go_test || method->traits.jmh};
     if (has_runs)
-        round->to_cpu = base->tool ? !base->tool->exact
+        round->to_cpu = base->tool ? !base->tool->exact && !base->tool->knows_cpu
                                    : kind == PG_ROUND_TOGETHER && (is_of_wall_clock(base) || is_of_wall_clock(head));
     for (size_t s = 0; s < PG_RECORDED_SIDES; s++) {
         struct pg_usage usage = turns[s]->outcome.usage;

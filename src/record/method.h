@@ -5,6 +5,7 @@
 
 #include "record/go_results.h"
 #include "record/go_test.h"
+#include "record/jmh.h"
 #include "record/turn.h"
 
 /* Start it zeroed but for the recorder. */
@@ -13,8 +14,9 @@ struct pg_method {
     const struct pg_tool
         *tools[PG_MOST_TOOLS + 1]; /* the one in use, then those to fall back on; none for a command with {out} */
     struct pg_traits traits;
-    size_t repeats;        /* of a short command, within one run */
-    struct pg_go_suite go; /* if traits.go_test */
+    size_t repeats;          /* of a short command, within one run */
+    struct pg_go_suite go;   /* if traits.go_test */
+    struct pg_jmh_suite jmh; /* if traits.jmh */
 
     /* For a command with {out} that runs Go benchmarks. */
     double go_calls;               /* 0, or how many to ask for */

@@ -86,6 +86,38 @@ static const struct pg_tool cprofile = {.name = "cProfile",
                                             "atexit.register(lambda: profile.dump_stats(f'{out}/{os.getpid()}'))\n"
                                             "profile.enable()\n"};
 
+/* With each thread's load at both ends, and the number of processors that it refers to, the reader knows what CPU time
+ * the samples stand for. That of the whole process would add the compiler's, and the recorder's own second. */
+#define JFR_SETTING(name, value) "<setting name='" name "'>" value "</setting>"
+#define JFR_EVENT(name, settings) "<event name='jdk." name "'>" JFR_SETTING("enabled", "true") settings "</event>\n"
+/* clang-format off */
+#define JFR_SETTINGS(more) \
+    "<configuration version='2.0'>\n" \
+    JFR_EVENT("ExecutionSample", JFR_SETTING("period", "2 ms")) \
+    JFR_EVENT("NativeMethodSample", JFR_SETTING("period", "2 ms")) \
+    JFR_EVENT("ThreadCPULoad", JFR_SETTING("period", "everyChunk")) \
+    JFR_EVENT("ThreadStart", JFR_SETTING("stackTrace", "false")) \
+    JFR_EVENT("IntFlag", JFR_SETTING("period", "beginChunk")) \
+    JFR_EVENT("ActiveSetting", "") \
+    more "</configuration>\n"
+#define JFR_ALLOCATIONS \
+    JFR_EVENT("ObjectAllocationInNewTLAB", JFR_SETTING("stackTrace", "true")) \
+    JFR_EVENT("ObjectAllocationOutsideTLAB", JFR_SETTING("stackTrace", "true"))
+/* Without DebugNonSafepoints, a sample in compiled code goes to the nearest safepoint, often in another method. */
+#define JFR_TOOL(options, events) { \
+    .name = "JFR", .remedy = "use a JDK of version 11 or later, and let the program end by itself", \
+    .wall_clock = true, .knows_cpu = true, .helper_name = PG_JFR_SETTINGS, .helper = JFR_SETTINGS(events), \
+    .preamble = "export JAVA_TOOL_OPTIONS=\"-XX:ActiveProcessorCount=$(nproc) -XX:+UnlockDiagnosticVMOptions " \
+                "-XX:+DebugNonSafepoints -XX:FlightRecorderOptions=stackdepth=2048 " \
+                "'-Djava.io.tmpdir=${TMPDIR:-/tmp}' " options " ${JAVA_TOOL_OPTIONS-}\""}
+#define JFR_AT_START \
+    "-Xlog:jfr*=off '-XX:StartFlightRecording=filename=$PROFGATE_OUT,settings=$PROFGATE_TOOLS/" PG_JFR_SETTINGS "'"
+/* clang-format on */
+
+/* By whether JMH starts the recording, and whether allocations are wanted. */
+static const struct pg_tool jfr[2][2] = {{JFR_TOOL(JFR_AT_START, ""), JFR_TOOL(JFR_AT_START, JFR_ALLOCATIONS)},
+                                         {JFR_TOOL("", ""), JFR_TOOL("", JFR_ALLOCATIONS)}};
+
 const struct pg_tool pg_tool_none = {.name = "CPU time alone", .repeatable = true};
 
 static enum pg_profiler profiler_for(struct pg_traits traits)
@@ -95,11 +127,10 @@ static enum pg_profiler profiler_for(struct pg_traits traits)
         return PG_PROFILER_NODE;
     if (pg_str_starts(program, "python"))
         return PG_PROFILER_PYTHON;
-    return pg_str_is(program, "java") ? PG_PROFILER_NONE : PG_PROFILER_PERF; /* perf cannot name compiled Java */
+    return traits.jmh || pg_str_is(program, "java") ? PG_PROFILER_JFR : PG_PROFILER_PERF;
 }
 
-bool pg_choose_tools(enum pg_profiler profiler, struct pg_traits traits, const struct pg_tool *tools[PG_MOST_TOOLS + 1],
-                     struct pg_error *err)
+void pg_choose_tools(enum pg_profiler profiler, struct pg_traits traits, const struct pg_tool *tools[PG_MOST_TOOLS + 1])
 {
     bool automatic = profiler == PG_PROFILER_AUTO;
     if (automatic && traits.go_test && !traits.wants_allocations)
@@ -123,15 +154,14 @@ bool pg_choose_tools(enum pg_profiler profiler, struct pg_traits traits, const s
         *tools++ = &cprofile;
         break;
     case PG_PROFILER_JFR:
-        return pg_fail(err, NULL, 0, "choose another profiler, or give a `record` command",
-                       "JFR recordings cannot be read");
+        *tools++ = &jfr[traits.jmh][traits.wants_allocations];
+        break;
     default:
         automatic = true;
     }
     if (automatic)
         *tools++ = &pg_tool_none;
     *tools = NULL;
-    return true;
 }
 
 bool pg_write_helper(struct pg_arena *arena, const char *folder, const char *name, const char *text,

@@ -12,9 +12,12 @@ struct pg_tool {
     const char *preamble, *epilogue;  /* for the shell, around the command */
     const char *helper_name, *helper; /* NULL, or a file that it needs in $PROFGATE_TOOLS, and its text */
     bool wall_clock;                  /* it also counts the time in which the program waits for the core */
+    bool knows_cpu;                   /* its profile is in CPU time all the same, and is not to be scaled */
     bool exact;                       /* it counts, so one run tells all and sharing a core gains nothing */
     bool repeatable;                  /* it can follow several executions of a short command as one run */
 };
+
+#define PG_JFR_SETTINGS "settings.jfc"
 
 extern const struct pg_tool pg_tool_go, pg_tool_none;
 
@@ -22,14 +25,14 @@ extern const struct pg_tool pg_tool_go, pg_tool_none;
 struct pg_traits {
     const char *program; /* the file name of what ran the most */
     double cpu;          /* seconds */
-    bool go_test, wants_allocations;
+    bool go_test, jmh, wants_allocations;
 };
 
 enum { PG_MOST_TOOLS = 3 };
 
 /* The tools to try, the best first, up to a NULL. */
-bool pg_choose_tools(enum pg_profiler profiler, struct pg_traits traits, const struct pg_tool *tools[PG_MOST_TOOLS + 1],
-                     struct pg_error *err);
+void pg_choose_tools(enum pg_profiler profiler, struct pg_traits traits,
+                     const struct pg_tool *tools[PG_MOST_TOOLS + 1]);
 
 /* Puts the tool around job->command, which takes about `cpu` seconds. `tools_folder` is for helper files. */
 bool pg_apply_tool(struct pg_arena *arena, const struct pg_tool *tool, struct pg_traits traits,
