@@ -26,6 +26,15 @@ static const char *const INSTALLED_FOLDERS[] = {
 static const char *const STANDARD_NAMES[] = {"std::",  "core::", "alloc::", "java.", "java/", "javax.",
                                              "javax/", "jdk.",   "jdk/",    "sun.",  "sun/",  "<built-in "};
 
+/* Go's own packages, for profilers that give no path. No module may be called so. */
+static const char *const GO_PACKAGES[] = {
+    "archive/", "bufio.",   "bytes.",  "compress/", "container/", "context.",  "crypto/", "database/", "encoding/",
+    "fmt.",     "go/",      "hash/",   "html/",     "image/",     "internal/", "io.(",    "io.Copy",   "io.Read",
+    "io.copy",  "log.",     "log/",    "maps.",     "math.",      "math/",     "net.(",   "net/http.", "os.",
+    "path/",    "reflect.", "regexp.", "regexp/",   "runtime.",   "runtime/",  "slices.", "sort.",     "strconv.",
+    "strings.", "sync.",    "sync/",   "syscall.",  "testing.",   "text/",     "time.",   "unicode.",  "unicode/",
+};
+
 static bool starts_with_any(const char *text, const char *const *starts, size_t count)
 {
     for (size_t i = 0; i < count; i++)
@@ -56,7 +65,8 @@ bool pg_is_library(const struct pg_symbol *symbol, const char *stable_module)
 {
     return starts_with_any(pg_str_base_name(pg_str_of(stable_module)).ptr, SYSTEM_MODULES, PG_COUNT(SYSTEM_MODULES)) ||
            is_installed(symbol->module) || is_installed(symbol->file) || is_in_goroot(symbol->file) ||
-           starts_with_any(symbol->name, STANDARD_NAMES, PG_COUNT(STANDARD_NAMES));
+           starts_with_any(symbol->name, STANDARD_NAMES, PG_COUNT(STANDARD_NAMES)) ||
+           (!symbol->file && starts_with_any(symbol->name, GO_PACKAGES, PG_COUNT(GO_PACKAGES)));
 }
 
 static bool is_named(const struct pg_function *function, struct pg_name_list patterns)

@@ -401,13 +401,15 @@ bool pg_speed_over(struct pg_arena *arena, const struct pg_figures *figures, con
 
 /* On the one reading the machine changed by what the steady parts did, and on the other by what this cost did. One
  * slower function is the likelier edit. So the other reading must fit significantly better, or else the steady parts
- * must have gained a good deal while this cost, as measured, shows no rise even at the usual 5%. */
+ * must have gained a good deal while this cost, as measured, shows no rise: none at the usual 5% or, if they gained
+ * twice as much, no sure one. */
 bool pg_may_be_left_behind(const struct pg_speed *speed, double ratio)
 {
     const struct pg_test *machine = &speed->machine;
     if (!speed->corrected || machine->t >= 0)
         return false;
     double raw = (log1p(ratio) + machine->head) / machine->se;
+    double rise = speed->ratio < pow(PG_NEARLY_ALL, 2) ? PG_SURE_T : pg_t_critical(2 * PG_INTERVAL_TAIL, INFINITY);
     return machine->t * machine->t - raw * fabs(raw) > pow(pg_t_critical(PG_INTERVAL_TAIL, INFINITY), 2) ||
-           (speed->ratio < PG_NEARLY_ALL && raw < pg_t_critical(2 * PG_INTERVAL_TAIL, INFINITY));
+           (speed->ratio < PG_NEARLY_ALL && raw < rise);
 }

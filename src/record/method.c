@@ -8,8 +8,6 @@
 static const double LEAST_SECONDS = 0.5, MOST_REPEATS = 200;
 /* Go's benchmarks get more calls instead, enough for this long. */
 static const double GO_SECONDS = 1;
-/* Repeating takes a shell, which can cost perf its stacks; see script.c. */
-static const double ENOUGH_FOR_PERF = 0.05;
 /* One count for all of Go's benchmarks would leave the quick ones unseen, if they differ by more. */
 static const double SIMILAR_CALLS = 10;
 /* A profile with this much more time than the program had on the core is of the wall clock. */
@@ -62,8 +60,7 @@ bool pg_method_choose(struct pg_method *method, const struct pg_turn *warm_ups)
     if (method->traits.go_test && method->go.calls.items[0].pattern && !method->tools[0]->exact)
         method->repeats =
             (size_t)fmin(ceil(GO_SECONDS / (method->traits.cpu + fmax(base->idle, head->idle))), MOST_REPEATS);
-    else if (method->tools[0]->repeatable && !method->traits.go_test && !method->traits.jmh &&
-             !(method->tools[0]->words && method->traits.cpu >= ENOUGH_FOR_PERF))
+    else if (method->tools[0]->repeatable && !method->traits.go_test && !method->traits.jmh)
         method->repeats =
             (size_t)fmin(ceil(LEAST_SECONDS / (method->traits.cpu + fmax(base->idle, head->idle))), MOST_REPEATS);
     return true;

@@ -130,8 +130,7 @@ static bool needs_no_shell(const char *command)
     return first.len > 0 && !pg_str_contains(first, "=");
 }
 
-/* perf keeps a process's mappings across exec, and fails to unwind through a library if the shell had it at a lower
- * address. So a profiler starts the program itself where it can. */
+/* A profiler starts the program itself where it can, so that the shell is not in the profile. */
 static bool add_command(struct pg_script *script, struct pg_arena *arena, const struct pg_job_spec *job,
                         const struct shell *shell, const char *folder)
 {

@@ -378,6 +378,11 @@ class Libraries(GateCase):
             self.write(side, "\n".join(lines) + "\n")
         self.assertEqual(blamed(self.judge("base", "head", verdict="fail")), ["pack"])
 
+    def test_go_s_packages_are_known_without_their_paths(self):
+        base = respelt("sscanf;digit", "regexp.Match;regexp/syntax.Parse", respelt("number", "app.number", self.BASE))
+        report = self.gate(slower("regexp/syntax.Parse", 2, base), base=base, kind="folded", verdict="fail")
+        self.assertEqual(blamed(report), ["app.number"])
+
     def test_the_policy_says_which_code_is_the_projects(self):
         head = slower("digit", 2, self.BASE)
         self.assertEqual(blamed(self.grown(head, "--set", "normalize.project=/usr/include/*")), ["digit"])
