@@ -107,6 +107,14 @@ class Profilers(LiveCase):
         for key in ("function", "base", "head", "p_adjusted", "limit"):
             self.assertEqual(again["findings"][0].get(key), report["findings"][0].get(key))
 
+    @unittest.skipUnless(works("perf", "stat", "-e", "cpu-clock", "true"), "needs perf")
+    def test_perf_gets_through_libc_in_a_program_that_a_shell_starts(self):
+        """Whether it would fail depends on where each process has libc, so the command is short and repeated."""
+        self.edit_c("parse(1)", "static char s[32]; for (int i = 0; i < 99999; i++) gcvt(i / 7.0, 17, s)")
+        functions = self.live("--runs", 1, status=None)["functions"]
+        in_main = sum(function["inclusive"][1] for function in functions if function["name"] == "main")
+        self.assertGreater(in_main, 0.9 * sum(function["self"][1] for function in functions))
+
     def test_without_perf_cpu_time_alone_decides(self):
         self.forbid("perf")
         self.edit_c("parse(10)", "parse(30)")
