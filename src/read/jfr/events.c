@@ -227,7 +227,10 @@ bool pg_jfr_read_events(const struct pg_jfr_chunk *chunk, struct pg_jfr_settings
         if (!pg_quota_holds(r->scratch, r->err))
             return false;
     }
-    if (settings->whole_thread_loads)
-        events->sampled_cpu = pg_jfr_sampled_ticks(&w.cpu) * settings->processors / chunk->ticks_per_second;
+    if (settings->whole_thread_loads && settings->processors > 0) {
+        struct pg_jfr_cpu_sum cpu = pg_jfr_sum_cpu(&w.cpu);
+        events->sampled_cpu = cpu.ticks * settings->processors / chunk->ticks_per_second +
+                              cpu.other_samples * settings->period[PG_JFR_EXECUTION];
+    }
     return true;
 }

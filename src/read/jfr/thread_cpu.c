@@ -8,7 +8,9 @@ bool pg_jfr_note_thread(struct pg_arena *arena, struct pg_jfr_thread_cpu *cpu, s
 
 bool pg_jfr_note_sampled(struct pg_arena *arena, struct pg_jfr_thread_cpu *cpu, uint64_t thread)
 {
-    return pg_idmap_put(arena, &cpu->sampled, thread, 1);
+    uint32_t before = pg_idmap_get(&cpu->sampled, thread);
+    cpu->samples++;
+    return pg_idmap_put(arena, &cpu->sampled, thread, before == PG_NONE ? 1 : before + 1);
 }
 
 static int by_thread_and_time(const void *left, const void *right)
@@ -19,15 +21,21 @@ static int by_thread_and_time(const void *left, const void *right)
     return (a->ticks > b->ticks) - (a->ticks < b->ticks);
 }
 
-double pg_jfr_sampled_ticks(struct pg_jfr_thread_cpu *cpu)
+struct pg_jfr_cpu_sum pg_jfr_sum_cpu(struct pg_jfr_thread_cpu *cpu)
 {
     const struct pg_jfr_thread_note *notes = cpu->notes.items;
     pg_sort(cpu->notes.items, cpu->notes.count, sizeof *notes, by_thread_and_time);
-    double sum = 0;
-    for (size_t i = 0; i < cpu->notes.count; i++) {
-        int64_t since = i > 0 && notes[i - 1].thread == notes[i].thread ? notes[i - 1].ticks : 0;
-        if (pg_idmap_get(&cpu->sampled, notes[i].thread) != PG_NONE)
-            sum += notes[i].load * (double)(notes[i].ticks - since);
+    struct pg_jfr_cpu_sum sum = {0, cpu->samples};
+    for (size_t i = 0; i < cpu->notes.count;) {
+        uint64_t thread = notes[i].thread;
+        double ticks = 0;
+        for (int64_t since = 0; i < cpu->notes.count && notes[i].thread == thread; since = notes[i++].ticks)
+            ticks += notes[i].load * (double)(notes[i].ticks - since);
+        uint32_t samples = pg_idmap_get(&cpu->sampled, thread);
+        if (samples != PG_NONE && ticks > 0) {
+            sum.ticks += ticks;
+            sum.other_samples -= samples;
+        }
     }
     return sum;
 }

@@ -16,14 +16,19 @@ struct pg_jfr_thread_note {
 /* Start it zeroed, and always pass it the same arena. */
 struct pg_jfr_thread_cpu {
     PG_VEC(struct pg_jfr_thread_note) notes;
-    struct pg_idmap sampled;
+    struct pg_idmap sampled; /* from a thread to its samples */
+    double samples;
+};
+
+struct pg_jfr_cpu_sum {
+    double ticks;         /* of all processors together */
+    double other_samples; /* of threads with no load of their own, such as virtual ones */
 };
 
 /* Both are false when memory runs out. */
 bool pg_jfr_note_thread(struct pg_arena *arena, struct pg_jfr_thread_cpu *cpu, struct pg_jfr_thread_note note);
 bool pg_jfr_note_sampled(struct pg_arena *arena, struct pg_jfr_thread_cpu *cpu, uint64_t thread);
 
-/* In ticks of all processors together. */
-double pg_jfr_sampled_ticks(struct pg_jfr_thread_cpu *cpu);
+struct pg_jfr_cpu_sum pg_jfr_sum_cpu(struct pg_jfr_thread_cpu *cpu);
 
 #endif

@@ -75,6 +75,8 @@ class Jfr(Case):
         events = [PERIOD, sample(1), sample(1), sample(2, thread=2), load(1, 4, 0.25), *late, compiler]
         self.assertEqual(self.costs(chunk(["a/B.f:1", "a/B.g:1"], [*known, *events])), {"a.B.f": 2, "a.B.g": 1})
         self.assertEqual(self.costs(chunk(["a/B.f:1", "a/B.g:1"], events)), {"a.B.f": 0.02, "a.B.g": 0.01})
+        virtual = [sample(1, thread=9)] * 100
+        self.assertEqual(self.costs(chunk(["a/B.f:1", "a/B.f:2"], [*known, *events, *virtual])), {"a.B.f": 4})
 
     def test_the_line_that_grew_is_named(self):
         stacks = [f"shop/Cart.main:3;shop/Cart$Item.sum:{line}" for line in (8, 9)] + ["shop/Cart.main:4"]
