@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 
 import large_store
+import live
 import peers
 import scaling
 from measure import Bench, BenchError, describe_machine
@@ -25,7 +26,7 @@ def parse_options() -> argparse.Namespace:
 
     parser = argparse.ArgumentParser(prog="python3 tests/bench", description=__doc__)
     commands = parser.add_subparsers(required=True)
-    for name, part in (("peers", peers), ("scaling", scaling), ("store", large_store)):
+    for name, part in (("peers", peers), ("scaling", scaling), ("store", large_store), ("live", live)):
         command = commands.add_parser(name, parents=[common], help=part.__doc__, description=part.__doc__)
         command.set_defaults(run=part.run, default_repeats=part.REPEATS)
         if part is not large_store:
