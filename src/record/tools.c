@@ -59,13 +59,15 @@ static const struct pg_tool node = {
               "  if (!error) require('fs').writeFileSync(file, JSON.stringify(reply.profile));\n"
               "}));\n"};
 
-/* py-spy passes on no exit status. On the program's own core it never reads a stack that is changing. */
+/* py-spy passes on no exit status, and kills the shell as soon as no Python is left, so an idle one stays to the end.
+ * On the program's own core it never reads a stack that is changing. */
 static const struct pg_tool py_spy = {
     .name = "py-spy",
     .remedy = "install py-spy, and in Docker allow it by --cap-add SYS_PTRACE",
     .wall_clock = true,
     .words = (const char *const[]){"py-spy", "record", "--format", "speedscope", "--rate", "500", "--subprocesses",
                                    "--nonblocking", "--full-filenames", "--output", "{out}/samples", NULL},
+    .preamble = "python3 -I -S -c 'import _signal; _signal.pause()' &\ntrap \"kill $! || :\" EXIT",
     .epilogue = ": > {out}/" PROOF};
 
 static const struct pg_tool cprofile = {.name = "cProfile",
@@ -198,13 +200,13 @@ bool pg_apply_tool(struct pg_arena *arena, const struct pg_tool *tool, struct pg
 {
     const char *out = pg_arena_printf(arena, "%s/" PG_OUT_NAME, job->folder),
                *quoted = pg_shell_word(arena, tools_folder);
-    if (tool->preamble && quoted)
-        job->command = pg_arena_printf(arena, "export PROFGATE_OUT={out} PROFGATE_TOOLS=%s\n%s\n%s", quoted,
-                                       tool->preamble, job->command);
     if (tool->epilogue && out && job->command) {
         job->command = pg_arena_printf(arena, "(%s\n)\n%s", job->command, tool->epilogue);
         job->proof = pg_arena_printf(arena, "%s/" PROOF, out);
     }
+    if (tool->preamble && quoted && job->command)
+        job->command = pg_arena_printf(arena, "export PROFGATE_OUT={out} PROFGATE_TOOLS=%s\n%s\n%s", quoted,
+                                       tool->preamble, job->command);
     job->profiler = tool->words ? words_of(arena, tool, traits.cpu) : NULL;
     job->keeps_core = tool->wall_clock;
     return (!arena->failed || pg_fail_memory(err)) && pg_make_folders(arena, out, err) &&
