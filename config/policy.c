@@ -46,9 +46,9 @@ static void tighten(struct pg_limit *limit, double value)
         limit->value = value;
 }
 
-const struct pg_policy *pg_policy_for_pairs(struct pg_arena *arena, const struct pg_policy *policy)
+static const struct pg_policy *tightened(struct pg_arena *arena, const struct pg_policy *policy, double total_increase,
+                                         double frame_increase, double frame_share)
 {
-    const double total_increase = 0.02, frame_increase = 0.05, frame_share = 0.005;
     struct pg_policy *copy = PG_NEW(arena, struct pg_policy, 1);
     struct pg_rule *rules = PG_NEW(arena, struct pg_rule, policy->rules.count);
     if (!copy || !rules)
@@ -65,6 +65,16 @@ const struct pg_policy *pg_policy_for_pairs(struct pg_arena *arena, const struct
     copy->rules.items = rules;
     copy->rules.capacity = copy->rules.count;
     return copy;
+}
+
+const struct pg_policy *pg_policy_for_pairs(struct pg_arena *arena, const struct pg_policy *policy)
+{
+    return tightened(arena, policy, 0.02, 0.05, 0.005);
+}
+
+const struct pg_policy *pg_policy_for_paired_history(struct pg_arena *arena, const struct pg_policy *policy)
+{
+    return tightened(arena, policy, 0.01, 0.02, 0.01);
 }
 
 static void *target_of(struct pg_policy *policy, const struct section *section)

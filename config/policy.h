@@ -139,6 +139,9 @@ bool pg_policy_load(struct pg_arena *arena, const struct pg_policy_source *sourc
 /* A copy with the defaults for runs that were recorded together. NULL when memory runs out. */
 const struct pg_policy *pg_policy_for_pairs(struct pg_arena *arena, const struct pg_policy *policy);
 
+/* Likewise for a history of paired records, whose levels rest on many commits and which blocks nobody. */
+const struct pg_policy *pg_policy_for_paired_history(struct pg_arena *arena, const struct pg_policy *policy);
+
 /* The commented file that `profgate init` writes. It sets exactly the defaults. */
 const char *pg_policy_template(void);
 

@@ -64,8 +64,12 @@ static bool is_main(const struct pg_study *s, const struct pg_study_row *row, bo
         return false;
     if (s->selected)
         return function->selected;
+    /* Where one chain of calls holds most of the cost, as in many heaps, all on it are echoes, and its end must show.
+     */
+    double total = s->rows.items[0].size;
+    echo &= !(row->size > total / 2 && s->rows.items[function->rows[1]].size > PG_TRACE * total);
     bool few = s->alignment.function_count <= MOST_MAIN_FUNCTIONS / 5;
-    return few || (!echo && row->size > 0 && !(row->size < PG_NOTABLE_SHARE * s->rows.items[0].size));
+    return few || (!echo && row->size > 0 && !(row->size < PG_NOTABLE_SHARE * total));
 }
 
 static bool list_series(struct assembly *a, const struct pg_culprits *culprits)

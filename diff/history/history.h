@@ -7,11 +7,13 @@
 
 struct pg_history_record {
     const char *commit;
-    const char *branch; /* "" if unknown */
-    const char *time;   /* ISO 8601 */
-    const char *cpu;    /* "" if unknown */
-    size_t cores;       /* 0 if unknown */
-    bool new_machine;   /* the machine is known to differ from that of the record before */
+    const char *branch;    /* "" if unknown */
+    const char *time;      /* ISO 8601 */
+    const char *cpu;       /* "" if unknown */
+    size_t cores;          /* 0 if unknown */
+    bool new_machine;      /* the machine is known to differ from that of the record before */
+    const char *reference; /* NULL, or the commit that it was recorded together with */
+    double relative;       /* its total over that of the chain's first reference; NAN if it has none */
 
     /* Set by pg_history_of. */
     size_t first_run, run_count; /* its place in the arrays that hold a value for each run */
@@ -60,7 +62,9 @@ struct pg_history_drift {
 };
 
 struct pg_history {
-    const char *suite;
+    const char *suite, *benchmark; /* the second is NULL if it has no name */
+    bool lined_up;                 /* all values are relative to one reference, so no machine is in them */
+    const struct pg_history *next; /* NULL, or that of another metric or benchmark */
     struct pg_metric metric;
     const struct pg_function *functions;
     size_t function_count;
@@ -98,6 +102,7 @@ struct pg_history_request {
     struct pg_name_list match; /* path patterns that select frames; all if there is none */
 
     double alpha;                      /* NAN judges by the limits alone */
+    double alpha_share;                /* what this history may spend of it */
     double total_spread, frame_spread; /* as in stats/setup.h */
     struct pg_history_limit total, frames;
     const struct pg_history_limit *rules; /* each replaces `frames` for the functions it matches; the last wins */

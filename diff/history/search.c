@@ -79,7 +79,7 @@ static bool list_series(struct pg_study *s)
 static void share_alpha(struct pg_study *s)
 {
     size_t totals = s->rows.items[0].series != PG_NONE, functions = s->series.count - totals;
-    double alpha = s->timeline.untested ? 1 : s->request->alpha;
+    double alpha = s->timeline.untested ? 1 : s->request->alpha * s->request->alpha_share;
     double for_total = totals == 0 ? 0 : functions == 0 ? alpha : alpha * PG_TOTAL_ALPHA;
     for (size_t i = 0; i < s->series.count; i++)
         s->series.items[i].level = i < totals ? for_total : (alpha - for_total) / (double)functions;

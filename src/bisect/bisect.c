@@ -15,45 +15,13 @@ static bool warn(struct pg_bisector *b, const char *text)
     return !b->git->failed && (PG_PUSH(b->git->arena, &b->out->warnings, text) || pg_fail_memory(b->git->err));
 }
 
-static bool is_commits_fault(const struct pg_bisector *b, const struct pg_checked *checked)
-{
-    return !b->git->failed && checked->signal == 0 && checked->fault != PG_CHECK_OTHER;
-}
-
-/* With the smallest loan under which both run every benchmark or, failing that, some. If none does, the error is that
- * of the benchmark's own files: it says what the old commit lacks, where a larger loan fails for reasons of its own. */
 static bool compare_ends(struct pg_bisector *b, const struct pg_sources *work, struct pg_checked *ends)
 {
-    struct pg_check_request request = b->request;
-    struct pg_error cause = {0};
-    struct pg_texts output = {0};
-    *ends = (struct pg_checked){0};
-    for (enum pg_loan_size size = PG_LOAN_NOTHING; size <= PG_LOAN_EVERYTHING; size++) {
-        size_t before = pg_loan_count(&request.loan);
-        struct pg_checked checked;
-        if (!pg_choose_loan(b->git, &request, work, b->out->good, size, &request.loan))
-            return false;
-        if (size != PG_LOAN_NOTHING && pg_loan_count(&request.loan) == before)
-            continue;
-        bool ran = pg_check_commits(b, b->git->arena, request, request.commits, &checked);
-        if (!ran && !is_commits_fault(b, &checked))
-            return false;
-        if (ran && checked.count > ends->count) {
-            *ends = checked;
-            b->request.loan = request.loan;
-        } else if (!ran && size != PG_LOAN_EVERYTHING) {
-            cause = *b->git->err;
-            output = b->held;
-            b->held = (struct pg_texts){0};
-        }
-        if (ends->count == request.benchmark_count)
-            break;
-    }
-    if (ends->count > 0)
+    if (pg_check_with_loan(&b->checker, b->git->arena, &b->request, work, b->out->good, PG_LOAN_NOTHING, ends))
         return pg_loan_count(&b->request.loan) == 0 || warn(b, pg_describe_loan(b->git, &b->request.loan));
-    b->held = output;
-    return pg_fail(b->git->err, cause.file, cause.line, "both GOOD and BAD must build and run the benchmark", "%s",
-                   cause.cause);
+    if (pg_is_commits_fault(&b->checker, ends))
+        b->git->err->remedy = "both GOOD and BAD must build and run the benchmark";
+    return false;
 }
 
 static bool merge_results(struct pg_bisector *b, const struct pg_checked *checked, struct pg_result *merged)
@@ -209,15 +177,16 @@ static bool bisect(struct pg_bisector *b, const struct pg_cache *cache, const ch
 
 bool pg_bisect(struct pg_git *git, const struct pg_check_request *request, struct pg_bisection *bisection, int *signal)
 {
-    struct pg_bisector b = {.git = git, .request = *request, .out = bisection};
+    struct pg_bisector b = {
+        .git = git, .request = *request, .out = bisection, .checker = {git, request->record.listener}};
     struct pg_cache cache;
     struct pg_slot scratch = {0};
     *bisection = (struct pg_bisection){.good = request->commits[PG_BASE_SIDE], .bad = request->commits[PG_HEAD_SIDE]};
     bool ok = pg_cache_open(git->arena, request->repository->top, &cache, git->err) &&
               pg_slot_take(git->arena, &cache, 0, 0, &scratch, git->err) && bisect(&b, &cache, scratch.folder);
     pg_slot_release(&scratch);
-    for (size_t i = 0; !ok && i < b.held.count; i++)
-        pg_bisect_tell(&b, b.held.items[i]);
-    *signal = b.signal;
+    if (!ok)
+        pg_tell_held(&b.checker);
+    *signal = b.checker.signal;
     return ok;
 }

@@ -13,38 +13,12 @@ void pg_bisect_tell(const struct pg_bisector *b, const char *line)
     listener->tell(listener->state, line);
 }
 
-static void hold(void *state, const char *line)
+static bool check_commits(struct pg_bisector *b, struct pg_arena *arena, struct pg_check_request request,
+                          const char *const commits[PG_RECORDED_SIDES], struct pg_checked *checked)
 {
-    struct pg_bisector *b = state;
-    (void)PG_PUSH(b->git->arena, &b->held, pg_git_printf(b->git, "%s", line));
-}
-
-static void ignore(void *state, const char *line)
-{
-    (void)state;
-    (void)line;
-}
-
-static void pass_on(void *state, const char *stage, double seconds_left)
-{
-    const struct pg_record_listener *listener = &((const struct pg_bisector *)state)->request.record.listener;
-    (void)seconds_left; /* of this comparison only */
-    listener->busy(listener->state, stage, INFINITY);
-}
-
-bool pg_check_commits(struct pg_bisector *b, struct pg_arena *arena, struct pg_check_request request,
-                      const char *const commits[PG_RECORDED_SIDES], struct pg_checked *checked)
-{
-    struct pg_git git = *b->git;
-    git.arena = arena;
     memcpy(request.commits, commits, sizeof request.commits);
-    request.record.listener = (struct pg_record_listener){.tell = hold, .step = ignore, .busy = pass_on, .state = b};
     request.record.plan.seed += b->out->tested.count;
-    b->held.count = 0;
-    bool ok = pg_check(&git, &request, checked);
-    b->git->failed |= git.failed;
-    b->signal = checked->signal;
-    return ok;
+    return pg_check_quietly(&b->checker, arena, &request, checked);
 }
 
 bool pg_note_tested(struct pg_bisector *b, const char *commit, enum pg_commit_state state)
@@ -65,7 +39,7 @@ bool pg_note_tested(struct pg_bisector *b, const char *commit, enum pg_commit_st
 static bool skip(struct pg_bisector *b, const char *const *commits, const struct pg_checked *checked,
                  const char **broken)
 {
-    if (b->git->failed || checked->signal != 0 || checked->fault == PG_CHECK_OTHER)
+    if (!pg_is_commits_fault(&b->checker, checked))
         return false;
     *broken = commits[checked->fault == PG_CHECK_LACKING ? PG_BASE_SIDE : checked->side];
     pg_bisect_tell(b, pg_git_printf(b->git, "%.*s is skipped: %s", PG_SHORT_COMMIT(*broken),
@@ -136,7 +110,7 @@ static bool measure(struct pg_bisector *b, const char *const *commits, struct pg
         fix_rounds(b, &request.record.plan.schedule);
         fix_rounds(b, &request.record.plan.together);
     }
-    if (ok && pg_check_commits(b, &scratch, request, commits, &checked)) {
+    if (ok && check_commits(b, &scratch, request, commits, &checked)) {
         *rise = pg_rise_in(&checked.recorded->result, b->followed);
     } else {
         *rise = (struct pg_rise){NAN, NAN};
@@ -206,7 +180,7 @@ bool pg_confirm(struct pg_bisector *b, const char *const commits[PG_RECORDED_SID
         struct pg_check_request request;
         struct pg_checked checked;
         ok = narrow_request(b, &scratch, &request);
-        if (ok && pg_check_commits(b, &scratch, request, commits, &checked)) {
+        if (ok && check_commits(b, &scratch, request, commits, &checked)) {
             *rise = pg_rise_in(&checked.recorded->result, b->followed);
             if (shows_step(b, &checked.recorded->result, *rise)) {
                 *result = checked.recorded->result;

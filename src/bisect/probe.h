@@ -4,14 +4,14 @@
 
 #include "bisect/bisect.h"
 #include "bisect/journal.h"
+#include "check/quiet.h"
 
 struct pg_bisector {
     struct pg_git *git;
     struct pg_check_request request; /* with the loan that the oldest commit needs */
     struct pg_bisection *out;
     struct pg_journal journal;
-    struct pg_texts held; /* what the last check had to tell, which matters only if it ends the search */
-    int signal;
+    struct pg_quiet_checker checker;
 
     /* The finding between the two ends that is being followed, and the result that it is from. */
     const struct pg_finding *followed;
@@ -20,10 +20,6 @@ struct pg_bisector {
 
 /* A step is worth naming from this part of the whole rise. */
 #define PG_LEAST_STEP 0.25
-
-/* A check of two commits, in `arena`. It tells the user only what it is busy with. */
-bool pg_check_commits(struct pg_bisector *b, struct pg_arena *arena, struct pg_check_request request,
-                      const char *const commits[PG_RECORDED_SIDES], struct pg_checked *checked);
 
 /* In both, *broken is NULL, or the one of the commits that does not build or run, and then nothing else is set. */
 

@@ -25,6 +25,7 @@ struct pg_loan {
 struct pg_check_request {
     const struct pg_repository *repository;
     const char *commits[PG_RECORDED_SIDES]; /* hashes; NULL for the working tree */
+    const char *never_lent;                 /* NULL, or a folder of the working tree, spelt like `prefix` */
     struct pg_loan loan;                    /* may be empty */
 
     const struct pg_benchmark_section *benchmarks; /* a name is NULL for one that no policy holds */

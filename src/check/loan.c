@@ -24,6 +24,8 @@ static struct pg_paths *place_of(const struct pg_check_request *request, const c
                                  enum pg_loan_size size, struct pg_loan *loan)
 {
     struct pg_str local = pg_str_of(path);
+    if (request->never_lent && pg_str_starts(local, request->never_lent))
+        return NULL;
     bool own = untracked || strcasestr(path, "bench"), needed = size == PG_LOAN_EVERYTHING;
     bool near = pg_str_cut_prefix(&local, request->prefix);
     for (size_t i = 0; near && i < request->benchmark_count; i++) {
@@ -60,6 +62,44 @@ bool pg_choose_loan(struct pg_git *git, const struct pg_check_request *request, 
             (void)PG_PUSH(git->arena, &loan->always, path);
     }
     return !git->failed && (!git->arena->failed || pg_fail_memory(git->err));
+}
+
+bool pg_check_with_loan(struct pg_quiet_checker *checker, struct pg_arena *arena, struct pg_check_request *request,
+                        const struct pg_sources *work, const char *oldest, enum pg_loan_size least,
+                        struct pg_checked *checked)
+{
+    struct pg_check_request attempt = *request;
+    struct pg_error cause = {0};
+    struct pg_texts output = {0};
+    *checked = (struct pg_checked){0};
+    for (enum pg_loan_size size = least; size <= PG_LOAN_EVERYTHING && checked->count < request->benchmark_count;
+         size++) {
+        size_t before = pg_loan_count(&attempt.loan);
+        struct pg_checked outcome = {0};
+        if (!pg_choose_loan(checker->git, &attempt, work, oldest, size, &attempt.loan))
+            return false;
+        if (size != least && pg_loan_count(&attempt.loan) == before)
+            continue;
+        bool ran = pg_check_quietly(checker, arena, &attempt, &outcome);
+        if (!ran && !pg_is_commits_fault(checker, &outcome)) {
+            *checked = outcome;
+            return false;
+        }
+        if (ran && outcome.count > checked->count) {
+            *checked = outcome;
+            request->loan = attempt.loan;
+        } else if (!ran && checked->count == 0 && (size == least || size != PG_LOAN_EVERYTHING)) {
+            *checked = outcome;
+            cause = *checker->git->err;
+            output = checker->held;
+            checker->held = (struct pg_texts){0};
+        }
+    }
+    if (checked->count > 0)
+        return true;
+    checker->held = output;
+    *checker->git->err = cause;
+    return false;
 }
 
 const char *pg_describe_loan(struct pg_git *git, const struct pg_loan *loan)

@@ -85,6 +85,9 @@ bool pg_add_texts(struct pg_context *context, struct pg_texts *list, const struc
 /* Adds a reason why the result cannot be a pass. Beside a failure it is a warning. */
 PG_PRINTF(3, 4) bool pg_add_doubt(struct pg_context *context, struct pg_result *result, const char *format, ...);
 
+/* One line on standard output, made safe for a terminal. */
+PG_PRINTF(2, 3) bool pg_print_line(struct pg_context *context, const char *format, ...);
+
 /* Prints a warning that has no report to appear in. */
 void pg_print_warning(struct pg_context *context, const char *text);
 

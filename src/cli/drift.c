@@ -2,18 +2,18 @@
 
 #include "cli/sides.h"
 
-static bool load_pin(struct pg_context *context, const struct pg_rule *drift, const struct pg_side *head,
-                     struct pg_stored *pinned)
+static bool load_pin(struct pg_context *context, const struct pg_rule *drift, const char *benchmark,
+                     const struct pg_side *head, struct pg_stored *pinned)
 {
     const char *spec = pg_arena_printf(context->arena, "@%s", drift->pin);
-    return (spec || pg_fail_memory(context->err)) && pg_load_stored(context, spec, head, pinned);
+    return (spec || pg_fail_memory(context->err)) && pg_load_stored(context, spec, benchmark, head, pinned);
 }
 
 bool pg_find_drift_pins(struct pg_context *context)
 {
     struct pg_stored pinned;
     for (size_t i = 0; i < context->policy.drifts.count; i++)
-        if (!load_pin(context, &context->policy.drifts.items[i], NULL, &pinned))
+        if (!load_pin(context, &context->policy.drifts.items[i], NULL, NULL, &pinned))
             return false;
     return true;
 }
@@ -23,15 +23,17 @@ static bool check_drift(struct pg_context *context, const struct pg_request *req
                         const struct pg_workload *workload, struct pg_result *result)
 {
     struct pg_stored pinned = {0};
-    if (!load_pin(context, drift, request->other_days.apply ? NULL : &request->sides[1], &pinned))
+    const char *benchmark = workload ? workload->name : result->name ? result->name : context->options.stored_benchmark;
+    if (!load_pin(context, drift, workload ? NULL : benchmark, request->other_days.apply ? NULL : &request->sides[1],
+                  &pinned))
         return false;
     struct pg_side whole = pinned.side;
     if (workload && !(pg_select_workload(context->arena, workload, &whole, &pinned.side, context->err) &&
                       pg_narrow_days(context, workload, &pinned.other_days)))
         return false;
-    if (workload && pinned.side.run_count == 0)
+    if (pinned.side.run_count == 0)
         return pg_add_doubt(context, result, "@%s has no run of the benchmark \"%s\"; pin a commit that has",
-                            drift->pin, workload->name);
+                            drift->pin, benchmark);
     struct pg_request against_pin = *request;
     if (!request->other_days.apply)
         against_pin.other_days = pinned.other_days;

@@ -28,6 +28,7 @@ struct pg_options {
     struct pg_texts settings; /* --set, and the flags that stand for a setting, such as --metric and --store */
     struct pg_texts outputs;
     const char *config, *format, *input_format, *colour, *work;
+    const char *stored_benchmark;
     size_t top, threads;
     bool help, lenient, tree, paired, force;
 

@@ -193,6 +193,24 @@ bool pg_write_reports(struct pg_context *context, const struct pg_destinations *
     return true;
 }
 
+bool pg_print_line(struct pg_context *context, const char *format, ...)
+{
+    struct pg_output out;
+    va_list args;
+    va_start(args, format);
+    const char *text = pg_arena_vprintf(context->arena, format, args);
+    va_end(args);
+    if (!text)
+        return pg_fail_memory(context->err);
+    if (!pg_open_output(context, NULL, &out))
+        return false;
+    pg_put_plain(&out, text);
+    pg_putc(&out, '\n');
+    bool ok = pg_output_finish(&out, context->err);
+    pg_arena_free(context->arena, out.buffer.items);
+    return ok;
+}
+
 void pg_print_warning(struct pg_context *context, const char *text)
 {
     struct pg_output out;

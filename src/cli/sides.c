@@ -10,6 +10,9 @@ static bool read_files(struct pg_context *context, const char *const *specs, str
     for (size_t i = 0; i < sides->count; i++)
         if (specs[i][0] != '@')
             files[count++] = specs[i];
+    if (count == sides->count && context->options.stored_benchmark && context->policy.drifts.count == 0)
+        return pg_fail(context->err, NULL, 0, "give only that benchmark's files",
+                       "--benchmark chooses among stored runs, and no side is stored");
     struct pg_paths inputs = {0};
     if (!pg_read_sides(context->arena, files, count, &context->read, read, &inputs, context->err) ||
         !pg_spare_inputs(context, &inputs))
@@ -30,10 +33,14 @@ bool pg_load_sides(struct pg_context *context, const char *const *specs, size_t 
         if (specs[i][0] != '@')
             continue;
         struct pg_stored stored = {0};
-        if (!pg_load_stored(context, specs[i], i == 0 && count > 1 ? &sides->items[1] : NULL, &stored)) {
+        const char *benchmark = context->options.stored_benchmark;
+        if (!pg_load_stored(context, specs[i], benchmark, i == 0 && count > 1 ? &sides->items[1] : NULL, &stored)) {
             sides->base_missing = i == 0 && stored.missing;
             return false;
         }
+        if (stored.side.run_count == 0)
+            return pg_fail(context->err, NULL, 0, "`profgate baseline list --format json` names those it has",
+                           "%s has no run of the benchmark \"%s\"", specs[i], benchmark);
         sides->items[i] = stored.side;
         sides->other_days = stored.other_days;
         if (!pg_add_texts(context, &sides->notes, &stored.notes) ||

@@ -1,6 +1,7 @@
 #include "cli/stored.h"
 
 #include "cli/commands/history.h"
+#include "cli/judge.h"
 #include "git/git.h"
 #include "report/common/phrase.h"
 #include "report/common/units.h"
@@ -61,18 +62,36 @@ static bool compare_profilers(struct pg_context *context, const struct pg_side *
 }
 
 static bool load_other_days(struct pg_context *context, const struct pg_suite *suite, const struct pg_entry *chosen,
-                            struct pg_stored *stored)
+                            const char *benchmark, struct pg_stored *stored)
 {
     const struct pg_policy *policy = &context->policy;
     struct pg_window_request request = {.most = policy->baseline.window,
                                         .threads = context->read.threads,
                                         .metrics = policy->gate.metrics.items,
-                                        .metric_count = policy->gate.metrics.count};
+                                        .metric_count = policy->gate.metrics.count,
+                                        .benchmark = benchmark};
     struct pg_window window;
     if (!pg_load_window(context->arena, suite, chosen, &stored->side, &request, &window, context->err))
         return false;
     stored->other_days = (struct pg_other_days){.apply = true, .records = window.sides, .count = window.count};
     return pg_stop_at_last_step(context, &stored->other_days);
+}
+
+/* Benchmarks that the store keeps apart must not be taken for repeats. */
+static bool check_separable(struct pg_context *context, const struct pg_entry *entry, const struct pg_side *side,
+                            const struct pg_side *head)
+{
+    const char *first = NULL, *other = NULL;
+    for (size_t i = 0; i < entry->run_count; i++) {
+        const char *name = entry->origins[i].benchmark;
+        first = first ? first : name;
+        other = name && strcmp(name, first) != 0 ? name : other;
+    }
+    struct pg_workloads workloads;
+    return !other || (pg_workloads_of(context, (struct pg_side[]){*side, *head}, 2, &workloads) &&
+                      (workloads.items.count > 0 ||
+                       pg_fail(context->err, NULL, 0, "choose one with --benchmark",
+                               "%s holds several benchmarks, such as \"%s\" and \"%s\"", side->label, first, other)));
 }
 
 bool pg_open_suite(struct pg_context *context, struct pg_suite *suite)
@@ -81,7 +100,8 @@ bool pg_open_suite(struct pg_context *context, struct pg_suite *suite)
                          context->err);
 }
 
-bool pg_load_stored(struct pg_context *context, const char *spec, const struct pg_side *head, struct pg_stored *stored)
+bool pg_load_stored(struct pg_context *context, const char *spec, const char *benchmark, const struct pg_side *head,
+                    struct pg_stored *stored)
 {
     struct pg_suite suite;
     struct pg_choice choice;
@@ -95,8 +115,14 @@ bool pg_load_stored(struct pg_context *context, const char *spec, const struct p
     if (!pg_entries_load(context->arena, choice.entry, 1, 1, &stored->side, context->err))
         return false;
     stored->side.label = spec;
+    if (benchmark && !pg_select_benchmark(context->arena, choice.entry, benchmark, &stored->side))
+        return pg_fail_memory(context->err);
+    if (stored->side.run_count == 0)
+        return true;
+    if (!benchmark && head && !check_separable(context, choice.entry, &stored->side, head))
+        return false;
     return note_choice(context, spec, &choice, stored) &&
            (!head ||
             (compare_machines(context, &choice.entry->machine, stored) && compare_profilers(context, head, stored) &&
-             load_other_days(context, &suite, choice.entry, stored)));
+             load_other_days(context, &suite, choice.entry, benchmark, stored)));
 }

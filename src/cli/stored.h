@@ -17,7 +17,9 @@ struct pg_stored {
 bool pg_open_suite(struct pg_context *context, struct pg_suite *suite);
 
 /* `spec` starts with '@'. `head` is NULL, or the side that this one will be the base for: then the profiler and
- * sampling rate are compared with it, and the recent records are read into other_days. */
-bool pg_load_stored(struct pg_context *context, const char *spec, const struct pg_side *head, struct pg_stored *stored);
+ * sampling rate are compared with it, and the recent records are read into other_days. `benchmark` is NULL for all
+ * runs; if the commit lacks it, the side has no runs. */
+bool pg_load_stored(struct pg_context *context, const char *spec, const char *benchmark, const struct pg_side *head,
+                    struct pg_stored *stored);
 
 #endif

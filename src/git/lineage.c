@@ -1,6 +1,7 @@
 #include "git/lineage.h"
 
 #include "base/hash.h"
+#include "git/checkout.h"
 
 /* Lines read "COMMIT PARENT...". The commits are numbered by line, and `from` comes after them. */
 bool pg_git_lineage(struct pg_git *git, const char *from, const char *to, struct pg_paths *commits)
@@ -32,6 +33,23 @@ bool pg_git_lineage(struct pg_git *git, const char *from, const char *to, struct
         commits->items[commits->count - 1 - i] = newer;
     }
     return true;
+}
+
+bool pg_git_range(struct pg_git *git, const char *range, struct pg_paths *commits)
+{
+    const char *listed = pg_git_commit(git, range);
+    if (!listed && range[0] != '-' && (strstr(range, "..") || strchr(range, '^')))
+        listed = pg_git_ask(git, "rev-list", "--first-parent", "--reverse", range, "--");
+    if (!listed)
+        return !git->failed &&
+               pg_fail(git->err, NULL, 0,
+                       pg_git_is_shallow(git) ? PG_SHALLOW_REMEDY : "write it like HEAD, v1.2..main or HEAD~20..HEAD",
+                       "git knows no commit or range \"%s\"", range);
+    *commits = (struct pg_paths){0};
+    for (struct pg_str rest = pg_str_of(listed), line; pg_str_take_line(&rest, &line);)
+        if (!PG_PUSH(git->arena, commits, pg_git_printf(git, "%.*s", (int)line.len, line.ptr)))
+            return pg_fail_memory(git->err);
+    return !git->failed;
 }
 
 const char *pg_git_subject(struct pg_git *git, const char *commit)

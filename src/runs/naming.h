@@ -1,4 +1,4 @@
-/* What the name of a run's file says about its benchmark. Private to src/runs. */
+/* What the name of a run's file says about its benchmark. */
 #ifndef PG_RUNS_NAMING_H
 #define PG_RUNS_NAMING_H
 

@@ -1,4 +1,4 @@
-/* A run with other totals and the same proportions. Private to src/runs. */
+/* A run with other totals and the same proportions. */
 #ifndef PG_RUNS_SCALE_H
 #define PG_RUNS_SCALE_H
 

@@ -101,7 +101,8 @@ static bool note_present_ids(struct pg_arena *arena, const struct pg_record *old
     const struct pg_profile **runs = PG_NEW(&scratch, const struct pg_profile *, old->runs.count);
     for (size_t i = 0; runs && i < old->runs.count; i++)
         runs[i] = old->runs.items[i].profile;
-    bool ok = runs && pg_record_make(&scratch, &old->stamp, &(struct pg_side){"", runs, old->runs.count}, &again, err);
+    bool ok = runs && pg_record_make(&scratch, &(struct pg_stamp){0}, &(struct pg_side){"", runs, old->runs.count},
+                                     &again, err);
     for (size_t i = 0; ok && i < old->runs.count; i++)
         ok = pg_idmap_put(arena, seen, again.runs.items[i].id, 0);
     pg_arena_release(&scratch);
@@ -117,7 +118,10 @@ static bool add_new_runs(struct pg_arena *arena, const struct pg_suite *opened, 
     if (!pg_suite_open(arena, opened->store, opened->name, &suite, err))
         return false;
     struct pg_entry *entry = pg_suite_entry(&suite, record->stamp.commit);
-    if ((entry && !pg_entry_read(arena, entry, PG_WHOLE, &old, err)) || !check_metrics(&old, side, err))
+    if (entry && !pg_entry_read(arena, entry, PG_WHOLE, &old, err))
+        return false;
+    /* A benchmark of `baseline record` stands by itself. */
+    if (!check_metrics(record->stamp.reference ? &(struct pg_record){0} : &old, side, err))
         return false;
     if (!pg_keep_unseen_runs(arena, &seen, &old) || !note_present_ids(arena, &old, &seen, err) ||
         !pg_keep_unseen_runs(arena, &seen, record))

@@ -18,6 +18,7 @@ struct pg_window_request {
     size_t most, threads;
     const char *const *metrics; /* that a record must have; with none, the chosen one's default metric */
     size_t metric_count;
+    const char *benchmark; /* NULL, or as for pg_select_benchmark */
 };
 
 /* Oldest first; the last is the chosen entry. */

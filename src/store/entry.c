@@ -2,6 +2,8 @@
 
 #include "base/parallel.h"
 
+#include <strings.h>
+
 bool pg_keep_unseen_runs(struct pg_arena *arena, struct pg_idmap *seen, struct pg_record *record)
 {
     size_t kept = 0;
@@ -38,7 +40,25 @@ bool pg_entry_read(struct pg_arena *arena, struct pg_entry *entry, enum pg_depth
     entry->machine = merged->stamp.machine;
     entry->format = merged->runs.items[0].format;
     entry->run_count = merged->runs.count;
-    return true;
+    struct pg_run_origin *origins = PG_NEW(arena, struct pg_run_origin, merged->runs.count);
+    for (size_t i = 0; origins && i < merged->runs.count; i++)
+        origins[i] = merged->runs.items[i].origin;
+    entry->origins = origins;
+    return origins || pg_fail_memory(err);
+}
+
+bool pg_select_benchmark(struct pg_arena *arena, const struct pg_entry *entry, const char *benchmark,
+                         struct pg_side *side)
+{
+    const struct pg_profile **runs = PG_NEW(arena, const struct pg_profile *, side->run_count);
+    const char *const names[] = {benchmark, ""};
+    size_t count = 0;
+    for (size_t n = 0; runs && count == 0 && n < PG_COUNT(names); n++)
+        for (size_t i = 0; i < side->run_count; i++)
+            if (strcasecmp(entry->origins[i].benchmark ? entry->origins[i].benchmark : "", names[n]) == 0)
+                runs[count++] = side->runs[i];
+    *side = (struct pg_side){side->label, runs, count};
+    return runs != NULL;
 }
 
 struct loading {

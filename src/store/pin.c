@@ -66,7 +66,7 @@ static bool write_pin(struct pg_arena *arena, const char *folder, struct pg_stor
     struct pg_output out;
     struct pg_str text;
     pg_output_to_memory(&out, arena);
-    pg_sheet_begin(&out, PG_PIN_KIND);
+    pg_sheet_begin(&out, PG_PIN_KIND, PG_FIRST_VERSION);
     pg_sheet_put_row(&out, "name", file->subject);
     pg_sheet_put_row(&out, "time", pg_instant_exact(file->time).text);
     pg_sheet_put_row(&out, "commit", commit);

@@ -5,11 +5,12 @@
 #include "store/sheet.h"
 
 struct pg_stored_run {
-    /* Depends on the run's content alone, and on how many equal runs came before it in the same side. */
+    /* Depends on the run's content and pairing alone, and on how many equal runs came before it in the same side. */
     uint64_t id;
     const char *source, *format;
     const struct pg_profile *profile; /* NULL if only the head was read */
-    struct pg_str rows;               /* only for writing */
+    struct pg_run_origin origin;
+    struct pg_str rows; /* only for writing */
 };
 
 struct pg_record {

@@ -17,6 +17,7 @@ struct reading {
     bool renamed;
     /* The builder's id for each row. Rows that differ only in what it redacts share one. */
     PG_VEC(uint32_t) symbols, nodes;
+    double *reference_self;
 };
 
 static bool read_metric(struct reading *r)
@@ -144,6 +145,38 @@ static inline bool read_rows(struct reading *r, const char *tag, bool (*read_row
     return true;
 }
 
+static bool add_reference_values(struct reading *r, size_t first_cell, double *sums)
+{
+    for (uint32_t m = 0; m < r->metric_count; m++) {
+        double value;
+        if (!pg_sheet_value(r->sheet, first_cell + m, &value))
+            return false;
+        sums[r->metrics[m]] += value > 0 ? value : 0;
+    }
+    return true;
+}
+
+static bool read_reference_self(struct reading *r)
+{
+    uint32_t symbol;
+    return pg_sheet_expect(r->sheet, "reference-self", 2 + r->metric_count) &&
+           read_id(r, 1, r->symbols.items, r->symbols.count, &symbol) &&
+           add_reference_values(r, 2, r->reference_self + symbol * r->builder.metrics.count);
+}
+
+static bool read_reference(struct reading *r, struct pg_run_origin *origin)
+{
+    const struct pg_builder *b = &r->builder;
+    double *totals = PG_NEW(b->arena, double, b->metrics.count);
+    if (r->has_stacks)
+        origin->self = r->reference_self = PG_NEW(b->arena, double, b->symbols.count * b->metrics.count);
+    origin->totals = totals;
+    if (!totals || (r->has_stacks && !origin->self))
+        return pg_fail_memory(b->err);
+    return pg_sheet_expect(r->sheet, "reference-total", 1 + r->metric_count) && add_reference_values(r, 1, totals) &&
+           pg_sheet_next(r->sheet) && (!r->has_stacks || read_rows(r, "reference-self", read_reference_self));
+}
+
 static bool read_profile(struct pg_arena *arena, struct pg_sheet *sheet, struct pg_stored_run *run)
 {
     struct reading r = {.sheet = sheet, .format = run->format};
@@ -155,7 +188,7 @@ static bool read_profile(struct pg_arena *arena, struct pg_sheet *sheet, struct 
         return pg_sheet_fail(sheet, "a profile holds either \"stacks\" or \"functions\"");
     if (!pg_sheet_next(sheet) || !read_rows(&r, "metric", read_metric) || !read_rows(&r, "symbol", read_symbol) ||
         !(r.has_stacks ? read_root(&r) && read_rows(&r, "frame", read_frame) : read_rows(&r, "edge", read_edge)) ||
-        !read_rows(&r, "warning", read_warning))
+        (run->origin.reference && !read_reference(&r, &run->origin)) || !read_rows(&r, "warning", read_warning))
         return false;
     r.builder.default_metric = r.metrics[r.builder.default_metric];
     pg_arena_free(arena, r.symbols.items);
@@ -166,7 +199,7 @@ static bool read_profile(struct pg_arena *arena, struct pg_sheet *sheet, struct 
 
 static bool read_run_row(struct pg_arena *arena, struct pg_sheet *sheet, struct pg_record *record)
 {
-    struct pg_stored_run run = {0};
+    struct pg_stored_run run = {.origin = {record->stamp.benchmark, record->stamp.reference}};
     if (!pg_sheet_expect(sheet, "run", 4))
         return false;
     if (!pg_parse_checksum(sheet->cells[1], &run.id))
@@ -188,6 +221,9 @@ static bool read_head(struct pg_arena *arena, struct pg_sheet *sheet, const stru
         !pg_sheet_count(sheet, 1, UINT64_MAX, &cores) || !pg_sheet_next(sheet))
         return false;
     record->stamp.machine.cores = cores;
+    if (sheet->version >= PG_PAIRED_VERSION && (!pg_sheet_take(sheet, "benchmark", arena, &record->stamp.benchmark) ||
+                                                !pg_sheet_take(sheet, "reference", arena, &record->stamp.reference)))
+        return false;
     do {
         if (!read_run_row(arena, sheet, record))
             return false;

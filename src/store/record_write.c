@@ -72,6 +72,71 @@ static void put_profile(struct pg_output *out, const struct pg_profile *p)
         put_edge(out, p, i);
 }
 
+uint64_t pg_function_key(const struct pg_symbol *symbol)
+{
+    struct pg_str module = pg_str_base_name(pg_str_of(symbol->module));
+    return pg_hash(symbol->name, strlen(symbol->name), pg_hash(module.ptr, module.len, 0));
+}
+
+/* The reference's own cost in each function that `p` has too, indexed as in pg_run_origin. */
+static const double *match_functions(struct pg_arena *arena, const struct pg_profile *p,
+                                     const struct pg_profile *reference)
+{
+    struct pg_idmap symbols = {0};
+    double *self = PG_NEW(arena, double, p->symbol_count * p->metric_count);
+    uint32_t *match = PG_NEW(arena, uint32_t, reference->symbol_count);
+    for (uint32_t s = 0; s < p->symbol_count; s++)
+        (void)pg_idmap_put(arena, &symbols, pg_function_key(&p->symbols[s]), s);
+    if (arena->failed)
+        return NULL;
+    for (size_t s = 0; s < reference->symbol_count; s++)
+        match[s] = pg_idmap_get(&symbols, pg_function_key(&reference->symbols[s]));
+    for (size_t m = 0; m < p->metric_count; m++) {
+        size_t its = pg_profile_find_metric(reference, p->metrics[m].name);
+        for (size_t n = 1; its != PG_NOT_FOUND && reference->values[its].self && n < reference->node_count; n++)
+            if (match[reference->nodes[n].symbol] != PG_NONE)
+                self[match[reference->nodes[n].symbol] * p->metric_count + m] += reference->values[its].self[n];
+    }
+    return self;
+}
+
+static bool put_reference(struct pg_output *out, const struct pg_profile *p, const struct pg_profile *reference)
+{
+    pg_puts(out, "reference-total");
+    for (size_t m = 0; m < p->metric_count; m++) {
+        size_t its = pg_profile_find_metric(reference, p->metrics[m].name);
+        pg_sheet_put_value(out, its == PG_NOT_FOUND ? NAN : reference->values[its].total);
+    }
+    pg_putc(out, '\n');
+    if (!p->has_stacks)
+        return true;
+    struct pg_arena scratch = {0};
+    const double *self = match_functions(&scratch, p, reference);
+    for (size_t s = 0; self && s < p->symbol_count; s++) {
+        const double *values = self + s * p->metric_count;
+        size_t zeros = 0;
+        while (zeros < p->metric_count && values[zeros] == 0)
+            zeros++;
+        if (zeros == p->metric_count)
+            continue;
+        pg_puts(out, "reference-self");
+        pg_sheet_put_count(out, s);
+        for (size_t m = 0; m < p->metric_count; m++)
+            pg_sheet_put_value(out, values[m]);
+        pg_putc(out, '\n');
+    }
+    pg_arena_release(&scratch);
+    return self != NULL;
+}
+
+/* An exact run repeats, and must still count again for another benchmark or reference. */
+static uint64_t seed_of(const struct pg_stamp *stamp)
+{
+    return stamp->reference ? pg_hash(stamp->reference, strlen(stamp->reference),
+                                      pg_hash(stamp->benchmark, strlen(stamp->benchmark), 0))
+                            : 0;
+}
+
 bool pg_record_make(struct pg_arena *arena, const struct pg_stamp *stamp, const struct pg_side *side,
                     struct pg_record *record, struct pg_error *err)
 {
@@ -84,9 +149,9 @@ bool pg_record_make(struct pg_arena *arena, const struct pg_stamp *stamp, const 
         struct pg_output out;
         pg_output_to_memory(&out, arena);
         put_profile(&out, p);
-        if (!pg_output_text(&out, &run.rows))
+        if ((stamp->reference && !put_reference(&out, p, stamp->reference_runs[i])) || !pg_output_text(&out, &run.rows))
             return pg_fail_memory(err);
-        uint64_t content = pg_hash(run.rows.ptr, run.rows.len, 0);
+        uint64_t content = pg_hash(run.rows.ptr, run.rows.len, seed_of(stamp));
         uint32_t earlier = pg_idmap_get(&repeats, content);
         earlier = earlier == PG_NONE ? 0 : earlier;
         run.id = content + earlier;
@@ -98,12 +163,16 @@ bool pg_record_make(struct pg_arena *arena, const struct pg_stamp *stamp, const 
 
 static void put_head(struct pg_output *out, const struct pg_record *record)
 {
-    pg_sheet_begin(out, PG_RECORD_KIND);
+    pg_sheet_begin(out, PG_RECORD_KIND, record->stamp.reference ? PG_PAIRED_VERSION : PG_FIRST_VERSION);
     pg_sheet_put_row(out, "commit", record->stamp.commit);
     pg_sheet_put_row(out, "time", pg_instant_exact(record->stamp.time).text);
     pg_sheet_put_row(out, "branch", record->stamp.branch);
     pg_sheet_put_row(out, "cpu", record->stamp.machine.cpu);
     pg_printf(out, "cores,%zu\n", record->stamp.machine.cores);
+    if (record->stamp.reference) {
+        pg_sheet_put_row(out, "benchmark", record->stamp.benchmark);
+        pg_sheet_put_row(out, "reference", record->stamp.reference);
+    }
     for (size_t i = 0; i < record->runs.count; i++) {
         pg_printf(out, "run,%016" PRIx64, record->runs.items[i].id);
         pg_sheet_put_text(out, record->runs.items[i].source);

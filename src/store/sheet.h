@@ -9,13 +9,15 @@
 #include "base/output.h"
 #include "store/store.h"
 
-#define PG_STORE_VERSION 1
+/* A file has the lowest version that can hold it, so that older releases read all that they can. */
+enum { PG_FIRST_VERSION = 1, PG_PAIRED_VERSION = 2 };
+
 #define PG_RECORD_KIND "profgate-record"
 #define PG_PIN_KIND "profgate-pin"
 #define PG_DAMAGE_REMEDY "restore the file from git or a backup, or delete it"
 
 /* Writing. A row is its tag, then cells, then a line end. */
-void pg_sheet_begin(struct pg_output *out, const char *kind);
+void pg_sheet_begin(struct pg_output *out, const char *kind, int version);
 void pg_sheet_put_text(struct pg_output *out, const char *text); /* NULL is an empty cell */
 void pg_sheet_put_count(struct pg_output *out, uint64_t count);
 void pg_sheet_put_value(struct pg_output *out, double value); /* NAN is an empty cell */
@@ -31,6 +33,7 @@ bool pg_sheet_publish(struct pg_arena *scratch, const char *path, struct pg_str 
 struct pg_sheet {
     const char *path;
     struct pg_error *err;
+    uint64_t version;
     size_t line;
     struct pg_str cells[8 + 2 * PG_MAX_METRICS]; /* of the current row: decoded, and terminated */
     size_t cell_count;                           /* 0 after the last row */

@@ -76,17 +76,19 @@ static bool check_version(struct pg_sheet *sheet, struct pg_str text, const char
 {
     struct pg_str row = pg_str_take_until(&text, '\n');
     uint64_t version;
+    int newest = strcmp(kind, PG_RECORD_KIND) == 0 ? PG_PAIRED_VERSION : PG_FIRST_VERSION;
     if (pg_str_starts(row, "version https://git-lfs."))
         return pg_fail(sheet->err, sheet->path, 0, "run `git lfs pull`",
                        "this is a Git LFS pointer, not the file itself");
     if (!pg_str_is(pg_str_take_until(&row, ','), kind) || !pg_parse_u64(pg_str_take_until(&row, ','), &version) ||
         version == 0)
         return pg_fail(sheet->err, sheet->path, 0, PG_DAMAGE_REMEDY,
-                       "the file is damaged: it does not start with \"%s,%d\"", kind, PG_STORE_VERSION);
-    return version <= PG_STORE_VERSION || pg_fail(sheet->err, sheet->path, 0, "upgrade profgate",
+                       "the file is damaged: it does not start with \"%s,%d\"", kind, PG_FIRST_VERSION);
+    sheet->version = version;
+    return version <= (uint64_t)newest || pg_fail(sheet->err, sheet->path, 0, "upgrade profgate",
                                                   "the file has format version %" PRIu64
                                                   ", which is newer than the version %d that this profgate reads",
-                                                  version, PG_STORE_VERSION);
+                                                  version, newest);
 }
 
 static bool fail_misnamed(struct pg_sheet *sheet, const char *part, const char *truth)

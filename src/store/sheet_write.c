@@ -9,9 +9,9 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
-void pg_sheet_begin(struct pg_output *out, const char *kind)
+void pg_sheet_begin(struct pg_output *out, const char *kind, int version)
 {
-    pg_printf(out, "%s,%d\n", kind, PG_STORE_VERSION);
+    pg_printf(out, "%s,%d\n", kind, version);
 }
 
 /* Some spreadsheets split cells at semicolons, and CSV readers trim blanks. */

@@ -14,6 +14,7 @@ bool pg_make_stamp(struct pg_arena *arena, const struct pg_suite *suite, const s
                    struct pg_stamp *stamp, const char **warning, struct pg_error *err)
 {
     struct pg_git git = {.arena = arena, .err = err};
+    *stamp = (struct pg_stamp){0};
     if (request->time && !pg_instant_parse(pg_str_of(request->time), &stamp->time))
         return pg_fail(err, NULL, 0, "write it like 2026-03-01T10:20:30Z or 2026-03-01", "--time \"%s\" is not a time",
                        request->time);

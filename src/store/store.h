@@ -30,6 +30,18 @@ struct pg_store_files {
     size_t count, capacity;
 };
 
+/* What a run was recorded together with. All is NULL for a run that was only added. */
+struct pg_run_origin {
+    const char *benchmark; /* "" if it has no name */
+    const char *reference; /* the commit that ran in the same round */
+    /* What that one cost, for each metric of this run; 0 if unknown. NULL while only the record's head is read. */
+    const double *totals;
+    const double *self; /* [symbol * metric_count + metric], in the function of that name; NULL without stacks */
+};
+
+/* Equal for the same function of two builds, in whatever folders they lie. */
+uint64_t pg_function_key(const struct pg_symbol *symbol);
+
 /* All that is recorded for one commit. */
 struct pg_entry {
     const char *commit;
@@ -41,7 +53,8 @@ struct pg_entry {
     const char *branch; /* "" if unknown */
     const char *format;
     struct pg_machine machine;
-    size_t run_count; /* a run that is in several records counts once */
+    size_t run_count;                    /* a run that is in several records counts once */
+    const struct pg_run_origin *origins; /* per run */
 };
 
 struct pg_suite {
@@ -75,11 +88,20 @@ bool pg_entries_describe(struct pg_arena *arena, struct pg_entry *entries, size_
 bool pg_entries_load(struct pg_arena *arena, struct pg_entry *entries, size_t count, size_t threads,
                      struct pg_side *sides, struct pg_error *err);
 
+/* Leaves in a loaded entry's side only what may be of this benchmark: its own runs or, if it has none, those that have
+ * no name. False when memory runs out. */
+bool pg_select_benchmark(struct pg_arena *arena, const struct pg_entry *entry, const char *benchmark,
+                         struct pg_side *side);
+
 /* Where and when runs were recorded. */
 struct pg_stamp {
     const char *commit, *branch;
     pg_instant time;
     struct pg_machine machine;
+
+    /* NULL unless they were paired; see pg_run_origin. */
+    const char *benchmark, *reference;
+    const struct pg_profile *const *reference_runs; /* one for each run; only for writing */
 };
 
 struct pg_added {

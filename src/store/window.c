@@ -90,7 +90,10 @@ bool pg_load_window(struct pg_arena *arena, const struct pg_suite *suite, const 
             return false;
         for (size_t i = 0; i < batch; i++, next++) {
             const struct pg_entry *entry = &candidates.entries.items[next];
-            if (is_like(side, &loaded[i], request) && (next < candidates.vouched || !on_other_branch(chosen, entry)))
+            if (request->benchmark && !pg_select_benchmark(arena, entry, request->benchmark, &loaded[i]))
+                return pg_fail_memory(err);
+            if (loaded[i].run_count > 0 && is_like(side, &loaded[i], request) &&
+                (next < candidates.vouched || !on_other_branch(chosen, entry)))
                 prepend(window, entry, &loaded[i]);
         }
     }

@@ -207,6 +207,7 @@ bool run_history(struct pg_arena *arena, struct pg_str input)
                                          .metric = "time",
                                          .align = {.rename_metric = "time"},
                                          .alpha = choose(&p, 4) ? 0.01 : NAN,
+                                         .alpha_share = 1,
                                          .total_spread = 0.15,
                                          .frame_spread = 0.1,
                                          .total = {.ratio = 0.05},

@@ -9,8 +9,10 @@
 #include "store/record.h"
 #include "tests/fuzz/made_up.h"
 #include "tests/fuzz/promises.h"
+#include "track/chain.h"
 #include "write/write.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -99,6 +101,30 @@ static bool parse_record(struct pg_arena *arena, struct pg_str text, uint64_t ch
     return explained(pg_record_parse(arena, &file, text, PG_WHOLE, record, &err), &err);
 }
 
+/* Each run stands for a commit. */
+static void line_up(struct pg_arena *arena, const struct pg_record *record)
+{
+    size_t count = record->runs.count;
+    struct pg_track all = {"", PG_NEW(arena, struct pg_entry, count), PG_NEW(arena, struct pg_side, count), count,
+                           NULL},
+                    track;
+    REQUIRE(all.entries && all.sides);
+    for (size_t i = 0; i < count; i++) {
+        const struct pg_stored_run *run = &record->runs.items[i];
+        all.entries[i] = (struct pg_entry){.commit = run->source, .origins = &run->origin};
+        all.sides[i] = (struct pg_side){"", &run->profile, 1};
+    }
+    const struct pg_metric *metric = all.sides->runs[0]->metrics;
+    struct pg_chain chain;
+    REQUIRE(pg_narrow_track(arena, &all, metric, &track) && pg_line_up(arena, &track, metric->name, &chain));
+    for (size_t i = 0; i < track.count; i++) {
+        const struct pg_profile *run = chain.sides[i].runs[0];
+        const struct pg_values *values = &run->values[pg_profile_find_metric(run, metric->name)];
+        for (size_t n = 0; values->self && n < run->node_count; n++)
+            REQUIRE(isfinite(values->self[n]) && values->self[n] >= 0);
+    }
+}
+
 static bool run_record(struct pg_arena *arena, struct pg_str input)
 {
     struct pg_error err = {0};
@@ -109,7 +135,9 @@ static bool run_record(struct pg_arena *arena, struct pg_str input)
     uint64_t checksum;
     parse_record(arena, input, 0, &record); /* the checks that come before the checksum */
     pg_output_to_memory(&out, arena);
-    pg_sheet_begin(&out, PG_RECORD_KIND);
+    pg_sheet_begin(&out, PG_RECORD_KIND,
+                   memmem(input.ptr, input.len, "benchmark,", strlen("benchmark,")) ? PG_PAIRED_VERSION
+                                                                                    : PG_FIRST_VERSION);
     pg_puts(&out, "commit,v1\ntime,1970-01-01T00:00:00Z\n");
     pg_put(&out, input);
     REQUIRE(pg_sheet_end(&out, &text, &checksum, &err) && load_policy(arena, PG_STR(""), &policy));
@@ -117,6 +145,7 @@ static bool run_record(struct pg_arena *arena, struct pg_str input)
         return false;
     for (size_t i = 0; i < record.runs.count; i++)
         check_profile(record.runs.items[i].profile);
+    line_up(arena, &record);
     struct pg_side sides[2] = {{"base", &record.runs.items[0].profile, 1},
                                {"head", &record.runs.items[record.runs.count - 1].profile, 1}};
     report(arena, &policy, sides, 2);
@@ -132,7 +161,7 @@ static bool run_pin(struct pg_arena *arena, struct pg_str input)
     struct pg_store_file file = {.path = file_with(input), .subject = "release"};
     explained(pg_pin_read(arena, &file, &pin, &err), &err); /* the checks that come before the checksum */
     pg_output_to_memory(&out, arena);
-    pg_sheet_begin(&out, PG_PIN_KIND);
+    pg_sheet_begin(&out, PG_PIN_KIND, PG_FIRST_VERSION);
     pg_put(&out, input);
     REQUIRE(pg_sheet_end(&out, &text, &file.checksum, &err));
     file.path = file_with(text);

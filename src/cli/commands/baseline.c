@@ -1,5 +1,6 @@
-/* `profgate baseline`: add, list, verify, pin, unpin and prune. */
+/* `profgate baseline`: add, record, list, verify, pin, unpin and prune. */
 #include "cli/commands/baseline_list.h"
+#include "cli/commands/baseline_record.h"
 #include "cli/judge.h"
 #include "cli/stored.h"
 #include "git/git.h"
@@ -10,25 +11,6 @@
 #include "store/prune.h"
 #include "store/stamp.h"
 #include "store/verify.h"
-
-/* One line on standard output, made safe for a terminal. */
-static PG_PRINTF(2, 3) bool print_line(struct pg_context *context, const char *format, ...)
-{
-    struct pg_output out;
-    va_list args;
-    va_start(args, format);
-    const char *text = pg_arena_vprintf(context->arena, format, args);
-    va_end(args);
-    if (!text)
-        return pg_fail_memory(context->err);
-    if (!pg_open_output(context, NULL, &out))
-        return false;
-    pg_put_plain(&out, text);
-    pg_putc(&out, '\n');
-    bool ok = pg_output_finish(&out, context->err);
-    pg_arena_free(context->arena, out.buffer.items);
-    return ok;
-}
 
 static bool print_run_warnings(struct pg_context *context, const struct pg_side *side)
 {
@@ -77,10 +59,10 @@ static bool add(struct pg_context *context)
     if (warning)
         pg_print_warning(context, warning);
     if (!added.path)
-        return print_line(context, "Commit %.*s already has %s; nothing changed", PG_SHORT_COMMIT(stamp.commit),
-                          side.run_count == 1 ? "this run" : "these runs");
-    return print_line(context, "Recorded %zu run%s of commit %.*s, which now has %zu: %s", added.new_runs,
-                      pg_plural(added.new_runs), PG_SHORT_COMMIT(stamp.commit), added.all_runs, added.path);
+        return pg_print_line(context, "Commit %.*s already has %s; nothing changed", PG_SHORT_COMMIT(stamp.commit),
+                             side.run_count == 1 ? "this run" : "these runs");
+    return pg_print_line(context, "Recorded %zu run%s of commit %.*s, which now has %zu: %s", added.new_runs,
+                         pg_plural(added.new_runs), PG_SHORT_COMMIT(stamp.commit), added.all_runs, added.path);
 }
 
 static bool print_fault(struct pg_context *context, const struct pg_error *fault)
@@ -106,9 +88,9 @@ static bool verify(struct pg_context *context)
     if (audit.faults.count > 0)
         return pg_fail(context->err, store, 0, NULL, "the store has %zu faulty file%s", audit.faults.count,
                        pg_plural(audit.faults.count));
-    return print_line(context, "%s is sound: %zu record%s and %zu pin%s in %zu suite%s", store, audit.records,
-                      pg_plural(audit.records), audit.pins, pg_plural(audit.pins), audit.suites,
-                      pg_plural(audit.suites));
+    return pg_print_line(context, "%s is sound: %zu record%s and %zu pin%s in %zu suite%s", store, audit.records,
+                         pg_plural(audit.records), audit.pins, pg_plural(audit.pins), audit.suites,
+                         pg_plural(audit.suites));
 }
 
 /* An operand, which may be written with the '@' of a side. */
@@ -131,9 +113,10 @@ static bool pin(struct pg_context *context)
         return false;
     const char *commit = choice.entry->commit;
     if (before[0] && strcmp(before, commit) != 0)
-        return print_line(context, "Moved @%s from commit %.*s to %.*s", name, PG_SHORT_COMMIT(before),
-                          PG_SHORT_COMMIT(commit));
-    return print_line(context, "@%s is %s commit %.*s", name, before[0] ? "already" : "now", PG_SHORT_COMMIT(commit));
+        return pg_print_line(context, "Moved @%s from commit %.*s to %.*s", name, PG_SHORT_COMMIT(before),
+                             PG_SHORT_COMMIT(commit));
+    return pg_print_line(context, "@%s is %s commit %.*s", name, before[0] ? "already" : "now",
+                         PG_SHORT_COMMIT(commit));
 }
 
 static bool unpin(struct pg_context *context)
@@ -147,7 +130,7 @@ static bool unpin(struct pg_context *context)
         return pg_fail(context->err, suite.folder, 0, "`profgate baseline list` shows the pins",
                        "there is no pin \"%s\"", name);
     return pg_suite_pin(context->arena, &suite, name, "", &before, context->err) &&
-           print_line(context, "Removed @%s from commit %.*s", name, PG_SHORT_COMMIT(before));
+           pg_print_line(context, "Removed @%s from commit %.*s", name, PG_SHORT_COMMIT(before));
 }
 
 static bool plan_prune(struct pg_context *context, struct pg_prune_request *request)
@@ -178,14 +161,14 @@ static bool prune(struct pg_context *context)
     const char *verb = request.dry_run ? "Would remove" : "Removed";
     for (size_t i = 0; i < pruned.removed.count; i++) {
         const struct pg_entry *entry = &pruned.removed.items[i];
-        if (!print_line(context, "%s %.*s (%s, %zu run%s)", verb, PG_SHORT_COMMIT(entry->commit),
-                        pg_instant_show(entry->time).text, entry->run_count, pg_plural(entry->run_count)))
+        if (!pg_print_line(context, "%s %.*s (%s, %zu run%s)", verb, PG_SHORT_COMMIT(entry->commit),
+                           pg_instant_show(entry->time).text, entry->run_count, pg_plural(entry->run_count)))
             return false;
     }
     const char *spared = pruned.spared ? pg_phrase(context->arena, ", %zu because of a pin", pruned.spared) : "";
-    return print_line(context, "%s %zu commit%s from %s and %s %zu%s", verb, pruned.removed.count,
-                      pg_plural(pruned.removed.count), suite.folder, request.dry_run ? "keep" : "kept", pruned.kept,
-                      spared);
+    return pg_print_line(context, "%s %zu commit%s from %s and %s %zu%s", verb, pruned.removed.count,
+                         pg_plural(pruned.removed.count), suite.folder, request.dry_run ? "keep" : "kept", pruned.kept,
+                         spared);
 }
 
 struct action {
@@ -195,8 +178,13 @@ struct action {
 };
 
 static const struct action actions[] = {
-    {"add", " SIDE", 1, SIZE_MAX, add}, {"list", "", 0, 0, pg_baseline_list}, {"verify", "", 0, 0, verify},
-    {"pin", " NAME COMMIT", 2, 2, pin}, {"unpin", " NAME", 1, 1, unpin},      {"prune", "", 0, 0, prune},
+    {"add", " SIDE", 1, SIZE_MAX, add},
+    {"list", "", 0, 0, pg_baseline_list},
+    {"verify", "", 0, 0, verify},
+    {"pin", " NAME COMMIT", 2, 2, pin},
+    {"unpin", " NAME", 1, 1, unpin},
+    {"prune", "", 0, 0, prune},
+    {"record", " RANGE [-- COMMAND...]", 1, SIZE_MAX, pg_baseline_record},
 };
 
 /* An option that was ignored would mislead: think of `add --dry-run`. */
@@ -208,7 +196,14 @@ static bool check_options(struct pg_context *context, const struct action *actio
         bool given;
     } uses[] = {
         {"--commit", "add", o->commit != NULL},
-        {"--branch", "add", o->branch != NULL},
+        {"--branch", "add", o->branch != NULL && action->run != pg_baseline_record},
+        {"--benchmark", "record", o->benchmarks.count > 0},
+        {"--build", "record", o->build != NULL},
+        {"--runs", "record", o->runs != PG_UNSET},
+        {"--min-runs", "record", o->min_runs != PG_UNSET},
+        {"--warmup", "record", o->warmup != PG_UNSET},
+        {"--budget", "record", o->budget != NULL},
+        {"--seed", "record", o->seed != PG_UNSET},
         {"--time", "add", o->time != NULL},
         {"--keep", "prune", o->keep != PG_UNSET},
         {"--older-than", "prune", o->older_than != NULL},
@@ -231,18 +226,20 @@ static bool run(struct pg_context *context)
     for (size_t i = 0; i < PG_COUNT(actions); i++)
         if (strcmp(word, actions[i].name) == 0)
             return check_options(context, &actions[i]) && actions[i].run(context);
-    return pg_fail(context->err, NULL, 0, "use add, list, verify, pin, unpin or prune",
+    return pg_fail(context->err, NULL, 0, "use add, record, list, verify, pin, unpin or prune",
                    "`baseline` has no action \"%s\"", word);
 }
 
 const struct pg_command pg_command_baseline = {
     .id = PG_BASELINE,
     .name = "baseline",
-    .operands = "add SIDE | list | verify | pin NAME COMMIT | unpin NAME | prune",
+    .operands = "add SIDE | record RANGE | list | verify | pin NAME COMMIT | unpin NAME | prune",
     .least_operands = 1,
     .most_operands = SIZE_MAX,
     .summary = "keep runs in a store, for @latest, @merge-base and history",
-    .help = "  add SIDE         record runs; commit, branch and time come from git or the CI\n"
+    .help = "  add SIDE         store runs; commit, branch and time come from git or the CI\n"
+            "  record RANGE     build and profile the commits that the store lacks, as `check`\n"
+            "                   does, each together with a reference commit\n"
             "  list             the recorded commits, oldest first, as text, json or csv\n"
             "  verify           read every record and pin, and name those that are damaged\n"
             "  pin NAME COMMIT  make @NAME stand for a recorded commit, and keep it for good\n"
@@ -250,6 +247,7 @@ const struct pg_command pg_command_baseline = {
             "  prune            remove unpinned commits beyond --keep and --older-than\n"
             "\n"
             "Examples:\n"
+            "  profgate baseline record v1.2..main\n"
             "  profgate baseline add runs/\n"
             "  profgate gate @merge-base runs/\n"
             "  profgate baseline pin release latest\n"

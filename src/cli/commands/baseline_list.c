@@ -36,6 +36,20 @@ static const char *pin_names(const struct listing *listing, const struct pg_entr
     return names;
 }
 
+/* Those with a name. */
+static struct pg_texts benchmarks_of(const struct listing *listing, const struct pg_entry *entry)
+{
+    struct pg_texts names = {0};
+    for (const struct pg_run_origin *run = entry->origins; run < entry->origins + entry->run_count; run++) {
+        bool known = !run->benchmark || !*run->benchmark;
+        for (size_t i = 0; !known && i < names.count; i++)
+            known = strcmp(names.items[i], run->benchmark) == 0;
+        if (!known)
+            (void)PG_PUSH(listing->arena, &names, run->benchmark);
+    }
+    return names;
+}
+
 enum column { COMMIT, TIME, BRANCH, RUNS, FORMAT, PINS, MACHINE, COLUMNS };
 
 struct row {
@@ -112,6 +126,8 @@ static void put_json_entry(const struct listing *listing, const struct pg_entry 
         pg_json_count(json, "cores", entry->machine.cores);
     else
         pg_json_null(json, "cores");
+    struct pg_texts benchmarks = benchmarks_of(listing, entry);
+    pg_json_strings(json, "benchmarks", benchmarks.items, benchmarks.count);
     pg_json_array(json, "pins");
     for (size_t i = 0; i < listing->pins.count; i++)
         if (pins_entry(&listing->pins.items[i], entry))

@@ -4,6 +4,7 @@
 #include "report/common/escape.h"
 #include "report/common/units.h"
 #include "report/report.h"
+#include "report/wording/history.h"
 #include "write/csv_cell.h"
 
 #include <math.h>
@@ -81,28 +82,26 @@ static void put_warnings(struct pg_arena *arena, const struct pg_history *h, str
 {
     struct pg_output list;
     struct pg_str text;
+    struct pg_texts warnings = pg_history_warnings(arena, h);
     pg_output_to_memory(&list, arena);
-    for (size_t i = 0; i < h->warning_count; i++) {
+    for (size_t i = 0; i < warnings.count; i++) {
         pg_puts(&list, i == 0 ? "[" : ", ");
-        pg_put_json_string(&list, pg_plain(arena, h->warnings[i]));
+        pg_put_json_string(&list, pg_plain(arena, warnings.items[i]));
     }
     pg_putc(&list, ']');
-    if (h->warning_count > 0 && pg_output_text(&list, &text))
+    if (warnings.count > 0 && pg_output_text(&list, &text))
         pg_put_csv_cell(out, text);
 }
 
-void pg_render_history_csv(struct pg_arena *scratch, const struct pg_history *history,
-                           const struct pg_report_options *options, struct pg_output *out)
+static void put_rows(struct pg_arena *scratch, const struct pg_history *history, bool first, struct pg_output *out)
 {
-    (void)options;
+    const char *benchmark = pg_plain(scratch, history->benchmark ? history->benchmark : "");
     const char **records = PG_NEW(scratch, const char *, history->record_count);
     struct event *events = PG_NEW(scratch, struct event, history->record_count);
     for (size_t i = 0; !scratch->failed && i < history->record_count; i++) {
         const struct pg_history_record *record = &history->records[i];
         records[i] = cells_of(scratch, (const char *[]){record->commit, record->time, record->branch}, 3);
     }
-    pg_puts(out, "commit,time,branch,function,module,value,metric,unit,runs,raw,corrected,"
-                 "change,since,before,after,low,high,p_adjusted,warnings\n");
     for (size_t s = 0; !scratch->failed && s < history->series_count; s++) {
         const struct pg_history_series *series = &history->series[s];
         const char *cells = series_cells(scratch, history, series);
@@ -114,11 +113,24 @@ void pg_render_history_csv(struct pg_arena *scratch, const struct pg_history *hi
             put_number(out, series->values.raw[i]);
             put_number(out, series->values.corrected[i]);
             put_event(scratch, history, events[i], out);
-            if (s == 0 && i == 0)
+            if (first && s == 0 && i == 0)
                 put_warnings(scratch, history, out);
+            pg_putc(out, ',');
+            if (*benchmark)
+                pg_put_csv_cell(out, pg_str_of(benchmark));
             pg_putc(out, '\n');
         }
     }
+}
+
+void pg_render_history_csv(struct pg_arena *scratch, const struct pg_history *history,
+                           const struct pg_report_options *options, struct pg_output *out)
+{
+    (void)options;
+    pg_puts(out, "commit,time,branch,function,module,value,metric,unit,runs,raw,corrected,"
+                 "change,since,before,after,low,high,p_adjusted,warnings,benchmark\n");
+    for (const struct pg_history *h = history; h; h = h->next)
+        put_rows(scratch, h, h == history, out);
     if (scratch->failed)
         pg_output_fail_memory(out);
 }

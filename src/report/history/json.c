@@ -2,6 +2,7 @@
 #include "diff/history/history.h"
 #include "report/common/json_writer.h"
 #include "report/report.h"
+#include "report/wording/history.h"
 
 #include <math.h>
 
@@ -15,8 +16,16 @@ static void put_function(struct pg_json *json, const struct pg_history *h, uint3
     pg_json_string(json, "value", !function ? "total" : self_only ? "self" : "inclusive");
 }
 
+static void put_subject(struct pg_json *json, const struct pg_history *h)
+{
+    pg_json_string(json, "benchmark", h->benchmark);
+    pg_json_string(json, "metric", h->metric.name);
+    pg_json_string(json, "unit", h->metric.unit);
+}
+
 static void put_move(struct pg_json *json, const struct pg_history *h, const struct pg_history_move *move)
 {
+    put_subject(json, h);
     put_function(json, h, move->function, move->self_only);
     pg_json_array(json, "path");
     for (size_t i = 0; i < move->path.length; i++)
@@ -47,6 +56,8 @@ static void put_records(struct pg_json *json, const struct pg_history *h)
         pg_json_count(json, "runs", record->run_count);
         pg_json_number(json, "total", h->series[0].values.raw[i]);
         pg_json_number(json, "speed", h->speed_corrected ? record->speed : NAN);
+        pg_json_string(json, "reference", record->reference);
+        pg_json_number(json, "relative", record->relative);
         pg_json_end_object(json);
     }
     pg_json_end_array(json);
@@ -54,7 +65,6 @@ static void put_records(struct pg_json *json, const struct pg_history *h)
 
 static void put_changes(struct pg_json *json, const struct pg_history *h)
 {
-    pg_json_array(json, "changes");
     for (const struct pg_history_change *change = h->changes; change < h->changes + h->change_count; change++) {
         pg_json_object(json, NULL);
         pg_json_string(json, "commit", h->records[change->record].commit);
@@ -65,12 +75,10 @@ static void put_changes(struct pg_json *json, const struct pg_history *h)
         pg_json_bool(json, "new_machine", h->records[change->record].new_machine);
         pg_json_end_object(json);
     }
-    pg_json_end_array(json);
 }
 
 static void put_drifts(struct pg_json *json, const struct pg_history *h)
 {
-    pg_json_array(json, "drifts");
     for (const struct pg_history_drift *drift = h->drifts; drift < h->drifts + h->drift_count; drift++) {
         pg_json_object(json, NULL);
         pg_json_string(json, "first_commit", h->records[drift->first].commit);
@@ -78,7 +86,6 @@ static void put_drifts(struct pg_json *json, const struct pg_history *h)
         put_move(json, h, &drift->move);
         pg_json_end_object(json);
     }
-    pg_json_end_array(json);
 }
 
 static void put_series(struct pg_json *json, const struct pg_history *h)
@@ -94,25 +101,43 @@ static void put_series(struct pg_json *json, const struct pg_history *h)
     pg_json_end_array(json);
 }
 
+static void put_course(struct pg_json *json, const struct pg_history *h)
+{
+    put_subject(json, h);
+    pg_json_count(json, "tests", h->test_count);
+    pg_json_bool(json, "lined_up", h->lined_up);
+    pg_json_bool(json, "speed_corrected", h->speed_corrected);
+    pg_json_bool(json, "estimated_paths", h->estimated_paths);
+    put_records(json, h);
+    put_series(json, h);
+}
+
 void pg_render_history_json(struct pg_arena *scratch, const struct pg_history *history,
                             const struct pg_report_options *options, struct pg_output *out)
 {
-    (void)scratch;
     (void)options;
     struct pg_json json = {.out = out};
     pg_json_object(&json, NULL);
     pg_json_count(&json, "schema", 1);
     pg_json_string(&json, "suite", history->suite);
-    pg_json_string(&json, "metric", history->metric.name);
-    pg_json_string(&json, "unit", history->metric.unit);
     pg_json_number(&json, "alpha", history->alpha);
-    pg_json_count(&json, "tests", history->test_count);
-    pg_json_bool(&json, "speed_corrected", history->speed_corrected);
-    pg_json_bool(&json, "estimated_paths", history->estimated_paths);
-    pg_json_strings(&json, "warnings", history->warnings, history->warning_count);
-    put_changes(&json, history);
-    put_drifts(&json, history);
-    put_records(&json, history);
-    put_series(&json, history);
+    struct pg_texts warnings = pg_history_warnings(scratch, history);
+    pg_json_strings(&json, "warnings", warnings.items, warnings.count);
+    pg_json_array(&json, "changes");
+    for (const struct pg_history *h = history; h; h = h->next)
+        put_changes(&json, h);
+    pg_json_end_array(&json);
+    pg_json_array(&json, "drifts");
+    for (const struct pg_history *h = history; h; h = h->next)
+        put_drifts(&json, h);
+    pg_json_end_array(&json);
+    put_course(&json, history);
+    pg_json_array(&json, "others");
+    for (const struct pg_history *h = history->next; h; h = h->next) {
+        pg_json_object(&json, NULL);
+        put_course(&json, h);
+        pg_json_end_object(&json);
+    }
+    pg_json_end_array(&json);
     pg_json_end_object(&json);
 }

@@ -98,8 +98,8 @@ static void put_headline(struct report *r)
 {
     const struct pg_history *h = r->h;
     put_line(r, 0, PG_STYLE_BOLD,
-             pg_phrase(r->arena, "%s in %s over %zu commit%s (%zu run%s)", pg_say_moves(&r->w),
-                       pg_plain(r->arena, h->metric.name), h->record_count, pg_plural(h->record_count), h->run_count,
+             pg_phrase(r->arena, "%s in %s over %zu commit%s (%zu run%s)", pg_say_moves(&r->w, false),
+                       pg_say_measured(&r->w), h->record_count, pg_plural(h->record_count), h->run_count,
                        pg_plural(h->run_count)));
 }
 
@@ -189,7 +189,9 @@ static void put_table(struct report *r)
              pg_phrase(r->arena, "From %s (%.10s) to %s (%.10s), per run%s:", pg_say_commit(&r->w, 0),
                        h->records[0].time, pg_say_commit(&r->w, h->record_count - 1),
                        h->records[h->record_count - 1].time,
-                       h->speed_corrected ? "; functions are corrected for machine speed" : ""));
+                       h->lined_up          ? ", relative to the reference"
+                       : h->speed_corrected ? "; functions are corrected for machine speed"
+                                            : ""));
     pg_printf(r->t.out, "%*s%*s\n", (int)l.names + amounts, "oldest", (int)l.cells + GAP + amounts, "newest");
     for (const struct pg_history_series *series = h->series; means && series < h->series + l.rows; series++) {
         const char *label = label_of(r, series, l.names);
@@ -204,8 +206,8 @@ static void put_table(struct report *r)
         put_line(r, 0, PG_STYLE_DIM, pg_phrase(r->arena, "and %zu more; --top 0 shows all", h->series_count - l.rows));
 }
 
-void pg_render_history_text(struct pg_arena *scratch, const struct pg_history *history,
-                            const struct pg_report_options *options, struct pg_output *out)
+static void put_history(struct pg_arena *scratch, const struct pg_history *history,
+                        const struct pg_report_options *options, struct pg_output *out)
 {
     size_t width = options->width ? pg_max(options->width, LEAST_WIDTH) : USUAL_WIDTH;
     struct report r = {{.arena = scratch, .out = out, .width = width, .colour = options->colour},
@@ -224,6 +226,15 @@ void pg_render_history_text(struct pg_arena *scratch, const struct pg_history *h
     pg_terminal_gap(&r.t);
     for (size_t i = 0; i < history->warning_count; i++)
         put_line(&r, 0, PG_STYLE_CAUTION, pg_phrase(scratch, "warning: %s", pg_plain(scratch, history->warnings[i])));
+}
+
+void pg_render_history_text(struct pg_arena *scratch, const struct pg_history *history,
+                            const struct pg_report_options *options, struct pg_output *out)
+{
+    for (const struct pg_history *h = history; h; h = h->next) {
+        pg_puts(out, h == history ? "" : "\n");
+        put_history(scratch, h, options, out);
+    }
     if (scratch->failed)
         pg_output_fail_memory(out);
 }

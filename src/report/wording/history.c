@@ -1,5 +1,6 @@
 #include "report/wording/history.h"
 
+#include "base/hash.h"
 #include "report/common/escape.h"
 #include "report/common/units.h"
 
@@ -24,14 +25,27 @@ const char *pg_say_followed(const struct pg_history_wording *w, uint32_t functio
                                : pg_phrase_name(w->arena, w->history->functions[function].name, w->name_columns);
 }
 
-const char *pg_say_moves(const struct pg_history_wording *w)
+const char *pg_say_moves(const struct pg_history_wording *w, bool all)
+{
+    size_t change_count = 0, drift_count = 0;
+    for (const struct pg_history *h = w->history; h; h = all ? h->next : NULL) {
+        change_count += h->change_count;
+        drift_count += h->drift_count;
+    }
+    const char *changes = pg_phrase(w->arena, "%zu change%s", change_count, pg_plural(change_count));
+    const char *drifts = pg_phrase(w->arena, "%zu drift%s", drift_count, pg_plural(drift_count));
+    if (change_count > 0)
+        return drift_count > 0 ? pg_phrase(w->arena, "%s and %s", changes, drifts) : changes;
+    return drift_count > 0 ? drifts : "No change";
+}
+
+const char *pg_say_measured(const struct pg_history_wording *w)
 {
     const struct pg_history *h = w->history;
-    const char *changes = pg_phrase(w->arena, "%zu change%s", h->change_count, pg_plural(h->change_count));
-    const char *drifts = pg_phrase(w->arena, "%zu drift%s", h->drift_count, pg_plural(h->drift_count));
-    if (h->change_count > 0)
-        return h->drift_count > 0 ? pg_phrase(w->arena, "%s and %s", changes, drifts) : changes;
-    return h->drift_count > 0 ? drifts : "No change";
+    const char *metric = pg_plain_within(w->arena, h->metric.name, w->name_columns);
+    return h->benchmark
+               ? pg_phrase(w->arena, "%s of %s", metric, pg_plain_within(w->arena, h->benchmark, w->name_columns))
+               : metric;
 }
 
 const char *pg_say_collector(const struct pg_history_wording *w, const struct pg_history_move *move)
@@ -48,6 +62,17 @@ const char *pg_say_together(const struct pg_history_wording *w, const struct pg_
         return "";
     return w->history->metric.clocked ? "everything moved together, so the machine or the workload may be the cause"
                                       : "everything moved together, so the workload may be the cause";
+}
+
+struct pg_texts pg_history_warnings(struct pg_arena *arena, const struct pg_history *history)
+{
+    struct pg_strings seen = {0};
+    struct pg_texts all = {0};
+    for (const struct pg_history *h = history; h; h = h->next)
+        for (size_t i = 0; i < h->warning_count; i++)
+            if (pg_strings_intern(arena, &seen, pg_str_of(h->warnings[i])) == all.count)
+                (void)PG_PUSH(arena, &all, h->warnings[i]);
+    return all;
 }
 
 static const char *say_machine(const struct pg_history_wording *w, const struct pg_history_record *record)

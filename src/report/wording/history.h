@@ -3,6 +3,7 @@
 #ifndef PG_REPORT_WORDING_HISTORY_H
 #define PG_REPORT_WORDING_HISTORY_H
 
+#include "config/policy.h"
 #include "diff/history/history.h"
 #include "report/common/phrase.h"
 
@@ -20,12 +21,18 @@ const char *pg_say_commit(const struct pg_history_wording *w, size_t record);
 /* The function's name, or "the total" for PG_NONE. */
 const char *pg_say_followed(const struct pg_history_wording *w, uint32_t function);
 
-/* "2 changes and 1 drift", or "No change". */
-const char *pg_say_moves(const struct pg_history_wording *w);
+/* "2 changes and 1 drift", or "No change"; with `all`, of the histories that follow too. */
+const char *pg_say_moves(const struct pg_history_wording *w, bool all);
+
+/* "time", or "time of parse" for a benchmark with a name. */
+const char *pg_say_measured(const struct pg_history_wording *w);
 
 /* That the garbage collector's cost moved too; that everything did. */
 const char *pg_say_collector(const struct pg_history_wording *w, const struct pg_history_move *move);
 const char *pg_say_together(const struct pg_history_wording *w, const struct pg_history_move *move);
+
+/* Those of this history and all that follow, each once. They are plain text. */
+struct pg_texts pg_history_warnings(struct pg_arena *arena, const struct pg_history *history);
 
 /* What qualifies the commit of a change: others that it could be, a new machine, no later commit to confirm it. */
 struct pg_caveats {

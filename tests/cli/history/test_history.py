@@ -184,6 +184,26 @@ class Policy(HistoryCase):
         self.assertAlmostEqual(sum(copy["raw"]) / 10, 60, delta=8)
         self.assertEqual(self.history["warnings"], ['--match "nothing" matches no frame'])
 
+    def test_every_metric_is_followed(self):
+        for index in range(4):
+            misses = 50 if index < 2 else 80
+            self.add(index, [f"events: Ir D1mr\nfn=parse\n1 1000 {misses}\nfn=sort\n1 9000 50\n"])
+        self.assertEqual(self.found(), [("c2", "parse")])
+        self.assertEqual(self.history["changes"][0]["metric"], self.history["others"][0]["metric"])
+        self.assertEqual(self.found("--metric", self.history["metric"]), [])
+
+    def test_benchmarks_are_not_averaged(self):
+        for index in range(4):
+            self.write(f"runs{index}/small.txt", callgrind({"parse": 1000 if index < 2 else 1300, "lex": 500}))
+            self.write(f"runs{index}/large.txt", callgrind({"sort": 90000, "parse": 9000}))
+            self.add(index, [])
+        self.assertEqual(self.found(), [("c2", "parse")])
+        self.assertEqual([self.history["changes"][0][key] for key in ("benchmark", "before")], ["small", 1000])
+
+    def test_the_end_of_a_chain_that_holds_all_the_cost_is_shown(self):
+        self.add(0, [";".join(f"load_{letter}" for letter in "abcdefghijklmnopqrstuvwxyz") + ";grow 1000\n"])
+        self.assertEqual([series["function"] for series in self.json("history")["series"]], [None, "grow"])
+
     def test_commits_without_the_metric_are_left_out_aloud(self):
         self.add(0, ["main;parse 10\n"])
         self.add(1, [callgrind({"parse": 10})])

@@ -196,7 +196,7 @@ class Damage(StoreCase):
             (b"", "damaged"),
             (self.text.replace(b",1010", b",1011"), "checksum"),
             (self.text[: self.text.index(b"end,")], "cut off"),
-            (self.text.replace(b"profgate-record,1", b"profgate-record,2"), "version 2"),
+            (self.text.replace(b"profgate-record,1", b"profgate-record,3"), "version 3"),
             (self.old.read_bytes(), "misnamed"),
         ):
             self.new.write_bytes(content)

@@ -8,7 +8,8 @@
 #include <glob.h>
 #include <math.h>
 
-static const struct pg_stamp stamp = {"c0ffee1", "=main", 1772360430 * PG_SECOND + 250, {"Some \"CPU\", 3 GHz", 8}};
+static const struct pg_stamp stamp = {"c0ffee1", "=main", 1772360430 * PG_SECOND + 250,
+                                      .machine = {"Some \"CPU\", 3 GHz", 8}};
 
 static void assert_same_text(const char *a, const char *b)
 {
@@ -139,7 +140,7 @@ static bool parse_rows(const char *rows, struct pg_error *err)
     struct pg_record record;
     struct pg_str text;
     pg_output_to_memory(&out, &test_arena);
-    pg_sheet_begin(&out, PG_RECORD_KIND);
+    pg_sheet_begin(&out, PG_RECORD_KIND, PG_FIRST_VERSION);
     pg_printf(&out, "commit,c\ntime,1970-01-01T00:00:00Z\nbranch,\ncpu,\ncores,0\nrun,0000000000000001,f,folded\n%s",
               rows);
     assert_true(pg_sheet_end(&out, &text, &file.checksum, err));

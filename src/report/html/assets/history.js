@@ -12,6 +12,10 @@ class Charts {
   /** @param {Timeline} timeline */
   constructor(timeline) {
     this.timeline = timeline;
+    this.timelines = [timeline, ...(timeline.others ?? [])];
+    this.subject = byId("subject", HTMLSelectElement);
+    this.subject.append(...this.timelines.map(({ title }) => html("option", {}, title)));
+    this.subject.hidden = this.timelines.length === 1;
     this.grid = byId("charts", HTMLDivElement);
     this.search = byId("search", HTMLInputElement);
     this.span = byId("span", HTMLSelectElement);
@@ -23,8 +27,6 @@ class Charts {
     this.charts = [];
 
     byId("timeline", HTMLElement).hidden = false;
-    byId("speed-choice", HTMLElement).hidden = !timeline.series.some((series) => series.corrected);
-    byId("span-choice", HTMLElement).hidden = timeline.records.length <= FEW_COMMITS;
     const form = byId("controls", HTMLFormElement);
     form.addEventListener("submit", (event) => event.preventDefault());
     form.addEventListener("input", () => this.build());
@@ -37,7 +39,10 @@ class Charts {
   }
 
   build() {
+    this.timeline = this.timelines[this.subject.selectedIndex];
     const { series, records } = this.timeline;
+    byId("speed-choice", HTMLElement).hidden = !series.some((one) => one.corrected);
+    byId("span-choice", HTMLElement).hidden = records.length <= FEW_COMMITS;
     const query = this.search.value.trim().toLowerCase();
     const wanted = [...series.keys()].filter((index) => series[index].name.toLowerCase().includes(query));
     this.first = Math.max(0, records.length - Number(this.span.value));
@@ -81,6 +86,7 @@ class Charts {
   /** @param {DOMStringMap} link */
   follow(link) {
     const series = Number(link.series);
+    this.subject.selectedIndex = Number(link.timeline);
     this.search.value = "";
     this.span.selectedIndex = 0;
     this.shown = Math.max(this.shown, series + 1);

@@ -80,6 +80,8 @@
 
 /**
  * @typedef {object} Timeline
+ * @property {string} title The metric and the benchmark.
+ * @property {Timeline[]} [others] The first holds those of the other metrics and benchmarks.
  * @property {string} unit
  * @property {Commit[]} records Oldest first.
  * @property {Series[]} series The total first.
