@@ -142,7 +142,7 @@ const struct pg_policy *pg_policy_for_pairs(struct pg_arena *arena, const struct
 /* Likewise for a history of paired records, whose levels rest on many commits and which blocks nobody. */
 const struct pg_policy *pg_policy_for_paired_history(struct pg_arena *arena, const struct pg_policy *policy);
 
-/* The commented file that `profgate init` writes. It sets exactly the defaults. */
+/* The commented file that `profgate init` writes. It changes no default. */
 const char *pg_policy_template(void);
 
 #endif

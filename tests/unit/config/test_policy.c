@@ -65,6 +65,7 @@ static void empty_file_and_template_give_the_defaults(void **state)
         check_limit(policy.total.max_unconfirmed, 0.25);
         check_limit(policy.frames.max_increase, 0.10);
         check_limit(policy.frames.min_share, 0.01);
+        check_limit(pg_policy_for_pairs(&test_arena, &policy)->frames.max_increase, 0.05);
         assert_close(policy.noise.total_spread, 0.15, 0);
         assert_close(policy.noise.frame_spread, 0.10, 0);
         assert_int_equal(policy.baseline.window, 20);
