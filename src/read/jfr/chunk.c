@@ -94,7 +94,7 @@ static bool index_checkpoint(struct pg_jfr_chunk *chunk, struct pg_jfr_wire wire
             return false;
         for (size_t left = pg_jfr_count(&wire); left > 0 && !wire.broken; left--) {
             uint64_t key = pg_jfr_varint(&wire);
-            if (!pg_idmap_put(chunk->arena, &type->constants, key, (uint32_t)(wire.at - chunk->start)))
+            if (!pg_id_table_put(chunk->arena, &type->constants, key, (uint32_t)(wire.at - chunk->start)))
                 return false;
             pg_jfr_skip(&wire, type);
         }
@@ -120,17 +120,16 @@ bool pg_jfr_read_chunk(struct pg_jfr_chunk *chunk)
     return !events.broken || pg_jfr_fail(chunk, "an event's size is wrong");
 }
 
-/* Empty if there is no such constant. */
-static struct pg_jfr_wire find_constant(const struct pg_jfr_chunk *chunk, const struct pg_jfr_type *type, uint64_t key)
+struct pg_jfr_wire pg_jfr_find_constant(const struct pg_jfr_chunk *chunk, const struct pg_jfr_type *type, uint64_t key)
 {
-    uint32_t offset = type ? pg_idmap_get(&type->constants, key) : PG_NONE;
+    uint32_t offset = type ? pg_id_table_get(&type->constants, key) : PG_NONE;
     return (struct pg_jfr_wire){offset == PG_NONE ? chunk->end : chunk->start + offset, chunk->end, offset == PG_NONE};
 }
 
 bool pg_jfr_constant(const struct pg_jfr_chunk *chunk, const struct pg_jfr_view *view, uint64_t key,
                      struct pg_jfr_value values[PG_JFR_MOST_PICKED])
 {
-    struct pg_jfr_wire wire = find_constant(chunk, view->type, key);
+    struct pg_jfr_wire wire = pg_jfr_find_constant(chunk, view->type, key);
     const uint8_t *start = wire.at;
     pg_jfr_pick(&wire, view, values);
     pg_quota_spend(chunk->r->scratch, PG_WORK_STEP + (size_t)(wire.at - start) * PG_WORK_PARSED_BYTE);
@@ -154,9 +153,9 @@ struct pg_str pg_jfr_text(const struct pg_jfr_chunk *chunk, const struct pg_jfr_
         return PG_STR("");
     struct pg_jfr_wire wire = {value.at, chunk->end, false}, peek = wire;
     if (holder->pooled)
-        wire = find_constant(chunk, chunk->strings, value.number);
+        wire = pg_jfr_find_constant(chunk, chunk->strings, value.number);
     else if (pg_jfr_fixed(&peek, 1) == PG_JFR_POOLED)
-        wire = find_constant(chunk, chunk->strings, pg_jfr_varint(&peek));
+        wire = pg_jfr_find_constant(chunk, chunk->strings, pg_jfr_varint(&peek));
     struct pg_str text = pg_jfr_string(chunk->arena, &wire);
     pg_reading_spend_on(chunk->r, text);
     return text;

@@ -34,6 +34,9 @@ bool pg_jfr_read_chunk(struct pg_jfr_chunk *chunk);
 /* Takes the next event, whose fields are in *body. False at the end, and if `events` is broken. */
 bool pg_jfr_next_event(struct pg_jfr_wire *events, uint64_t *type_id, struct pg_jfr_wire *body);
 
+/* Broken if there is no such constant. `type` may be NULL. */
+struct pg_jfr_wire pg_jfr_find_constant(const struct pg_jfr_chunk *chunk, const struct pg_jfr_type *type, uint64_t key);
+
 /* False if the view's type has no such constant, as for the key of null; all values are then absent. */
 bool pg_jfr_constant(const struct pg_jfr_chunk *chunk, const struct pg_jfr_view *view, uint64_t key,
                      struct pg_jfr_value values[PG_JFR_MOST_PICKED]);

@@ -29,18 +29,29 @@ static struct pg_str without_address(struct pg_str name)
     return name;
 }
 
+/* The result lasts until the next call, and is empty if memory runs out. */
+static struct pg_str join_by_dot(struct pg_jfr_stacks *s, struct pg_str first, struct pg_str second)
+{
+    size_t length = first.len + 1 + second.len;
+    if (!PG_RESERVE(s->chunk->arena, &s->name, length))
+        return PG_STR("");
+    memcpy(s->name.items, first.ptr, first.len);
+    s->name.items[first.len] = '.';
+    memcpy(s->name.items + first.len + 1, second.ptr, second.len);
+    return (struct pg_str){s->name.items, length};
+}
+
 /* JFR names no source files, so this goes by custom: shop/Cart$Item is in shop/Cart.java. Empty for generated code. */
-static struct pg_str source_of(struct pg_arena *arena, struct pg_str class_name)
+static struct pg_str source_of(struct pg_jfr_stacks *s, struct pg_str class_name)
 {
     if (pg_str_contains(class_name, "$$"))
         return PG_STR("");
     struct pg_str outer = pg_str_take_until(&class_name, '$');
-    const char *extension = pg_str_cut_suffix(&outer, "Kt") ? "kt" : "java";
-    const char *file = outer.len > 0 ? pg_arena_printf(arena, "%.*s.%s", (int)outer.len, outer.ptr, extension) : NULL;
-    return pg_str_of(file ? file : "");
+    struct pg_str extension = pg_str_cut_suffix(&outer, "Kt") ? PG_STR("kt") : PG_STR("java");
+    return outer.len > 0 ? join_by_dot(s, outer, extension) : PG_STR("");
 }
 
-static uint32_t make_symbol(const struct pg_jfr_stacks *s, uint64_t key)
+static uint32_t make_symbol(struct pg_jfr_stacks *s, uint64_t key)
 {
     const struct pg_jfr_chunk *chunk = s->chunk;
     struct pg_builder *b = chunk->r->out;
@@ -52,38 +63,81 @@ static uint32_t make_symbol(const struct pg_jfr_stacks *s, uint64_t key)
     if (owner.len == 0 || pg_str_ends(pg_jfr_text(chunk, &s->methods, values, METHOD_DESCRIPTOR), ")L;"))
         return pg_builder_symbol(b, method, owner);
     struct pg_str stable = without_address(owner);
-    char *name = pg_arena_printf(chunk->arena, "%.*s.%.*s", (int)stable.len, stable.ptr, (int)method.len, method.ptr);
-    if (!name) {
-        (void)pg_fail_memory(b->err);
-        return PG_NONE;
-    }
-    for (char *slash = name; (slash = strchr(slash, '/'));)
-        *slash = '.';
-    uint32_t symbol = pg_builder_symbol(b, pg_str_of(name), PG_STR(""));
-    struct pg_str file = stable.len == owner.len ? source_of(chunk->arena, owner) : PG_STR("");
+    struct pg_str name = join_by_dot(s, stable, method);
+    for (size_t i = 0; name.len > 0 && i < stable.len; i++)
+        if (s->name.items[i] == '/')
+            s->name.items[i] = '.';
+    size_t known = b->symbols.count;
+    uint32_t symbol = pg_builder_symbol(b, name, PG_STR(""));
+    struct pg_str file = symbol == known && stable.len == owner.len ? source_of(s, owner) : PG_STR("");
     return pg_builder_locate(b, symbol, file, 0) ? symbol : PG_NONE;
 }
 
-static bool push_frame(struct pg_jfr_stacks *s, uint64_t method, int32_t line)
+static uint32_t find_symbol(struct pg_jfr_stacks *s, uint64_t method)
+{
+    struct pg_reading *r = s->chunk->r;
+    uint32_t symbol = pg_id_table_get(&s->symbol_of, method);
+    if (symbol != PG_NONE)
+        return symbol;
+    if ((symbol = make_symbol(s, method)) == PG_NONE || !pg_quota_holds(r->scratch, r->err))
+        return PG_NONE;
+    return pg_id_table_put(s->chunk->arena, &s->symbol_of, method, symbol) || pg_fail_memory(r->err) ? symbol : PG_NONE;
+}
+
+static bool note_line(struct pg_reading *r, uint32_t symbol, int32_t line, uint32_t *site)
+{
+    const struct pg_symbol *made = &r->out->symbols.items[symbol];
+    *site = PG_NONE;
+    if (line <= 0 || !made->file)
+        return true;
+    if ((made->line == 0 || (uint32_t)line < made->line) &&
+        !pg_builder_locate(r->out, symbol, pg_str_of(made->file), (uint64_t)line))
+        return false;
+    return !r->options->lines || (*site = pg_builder_line(r->out, symbol, (uint64_t)line)) != PG_NONE;
+}
+
+static void decode_frames(struct pg_jfr_stacks *s, struct pg_jfr_wire *wire, size_t depth)
+{
+    const struct pg_jfr_field *fields = s->frames.type->fields.items;
+    size_t count = s->frames.type->fields.count;
+    bool usual = s->frames.type->only_varints && s->frames.fields[FRAME_METHOD] == fields &&
+                 s->frames.fields[FRAME_LINE] == fields + 1;
+    struct pg_jfr_wire rest = *wire;
+    for (struct pg_jfr_frame *frame = s->decoded.items; usual && frame < s->decoded.items + depth; frame++) {
+        frame->method = pg_jfr_varint(&rest);
+        frame->line = (int32_t)pg_jfr_varint(&rest);
+        for (size_t f = 2; f < count; f++)
+            pg_jfr_varint(&rest);
+    }
+    *wire = rest;
+    for (size_t i = 0; !usual && i < depth; i++) {
+        struct pg_jfr_value values[PG_JFR_MOST_PICKED];
+        pg_jfr_pick(wire, &s->frames, values);
+        s->decoded.items[i] = (struct pg_jfr_frame){values[FRAME_METHOD].number, (int32_t)values[FRAME_LINE].number};
+    }
+}
+
+/* Each step is a loop of its own, so that the misses of the processor's cache overlap. */
+static bool push_frames(struct pg_jfr_stacks *s, struct pg_jfr_wire *wire, size_t depth)
 {
     struct pg_reading *r = s->chunk->r;
     struct pg_arena *arena = s->chunk->arena;
-    uint32_t symbol = pg_idmap_get(&s->symbol_of, method), site = PG_NONE;
-    if (symbol == PG_NONE) {
-        if ((symbol = make_symbol(s, method)) == PG_NONE || !pg_quota_holds(r->scratch, r->err))
+    if (!PG_RESERVE(arena, &s->decoded, depth) || !PG_RESERVE(arena, &s->symbols, depth) ||
+        !PG_RESERVE(arena, &s->sites, depth))
+        return pg_fail_memory(r->err);
+    decode_frames(s, wire, depth);
+    for (size_t i = 0; i < depth; i++)
+        pg_idmap_fetch(&s->symbol_of.far, s->decoded.items[i].method);
+    for (size_t i = 0; i < depth; i++) {
+        if ((s->symbols.items[i] = find_symbol(s, s->decoded.items[i].method)) == PG_NONE)
             return false;
-        if (!pg_idmap_put(arena, &s->symbol_of, method, symbol))
-            return pg_fail_memory(r->err);
+        __builtin_prefetch(&r->out->symbols.items[s->symbols.items[i]].line);
     }
-    const struct pg_symbol *made = &r->out->symbols.items[symbol];
-    if (line > 0 && made->file) {
-        if ((made->line == 0 || (uint32_t)line < made->line) &&
-            !pg_builder_locate(r->out, symbol, pg_str_of(made->file), (uint64_t)line))
+    for (size_t i = 0; i < depth; i++)
+        if (!note_line(r, s->symbols.items[i], s->decoded.items[i].line, &s->sites.items[i]))
             return false;
-        if (r->options->lines && (site = pg_builder_line(r->out, symbol, (uint64_t)line)) == PG_NONE)
-            return false;
-    }
-    return (PG_PUSH(arena, &s->symbols, symbol) && PG_PUSH(arena, &s->sites, site)) || pg_fail_memory(r->err);
+    s->symbols.count = s->sites.count = depth;
+    return true;
 }
 
 static bool push_marker(struct pg_jfr_stacks *s, struct pg_str name)
@@ -96,19 +150,18 @@ static bool push_marker(struct pg_jfr_stacks *s, struct pg_str name)
 bool pg_jfr_enter_stack(struct pg_jfr_stacks *s, uint64_t key, struct pg_jfr_stack *stack)
 {
     struct pg_reading *r = s->chunk->r;
-    struct pg_jfr_value trace[PG_JFR_MOST_PICKED], frame[PG_JFR_MOST_PICKED];
-    bool known = pg_jfr_constant(s->chunk, &s->traces, key, trace) && s->frames.type;
-    struct pg_jfr_wire wire = {known ? trace[TRACE_FRAMES].at : s->chunk->end, s->chunk->end, false};
-    size_t depth = pg_jfr_count(&wire);
+    struct pg_jfr_value trace[PG_JFR_MOST_PICKED];
+    struct pg_jfr_wire wire = pg_jfr_find_constant(s->chunk, s->frames.type ? s->traces.type : NULL, key);
+    const uint8_t *start = wire.at;
+    pg_jfr_seek(&wire, &s->traces, TRACE_FRAMES, trace);
+    size_t depth = s->frames.type ? pg_jfr_count(&wire) : 0;
     if (depth > PG_MAX_STACK_DEPTH)
         return pg_reading_fail(r, "limit the profiler's stack depth", "a stack is deeper than %zu frames",
                                PG_MAX_STACK_DEPTH);
     s->symbols.count = s->sites.count = 0;
-    for (size_t i = 0; i < depth; i++) {
-        pg_jfr_pick(&wire, &s->frames, frame);
-        if (!push_frame(s, frame[FRAME_METHOD].number, (int32_t)frame[FRAME_LINE].number))
-            return false;
-    }
+    if (depth > 0 && !push_frames(s, &wire, depth))
+        return false;
+    pg_quota_spend(r->scratch, PG_WORK_ITEM + (size_t)(wire.at - start) * PG_WORK_PARSED_BYTE);
     stack->truncated = depth > 0 && trace[TRACE_TRUNCATED].number != 0;
     if ((depth == 0 && !push_marker(s, PG_STR("[unknown]"))) ||
         (stack->truncated && !push_marker(s, PG_STR("[truncated]"))) ||

@@ -4,10 +4,17 @@
 
 #include "read/jfr/chunk.h"
 
+struct pg_jfr_frame {
+    uint64_t method;
+    int32_t line;
+};
+
 struct pg_jfr_stacks {
     const struct pg_jfr_chunk *chunk;
     struct pg_jfr_view traces, frames, methods;
-    struct pg_idmap symbol_of; /* by a method's key */
+    struct pg_id_table symbol_of; /* by a method's key */
+    PG_VEC(struct pg_jfr_frame) decoded;
+    PG_VEC(char) name;
     PG_VEC(uint32_t) symbols;
     PG_VEC(uint32_t) sites;
 };

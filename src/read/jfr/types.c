@@ -75,11 +75,13 @@ static bool add_element(struct pg_arena *arena, struct pg_jfr_types *types, stru
 static bool link_fields(const struct pg_jfr_types *types)
 {
     for (size_t t = 0; t < types->list.count; t++) {
+        types->list.items[t].only_varints = types->list.items[t].fields.count > 0;
         for (size_t f = 0; f < types->list.items[t].fields.count; f++) {
             struct pg_jfr_field *field = &types->list.items[t].fields.items[f];
             if (!(field->type = pg_jfr_type_of(types, field->type_id)))
                 return false;
             field->form = field->pooled ? PG_JFR_VARINT : field->type->form;
+            types->list.items[t].only_varints &= field->form == PG_JFR_VARINT && !field->array;
         }
     }
     return true;
@@ -163,7 +165,9 @@ static void skip_structs(struct pg_jfr_wire *wire, const struct pg_jfr_type *typ
         if (top->field == top->type->fields.count)
             *top = (struct level){top->type, top->left - 1, 0};
         size_t items = field->array ? pg_jfr_count(wire) : 1;
-        if (field->form == PG_JFR_STRUCT)
+        if (field->form == PG_JFR_STRUCT && field->type->only_varints)
+            pg_jfr_skip_varints(wire, (uint64_t)items * field->type->fields.count);
+        else if (field->form == PG_JFR_STRUCT)
             *++top = (struct level){field->type, items, 0};
         else
             while (items-- > 0)
@@ -184,18 +188,32 @@ static inline uint64_t take_field(struct pg_jfr_wire *wire, const struct pg_jfr_
     return 0;
 }
 
-void pg_jfr_pick(struct pg_jfr_wire *wire, const struct pg_jfr_view *view,
-                 struct pg_jfr_value values[PG_JFR_MOST_PICKED])
+static inline void pick_until(struct pg_jfr_wire *wire, const struct pg_jfr_view *view, const struct pg_jfr_field *stop,
+                              struct pg_jfr_value values[PG_JFR_MOST_PICKED])
 {
     memset(values, 0, PG_JFR_MOST_PICKED * sizeof *values);
     for (size_t f = 0; view->type && f < view->type->fields.count && !wire->broken; f++) {
         const struct pg_jfr_field *field = &view->type->fields.items[f];
+        if (field == stop)
+            return;
         struct pg_jfr_value value = {.at = wire->at};
         value.number = take_field(wire, field);
         for (size_t i = 0; i < PG_JFR_MOST_PICKED; i++)
             if (view->fields[i] == field)
                 values[i] = value;
     }
+}
+
+void pg_jfr_seek(struct pg_jfr_wire *wire, const struct pg_jfr_view *view, size_t field,
+                 struct pg_jfr_value values[PG_JFR_MOST_PICKED])
+{
+    pick_until(wire, view, view->fields[field], values);
+}
+
+void pg_jfr_pick(struct pg_jfr_wire *wire, const struct pg_jfr_view *view,
+                 struct pg_jfr_value values[PG_JFR_MOST_PICKED])
+{
+    pick_until(wire, view, NULL, values);
 }
 
 void pg_jfr_skip(struct pg_jfr_wire *wire, const struct pg_jfr_type *type)

@@ -20,7 +20,8 @@ struct pg_jfr_type {
     struct pg_str name;
     enum pg_jfr_form form;
     PG_VEC(struct pg_jfr_field) fields;
-    struct pg_idmap constants; /* from a key to the offset of its value in the chunk */
+    bool only_varints;            /* it has fields, and each is one varint, as in a stack frame */
+    struct pg_id_table constants; /* from a key to the offset of its value in the chunk */
 };
 
 struct pg_jfr_types {
@@ -50,6 +51,10 @@ struct pg_jfr_value {
 
 /* `names` are separated by blanks, and other spellings of one by bars. `type` may be NULL, which has no fields. */
 struct pg_jfr_view pg_jfr_view_of(const struct pg_jfr_type *type, const char *names);
+
+/* Picks the fields that come before `field`, and stops at its start. */
+void pg_jfr_seek(struct pg_jfr_wire *wire, const struct pg_jfr_view *view, size_t field,
+                 struct pg_jfr_value values[PG_JFR_MOST_PICKED]);
 
 /* Both pass over one value of the type. */
 void pg_jfr_pick(struct pg_jfr_wire *wire, const struct pg_jfr_view *view,

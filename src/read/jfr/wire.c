@@ -1,6 +1,26 @@
 #include "read/jfr/wire.h"
 
+#include <endian.h>
 #include <unistr.h>
+
+/* Each varint ends in a byte whose top bit is clear, unless it has nine, so eight bytes can be counted at once. */
+void pg_jfr_skip_varints(struct pg_jfr_wire *wire, uint64_t count)
+{
+    while (count > 0 && !wire->broken) {
+        uint64_t ends = 0;
+        if (count >= sizeof ends && pg_jfr_left(wire) >= sizeof ends) {
+            memcpy(&ends, wire->at, sizeof ends);
+            ends = ~le64toh(ends) & UINT64_C(0x8080808080808080);
+        }
+        if (ends == 0) {
+            pg_jfr_varint(wire);
+            count--;
+        } else {
+            wire->at += sizeof ends - (size_t)__builtin_clzll(ends) / 8;
+            count -= (ends >> 7) * UINT64_C(0x0101010101010101) >> 56;
+        }
+    }
+}
 
 void pg_jfr_skip_string(struct pg_jfr_wire *wire)
 {

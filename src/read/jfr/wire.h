@@ -56,6 +56,7 @@ static inline size_t pg_jfr_count(struct pg_jfr_wire *wire)
     return (size_t)(count <= pg_jfr_left(wire) ? count : pg_jfr_break(wire));
 }
 
+void pg_jfr_skip_varints(struct pg_jfr_wire *wire, uint64_t count);
 void pg_jfr_skip_string(struct pg_jfr_wire *wire);
 
 /* As UTF-8, in the wire's bytes or in the arena. Empty if it is null or pooled, or if memory runs out. */
