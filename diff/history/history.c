@@ -196,12 +196,29 @@ static bool complete_records(struct assembly *a, struct pg_history_record *recor
     return speeds != NULL;
 }
 
+static void drop_steps_of_profilers(struct pg_study *s, const struct pg_history_record *records)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < s->shifts.count; i++) {
+        struct pg_shift shift = s->shifts.items[i];
+        bool across = false;
+        for (size_t r = shift.earliest; !shift.gradual && r <= shift.latest; r++)
+            across |= records[r].new_profiler;
+        if (!across || shift.series == s->rows.items[0].series)
+            s->shifts.items[kept++] = shift;
+    }
+    s->shifts.count = kept;
+}
+
 bool pg_history_of(struct pg_arena *arena, const struct pg_history_request *request, struct pg_history_record *records,
                    struct pg_history *history, struct pg_error *err)
 {
     struct pg_study study = {.arena = arena, .request = request, .err = err};
     struct pg_culprits culprits = {0};
-    if (!pg_study_measure(&study) || !pg_study_search(&study) || !pg_study_blame(&study, &culprits))
+    if (!pg_study_measure(&study) || !pg_study_search(&study))
+        return false;
+    drop_steps_of_profilers(&study, records);
+    if (!pg_study_blame(&study, &culprits))
         return false;
     *history = (struct pg_history){.metric = study.figures.metric,
                                    .functions = study.alignment.functions,

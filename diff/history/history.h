@@ -12,6 +12,7 @@ struct pg_history_record {
     const char *cpu;       /* "" if unknown */
     size_t cores;          /* 0 if unknown */
     bool new_machine;      /* the machine is known to differ from that of the record before */
+    bool new_profiler;     /* the total can be compared with that of the record before, but no function can */
     const char *reference; /* NULL, or the commit that it was recorded together with */
     double relative;       /* its total over that of the chain's first reference; NAN if it has none */
 

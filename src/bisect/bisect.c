@@ -177,8 +177,10 @@ static bool bisect(struct pg_bisector *b, const struct pg_cache *cache, const ch
 
 bool pg_bisect(struct pg_git *git, const struct pg_check_request *request, struct pg_bisection *bisection, int *signal)
 {
-    struct pg_bisector b = {
-        .git = git, .request = *request, .out = bisection, .checker = {git, request->record.listener}};
+    struct pg_bisector b = {.git = git,
+                            .request = *request,
+                            .out = bisection,
+                            .checker = {.git = git, .listener = request->record.listener}};
     struct pg_cache cache;
     struct pg_slot scratch = {0};
     *bisection = (struct pg_bisection){.good = request->commits[PG_BASE_SIDE], .bad = request->commits[PG_HEAD_SIDE]};

@@ -199,7 +199,7 @@ static bool read_profile(struct pg_arena *arena, struct pg_sheet *sheet, struct 
 
 static bool read_run_row(struct pg_arena *arena, struct pg_sheet *sheet, struct pg_record *record)
 {
-    struct pg_stored_run run = {.origin = {record->stamp.benchmark, record->stamp.reference}};
+    struct pg_stored_run run = {.origin = {.benchmark = record->stamp.benchmark, .reference = record->stamp.reference}};
     if (!pg_sheet_expect(sheet, "run", 4))
         return false;
     if (!pg_parse_checksum(sheet->cells[1], &run.id))

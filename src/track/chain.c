@@ -61,8 +61,10 @@ static bool add_round(struct chaining *c, const char *commit, size_t side, struc
     struct edge edge = {pg_strings_intern(&c->scratch, &c->names, pg_str_of(commit)),
                         pg_strings_intern(&c->scratch, &c->names, pg_str_of(round.origin->reference)), side,
                         .first = c->rounds.count};
-    const struct edge *last = c->edges.count > 0 ? &c->edges.items[c->edges.count - 1] : NULL;
-    if (!(last && last->side == side && last->reference == edge.reference) && !PG_PUSH(&c->scratch, &c->edges, edge))
+    size_t last = c->edges.count - 1;
+    bool goes_on =
+        c->edges.count > 0 && c->edges.items[last].side == side && c->edges.items[last].reference == edge.reference;
+    if (!goes_on && !PG_PUSH(&c->scratch, &c->edges, edge))
         return false;
     add(&c->edges.items[c->edges.count - 1].ratio,
         log((*round.run)->values[round.metric].total / round.origin->totals[round.metric]), 1);

@@ -294,7 +294,7 @@ static bool fill(struct filling *f, struct pg_filled *filled)
 
 bool pg_fill_store(struct pg_git *git, const struct pg_fill_request *request, struct pg_filled *filled)
 {
-    struct filling f = {git, request, .checker = {git, request->check.record.listener}};
+    struct filling f = {git, request, .checker = {.git = git, .listener = request->check.record.listener}};
     struct pg_suite *suite = request->suite;
     struct pg_cache cache;
     struct pg_slot scratch = {0};

@@ -32,12 +32,9 @@ static bool add_share(struct model *model, const struct pg_symbol *symbol, doubl
 {
     uint64_t key = pg_function_key(symbol);
     uint32_t id = pg_idmap_get(&model->by_key, key);
-    if (id == PG_NONE) {
-        id = (uint32_t)model->shares.count;
-        if (!PG_PUSH(&model->scratch, &model->shares, (struct share){0}) ||
-            !pg_idmap_put(&model->scratch, &model->by_key, key, id))
-            return false;
-    }
+    if (id >= model->shares.count)
+        return pg_idmap_put(&model->scratch, &model->by_key, key, (uint32_t)model->shares.count) &&
+               PG_PUSH(&model->scratch, &model->shares, (struct share){share, 1});
     model->shares.items[id].sum += share;
     model->shares.items[id].runs++;
     return true;

@@ -38,6 +38,18 @@ test("search narrows the charts, and a steady function has no mark", async (t) =
   assert.equal((await page.getAttribute(".chart .runs", "d"))?.match(/M/g)?.length, 16 * 3);
 });
 
+test("a change in another metric links to that metric's chart", async (t) => {
+  for (const [day, misses] of [50, 50, 80].entries()) {
+    const side = writeSide(`misses${day}`, [`events: Ir D1mr\nfn=parse\n1 1000 ${misses}\nfn=sort\n1 9000 50\n`]);
+    profgate(0, "baseline", "add", side, "--suite", "two", "--commit", `c${day}`, "--time", `2026-01-1${day}`);
+  }
+  const page = await open(t, writePage(0, "history", "--suite", "two"));
+  assert.equal(await page.locator(".chart .mark").count(), 0);
+  await page.click(".finding a:has-text('parse')");
+  assert.equal(await page.inputValue("#subject"), "D1mr");
+  assert.match((await page.textContent(".chart:focus .change")) ?? "", /\+60% at c2$/);
+});
+
 test("a drift is told and drawn", async (t) => {
   const page = await open(t, history);
   await page.click(".finding a:has-text('creep drifted up from c10 to c25')");

@@ -193,15 +193,16 @@ static struct pg_history_record *describe(struct pg_arena *arena, const struct p
     struct pg_history_record *records = PG_NEW(arena, struct pg_history_record, track->count);
     for (size_t i = 0; records && i < track->count; i++) {
         const struct pg_entry *entry = &track->entries[i];
-        records[i] =
-            (struct pg_history_record){.commit = entry->commit,
-                                       .branch = entry->branch,
-                                       .time = pg_arena_strdup(arena, pg_instant_show(entry->time).text),
-                                       .cpu = entry->machine.cpu,
-                                       .cores = entry->machine.cores,
-                                       .new_machine = i > 0 && pg_machines_differ(&entry[-1].machine, &entry->machine),
-                                       .reference = entry->origins->reference,
-                                       .relative = chain->relative[i]};
+        records[i] = (struct pg_history_record){
+            .commit = entry->commit,
+            .branch = entry->branch,
+            .time = pg_arena_strdup(arena, pg_instant_show(entry->time).text),
+            .cpu = entry->machine.cpu,
+            .cores = entry->machine.cores,
+            .new_machine = i > 0 && pg_machines_differ(&entry[-1].machine, &entry->machine),
+            .new_profiler = chain->whole && i > 0 && strcmp(entry[-1].format, entry->format) != 0,
+            .reference = entry->origins->reference,
+            .relative = chain->relative[i]};
     }
     return arena->failed ? NULL : records;
 }
@@ -222,9 +223,9 @@ static bool gather_warnings(struct pg_context *context, struct subject *subject,
     while (entry > track->entries && strcmp(entry[-1].format, entry->format) == 0)
         entry--;
     if (ok && entry > track->entries)
-        ok =
-            pg_add_text(context, all, "the format changed from %s to %s at %s, so a change there may be the profiler's",
-                        entry[-1].format, entry->format, entry->commit);
+        ok = pg_add_text(context, all, "the format changed from %s to %s at %s, so %s", entry[-1].format, entry->format,
+                         entry->commit,
+                         chain->whole ? "only the total is compared there" : "a change there may be the profiler's");
     if (ok && chain->last_break > 0)
         ok = pg_add_text(context, all,
                          "no reference links %.*s with the commit before it, so a change there may be the machine's",

@@ -206,7 +206,8 @@ static void put_table(struct report *r)
         put_line(r, 0, PG_STYLE_DIM, pg_phrase(r->arena, "and %zu more; --top 0 shows all", h->series_count - l.rows));
 }
 
-static void put_history(struct pg_arena *scratch, const struct pg_history *history,
+/* The warnings follow the last history. */
+static void put_history(struct pg_arena *scratch, const struct pg_history *history, const struct pg_texts *warnings,
                         const struct pg_report_options *options, struct pg_output *out)
 {
     size_t width = options->width ? pg_max(options->width, LEAST_WIDTH) : USUAL_WIDTH;
@@ -224,16 +225,17 @@ static void put_history(struct pg_arena *scratch, const struct pg_history *histo
                  &d->move);
     put_table(&r);
     pg_terminal_gap(&r.t);
-    for (size_t i = 0; i < history->warning_count; i++)
-        put_line(&r, 0, PG_STYLE_CAUTION, pg_phrase(scratch, "warning: %s", pg_plain(scratch, history->warnings[i])));
+    for (size_t i = 0; !history->next && i < warnings->count; i++)
+        put_line(&r, 0, PG_STYLE_CAUTION, pg_phrase(scratch, "warning: %s", pg_plain(scratch, warnings->items[i])));
 }
 
 void pg_render_history_text(struct pg_arena *scratch, const struct pg_history *history,
                             const struct pg_report_options *options, struct pg_output *out)
 {
+    struct pg_texts warnings = pg_history_warnings(scratch, history);
     for (const struct pg_history *h = history; h; h = h->next) {
         pg_puts(out, h == history ? "" : "\n");
-        put_history(scratch, h, options, out);
+        put_history(scratch, h, &warnings, options, out);
     }
     if (scratch->failed)
         pg_output_fail_memory(out);

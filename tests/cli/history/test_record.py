@@ -131,6 +131,17 @@ class Machines(RecordCase):
         self.profgate("baseline", "prune", "--keep", "5", *self.store)
         self.assertEqual(self.steps(self.history()), [(commits[4], "parse")])
 
+    def test_another_profiler_is_no_change(self):
+        self.write(
+            "bench.sh", "set -e" + SAMPLED + """[ -z "${BLIND-}" ] || printf 'function,samples\\nall,70000\\n' >"$1" """
+        )
+        commits = self.commits([20000] * 4)
+        self.record(f"main..{commits[1]}")
+        self.record("main..", env={"BLIND": "1"})
+        history = self.history()
+        self.assertEqual((history["changes"], [round(r["relative"], 2) for r in history["records"]]), ([], [1] * 4))
+        self.assertIn("only the total is compared there", history["warnings"][-1])
+
     def test_shallow_clones(self):
         commits = self.commits([20000, 30000, 30000, 30000])
         self.record(f"main..{commits[1]}")
