@@ -1,8 +1,10 @@
 """`bisect`, on histories whose costs are exact."""
 
 import signal
+import subprocess
 
 from check_support import COMMAND, CheckCase
+from support import ENVIRONMENT, PROFGATE
 
 BUILD = 'echo "$(git rev-parse HEAD)" >>"$LOG"; test ! -e broken'
 
@@ -109,9 +111,10 @@ class Search(BisectCase):
         (guilty,) = self.extend(1, "parse 1500\nsort 9000\n", stop="")
         (middle, *_) = self.extend(3, stop=None)
         command = f"git rev-parse HEAD >>$LOG; {COMMAND}"
-        build = 'if [ -e stop ] && mkdir "$LOG.d"; then kill -INT $(pgrep -of "bisect $GOOD"); sleep 5; fi'
-        self.env["GOOD"] = self.good
-        self.profgate("bisect", self.good, "--build", build, *benchmark(command), status=-signal.SIGINT)
+        build = 'if [ -e stop ] && mkdir "$LOG.d"; then kill $(cat "$LOG.pid"); sleep 5; fi'
+        words = "sh", "-c", 'echo $$ >"$LOG.pid"; exec "$0" "$@"', PROFGATE, "bisect", self.good, "--build", build
+        done = subprocess.run([*words, *benchmark(command)], cwd=self.folder, env=ENVIRONMENT | self.env, check=False)
+        self.assertEqual(done.returncode, -signal.SIGTERM)
         self.assertIn(middle, self.logged())
         self.log.unlink()
         self.assert_names(self.bisect("--build", build, command=command), guilty)

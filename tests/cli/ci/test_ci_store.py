@@ -72,17 +72,16 @@ class Gating(Store):
 
 class Sections(Project):
     def test_a_push_to_the_main_branch_records_a_baseline(self):
-        """The program stands in for `baseline record`: it notes its arguments and the history that it can see."""
-        note = 'store=${3#--store=}; shift 3; echo "$@" $(git rev-list --count HEAD) >"$store/call"'
-        program = self.script("recorder", f'[ "$1 $2" = "baseline record" ] || exit 2\n{note}')
-        job = self.push(self.commit("main", self.first, HARMLESS))
-        inputs = {"program": program, "record": "", "args": "--top 3 --benchmark parse --budget 1m"}
+        policy = "".join(f"[benchmark {name}]\nrecord = sh bench.sh {{out}} costs\n" for name in ("parse", "other"))
+        first = self.commit("main", self.first, {"profgate.ini": policy})
+        job, inputs = self.push(first), {"record": "", "args": "--top 3 --benchmark parse --budget 1m"}
         hook = self.script("server/team/app.git/hooks/pre-receive", "exit 1")
         self.assertRegex(self.run_gate(job, 0, **inputs).log, "::warning .*no baseline was recorded.*write access")
         hook.unlink()
         self.assertEqual(self.run_gate(job, 0, **inputs).outputs["verdict"], "recorded")
-        call = self.git("show", "profgate-data:baselines/call")
-        self.assertEqual(call, "--suite=default --benchmark=parse --budget=1m HEAD 2")
+        second = self.commit("main", first, HARMLESS)
+        self.assertNotIn("warning", self.run_gate(self.push(second), 0, **inputs).log)
+        self.assertEqual({commit for _, commit in self.recorded()}, {first, second})
 
 
 class Recording(Store):
