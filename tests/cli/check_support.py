@@ -1,8 +1,9 @@
 """A repository to check. Its benchmark is a script whose costs are exact, so that no test depends on the clock."""
 
+import signal
 import subprocess
 
-from support import ENVIRONMENT, Case
+from support import ENVIRONMENT, PROFGATE, Case
 
 GIT = ["git", "-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "protocol.file.allow=always"]
 
@@ -20,6 +21,8 @@ out=$1 costs=$2
 } >"$out"
 """
 COMMAND = "sh bench.sh {out} costs"
+# Ends the command that `interrupt` started, once, at a commit with the file `stop`.
+STOPPING_BUILD = 'if [ -e stop ] && mkdir "$LOG.d"; then kill $(cat "$LOG.pid"); sleep 5; fi'
 SLOW = "parse 1500\nsort 9000\n"
 
 
@@ -61,6 +64,12 @@ class CheckCase(Case):
 
     def profgate(self, *arguments, env=None, **options):
         return super().profgate(*arguments, env=self.env | (env or {}), **options)
+
+    def interrupt(self, *arguments):
+        """Runs a command with STOPPING_BUILD among its arguments."""
+        words = "sh", "-c", 'echo $$ >"$LOG.pid"; exec "$0" "$@"', PROFGATE, *map(str, arguments)
+        done = subprocess.run(words, cwd=self.folder, env=ENVIRONMENT | self.env, capture_output=True, check=False)
+        self.assertEqual(done.returncode, -signal.SIGTERM, done.stderr)
 
     def check(self, *arguments, command=COMMAND, **options):
         """The JSON report of a check of `command`, or of the policy's benchmarks if that is None."""

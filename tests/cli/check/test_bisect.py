@@ -1,10 +1,6 @@
 """`bisect`, on histories whose costs are exact."""
 
-import signal
-import subprocess
-
-from check_support import COMMAND, CheckCase
-from support import ENVIRONMENT, PROFGATE
+from check_support import COMMAND, STOPPING_BUILD, CheckCase
 
 BUILD = 'echo "$(git rev-parse HEAD)" >>"$LOG"; test ! -e broken'
 
@@ -111,13 +107,10 @@ class Search(BisectCase):
         (guilty,) = self.extend(1, "parse 1500\nsort 9000\n", stop="")
         (middle, *_) = self.extend(3, stop=None)
         command = f"git rev-parse HEAD >>$LOG; {COMMAND}"
-        build = 'if [ -e stop ] && mkdir "$LOG.d"; then kill $(cat "$LOG.pid"); sleep 5; fi'
-        words = "sh", "-c", 'echo $$ >"$LOG.pid"; exec "$0" "$@"', PROFGATE, "bisect", self.good, "--build", build
-        done = subprocess.run([*words, *benchmark(command)], cwd=self.folder, env=ENVIRONMENT | self.env, check=False)
-        self.assertEqual(done.returncode, -signal.SIGTERM)
+        self.interrupt("bisect", self.good, "--build", STOPPING_BUILD, *benchmark(command))
         self.assertIn(middle, self.logged())
         self.log.unlink()
-        self.assert_names(self.bisect("--build", build, command=command), guilty)
+        self.assert_names(self.bisect("--build", STOPPING_BUILD, command=command), guilty)
         self.assertNotIn(middle, self.logged())
         self.assertEqual(list(self.cache.glob("bisect-*")), [])
 

@@ -2,9 +2,8 @@
 
 import csv
 import io
-import signal
 
-from check_support import COMMAND, CheckCase
+from check_support import COMMAND, STOPPING_BUILD, CheckCase
 from support import FIXTURES
 
 SAMPLED = r"""
@@ -73,9 +72,7 @@ class Range(RecordCase):
 
     def test_an_interruption_keeps_the_finished_commits(self):
         first, _ = self.extend(), self.extend(stop="")
-        self.env["RANGE"] = f"main..{self.git('rev-parse', 'HEAD')}"
-        build = 'if [ -e stop ]; then kill -INT $(pgrep -of "record $RANGE"); sleep 5; fi'
-        self.record(self.env["RANGE"], "--build", build, status=-signal.SIGINT)
+        self.interrupt("baseline", "record", "main..HEAD", *self.store, "--runs", "2", "--build", STOPPING_BUILD)
         self.assertEqual([record["commit"] for record in self.history()["records"]], [first])
 
     def test_a_benchmark_that_is_newer_than_the_commits(self):

@@ -130,9 +130,8 @@ class Faults(Case):
 
     def test_every_reader(self):
         for listing in sorted(FIXTURES.glob("*/expected.json")):
-            samples = sorted(path for path in listing.parent.iterdir() if path != listing and path.suffix != ".out")
-            for path in samples:
-                if path.name != "samply-symbols.json":
+            for path in sorted(listing.parent.iterdir()):
+                if f'"{path.name}"' in listing.read_text() and path.suffix != ".out":
                     self.withstands("show", path, "--format", "csv", kinds=["memory"])
 
     def test_packed_and_pasted_input(self):
