@@ -35,7 +35,7 @@ static struct pg_policy default_policy(void)
                    .origin = origin,
                    .max_increase = {true, 0.10, true},
                    .min_share = {true, 0.01, true}},
-        .noise = {.total_spread = 0.15, .frame_spread = 0.10},
+        .noise = {.total_spread = 0.15, .frame_spread = 0.10, .process_spread = 0.05},
         .baseline = {.window = 20},
     };
 }

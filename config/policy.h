@@ -97,8 +97,9 @@ struct pg_policy {
 
     /* Run-to-run spread (standard deviation over mean) to assume where the runs cannot show it. */
     struct {
-        double total_spread; /* default 15% */
-        double frame_spread; /* default 10%, of a frame, beyond counting noise and machine speed */
+        double total_spread;   /* default 15% */
+        double frame_spread;   /* default 10%, of a frame, beyond counting noise and machine speed */
+        double process_spread; /* default 5%, of a benchmark, beyond what its repeats in one process show */
     } noise;
 
     struct {

@@ -47,7 +47,8 @@ static const struct pg_section_type sections[] = {
         {"record",          PG_KEY_COMMAND,  BENCHMARK(record)}}},
     {"noise", PG_HOME_POLICY, 0, {
         {"total_spread",    PG_KEY_SPREAD,   POLICY(noise.total_spread)},
-        {"frame_spread",    PG_KEY_SPREAD,   POLICY(noise.frame_spread)}}},
+        {"frame_spread",    PG_KEY_SPREAD,   POLICY(noise.frame_spread)},
+        {"process_spread",  PG_KEY_SPREAD,   POLICY(noise.process_spread)}}},
     {"normalize", PG_HOME_POLICY, 0, {
         {"names",           PG_KEY_RAW,      POLICY(normalize.raw_names)},
         {"hide",            PG_KEY_PATTERNS, POLICY(normalize.hide)},

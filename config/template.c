@@ -42,6 +42,7 @@ const char *pg_policy_template(void)
            "; [noise]\n"
            "; total_spread = 15%\n"
            "; frame_spread = 10%\n"
+           "; process_spread = 5%\n"
            "\n"
            "; [normalize]\n"
            "; hide = runtime.asyncPreempt ; charge it to its caller; also drop, focus and root\n"

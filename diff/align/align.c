@@ -37,7 +37,7 @@ static bool map_runs(struct aligner *a, struct pg_alignment *alignment)
         if (!map_run(a, run, a->fates ? a->fates[r] : NULL, nodes))
             return false;
         runs[r] = (struct pg_aligned_run){run->profile, run->functions, nodes};
-        alignment->estimated_paths |= !run->profile->has_stacks;
+        alignment->estimated_paths |= !run->profile->has_stacks && !run->profile->results;
     }
     pg_tree_seal(a->arena, &a->tree);
     for (size_t s = 0; s < catalog->side_count; s++)

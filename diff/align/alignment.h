@@ -45,6 +45,12 @@ struct pg_alignment {
     size_t warning_count;
 };
 
+/* NULL unless the functions are independent benchmarks; see model/results.h. */
+static inline const struct pg_results_kind *pg_results_in(const struct pg_alignment *alignment)
+{
+    return alignment->sides[0].runs[0].profile->results;
+}
+
 struct pg_name_list {
     const char *const *items;
     size_t count;

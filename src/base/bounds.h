@@ -14,6 +14,8 @@
 #define PG_MAX_FRAMES ((size_t)50000000)            /* distinct call paths in one tree */
 #define PG_MAX_WRITTEN_FRAMES ((uint64_t)250000000) /* in all the stacks that `convert` spells out */
 #define PG_MAX_METRICS ((size_t)64)
+#define PG_MAX_REPEATS ((size_t)100)        /* of a benchmark in one invocation; more are averaged in batches */
+#define PG_MAX_RESULT_RUNS ((size_t)10000)  /* in one file of benchmark results */
 #define PG_MAX_JSON_DEPTH ((size_t)2100000) /* a nested call tree spends two levels on a frame */
 
 /* Reading a file may take this much memory, plus PG_MAX_READ_RATIO times its size as it is stored. */

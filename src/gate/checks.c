@@ -154,7 +154,7 @@ bool pg_gather_warnings(struct pg_arena *arena, struct pg_result *result, struct
         return false;
     for (size_t s = 0; s < result->side_count; s++) {
         if (!pass_on_run_warnings(arena, result, &result->alignment.sides[s], err) ||
-            !warn_of_side(arena, result, s, err) ||
+            (!pg_results_in(&result->alignment) && !warn_of_side(arena, result, s, err)) ||
             (s > 0 && !result->stand_in && !warn_of_pair(arena, result, s, err)))
             return false;
     }

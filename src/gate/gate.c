@@ -4,7 +4,11 @@
 #include "gate/harness.h"
 #include "gate/judge/judge.h"
 #include "gate/ranking.h"
+#include "gate/results/checks.h"
+#include "gate/results/judge.h"
+#include "gate/results/series.h"
 #include "gate/verdict.h"
+#include "model/results.h"
 
 #include <math.h>
 
@@ -107,7 +111,7 @@ static bool gather_sides(struct evaluation *e)
     for (size_t i = 0; i < request->side_count + request->other_days.count; i++) {
         const struct pg_side *side =
             i < request->side_count ? &request->sides[i] : &request->other_days.records[i - request->side_count];
-        bool usable = true;
+        bool usable = !side->runs[0]->results == !first->results;
         for (size_t m = 0; m < e->metrics.count; m++)
             usable = usable && all_have(side, 1, &first->metrics[pg_profile_find_metric(first, e->metrics.items[m])]);
         if (usable && !PG_PUSH(e->arena, &e->sides, *side))
@@ -143,7 +147,8 @@ static bool compare_sides(struct evaluation *e, struct pg_metric_result *metric,
     struct pg_limits limits;
     if (!comparisons)
         return pg_fail_memory(e->err);
-    if ((judged && !pg_check_runs(result, &metric->figures, e->err)) ||
+    bool of_results = pg_results_in(&result->alignment);
+    if ((judged && !of_results && !pg_check_runs(result, &metric->figures, e->err)) ||
         !pg_limits_of(e->arena, request->policy, &metric->figures, &limits, judged ? &result->warnings : NULL, e->err))
         return false;
     const struct pg_policy *policy = request->policy;
@@ -157,7 +162,9 @@ static bool compare_sides(struct evaluation *e, struct pg_metric_result *metric,
         .total_spread = policy->noise.total_spread,
         .frame_spread = policy->noise.frame_spread};
     for (size_t s = 1; s < request->side_count; s++)
-        if (!pg_judge_side(e->arena, &metric->figures, s, &options, &limits, &comparisons[s - 1], e->err))
+        if (of_results ? !pg_judge_results(e->arena, &metric->figures, s, &options, &limits,
+                                           policy->noise.process_spread, &comparisons[s - 1], e->err)
+                       : !pg_judge_side(e->arena, &metric->figures, s, &options, &limits, &comparisons[s - 1], e->err))
             return false;
     metric->comparisons = comparisons;
     return true;
@@ -178,7 +185,8 @@ static bool measure(struct evaluation *e)
                 return false;
             continue; /* a metric that nobody asked for need not have the yardstick */
         }
-        if (result->side_count > 1 && !compare_sides(e, metric, judged))
+        if ((pg_results_in(&result->alignment) && !pg_refigure_results(e->arena, &metric->figures, e->err)) ||
+            (result->side_count > 1 && !compare_sides(e, metric, judged)))
             return false;
         metric->ranking = pg_rank_functions(e->arena, metric, result->side_count);
         if (!metric->ranking)
@@ -215,16 +223,51 @@ static bool leave_out_idle(struct evaluation *e, struct pg_align_options *option
     return true;
 }
 
+void pg_align_by_name_alone(struct pg_align_options *options)
+{
+    options->raw_names = true;
+    options->rename_metric = NULL;
+}
+
+/* One command on each side is one benchmark, even if it is ./old on one and ./new on the other. */
+static bool align_results(struct evaluation *e, struct pg_align_options *options)
+{
+    const struct pg_side *sides = e->sides.items;
+    const struct pg_results_kind *kind = sides[0].runs[0]->results;
+    size_t count = e->sides.count, renames = 0;
+    if (!kind)
+        return true;
+    if (e->request->policy->normalize.scale != PG_SCALE_BY_NONE)
+        return pg_fail(e->err, sides[0].label, 0, "set [normalize] scale = none",
+                       "a harness's results are for one call each, and cannot be scaled");
+    pg_align_by_name_alone(options);
+    for (size_t s = 0; s < count; s++)
+        for (size_t r = 0; r < sides[s].run_count; r++)
+            if (!kind->named_by_command || options->rename_from.count > 0 || sides[s].runs[r]->symbol_count != 1 ||
+                strcmp(sides[s].runs[r]->symbols[0].name, sides[s].runs[0]->symbols[0].name) != 0)
+                return true;
+    const char **names = PG_NEW(e->arena, const char *, 2 * count);
+    if (!names)
+        return pg_fail_memory(e->err);
+    for (size_t s = 0; s < count; s++) {
+        names[renames] = sides[s].runs[0]->symbols[0].name;
+        names[count + renames] = sides[e->request->side_count - 1].runs[0]->symbols[0].name;
+        renames += strcmp(names[renames], names[count + renames]) != 0;
+    }
+    options->rename_from = (struct pg_name_list){names, renames};
+    options->rename_to = (struct pg_name_list){names + count, renames};
+    return true;
+}
+
 bool pg_evaluate(struct pg_arena *arena, const struct pg_request *request, struct pg_result *result,
                  struct pg_error *err)
 {
-    struct pg_request paired = *request;
-    if (request->pairing == PG_PAIRED) {
-        paired.policy = pg_policy_for_pairs(arena, request->policy);
-        if (!paired.policy)
-            return pg_fail_memory(err);
-        request = &paired;
-    }
+    struct pg_request prepared = *request;
+    request = &prepared;
+    if (request->pairing == PG_PAIRED && !(prepared.policy = pg_policy_for_pairs(arena, request->policy)))
+        return pg_fail_memory(err);
+    if (!pg_prepare_results(arena, &prepared.sides, request->side_count, err))
+        return false;
     struct evaluation e = {.arena = arena, .request = request, .result = result, .err = err};
     struct pg_align_options options;
     *result = (struct pg_result){.task = request->task,
@@ -233,13 +276,14 @@ bool pg_evaluate(struct pg_arena *arena, const struct pg_request *request, struc
                                  .stand_in = request->stand_in};
     if (!choose_metrics(&e) || !gather_sides(&e) || !set_scaling(&e) ||
         !pg_align_options_of(arena, request->policy, e.metrics.items[0], &options, err) ||
-        !leave_out_idle(&e, &options))
+        !leave_out_idle(&e, &options) || !align_results(&e, &options))
         return false;
     options.day_count = e.sides.count - request->side_count;
     if (!pg_align_sides(arena, e.sides.items, e.sides.count, &options, &result->alignment, err) || !measure(&e) ||
         !pg_gather_warnings(arena, result, err))
         return false;
     return request->side_count == 1 ||
-           (pg_check_idle_rules(arena, result, err) && pg_judge(arena, result, request, err) &&
-            pg_check_harness(arena, request, result, err));
+           (pg_check_idle_rules(arena, result, err) &&
+            (!pg_results_in(&result->alignment) || pg_check_results(arena, result, err)) &&
+            pg_judge(arena, result, request, err) && pg_check_harness(arena, request, result, err));
 }

@@ -43,4 +43,7 @@ bool pg_adopt_total(struct pg_arena *arena, struct pg_result *result, const stru
 bool pg_align_options_of(struct pg_arena *arena, const struct pg_policy *policy, const char *metric,
                          struct pg_align_options *options, struct pg_error *err);
 
+/* For a harness's results, whose names are the user's own, numbers and all. */
+void pg_align_by_name_alone(struct pg_align_options *options);
+
 #endif

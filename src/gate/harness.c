@@ -18,7 +18,7 @@ static const struct pg_harness harnesses[] = {
 
 const struct pg_harness *pg_harness_of(const struct pg_profile *run)
 {
-    for (size_t s = 0; !run->work_known && s < run->symbol_count; s++)
+    for (size_t s = 0; !run->work_known && !run->results && s < run->symbol_count; s++)
         for (const struct pg_harness *h = harnesses; h < harnesses + PG_COUNT(harnesses); h++)
             if (strstr(run->symbols[s].name, h->frame))
                 return h;

@@ -75,10 +75,11 @@ static bool mark(const struct compiler *c, const char *title, struct pg_origin o
     return true;
 }
 
-static struct pg_bound bound_of(const struct pg_rule *rule, const struct pg_metric *metric)
+static struct pg_bound bound_of(const struct pg_rule *rule, const struct pg_figures *figures)
 {
-    return (struct pg_bound){or_off(rule->max_increase), rule->min_share.on ? rule->min_share.value : 0,
-                             amount_of(rule->max_value, metric, INFINITY)};
+    bool has_share = rule->min_share.on && !pg_results_in(figures->alignment);
+    return (struct pg_bound){or_off(rule->max_increase), has_share ? rule->min_share.value : 0,
+                             amount_of(rule->max_value, &figures->metric, INFINITY)};
 }
 
 static size_t count_marks(const struct compiler *c, const uint16_t *marks, size_t number)
@@ -108,10 +109,10 @@ static bool compile_rules(const struct compiler *c, const struct pg_policy *poli
     size_t *matched = PG_NEW(c->arena, size_t, policy->rules.count);
     if (!of_rule || !matched)
         return pg_fail_memory(c->err);
-    of_rule[0] = bound_of(&policy->frames, &c->figures->metric);
+    of_rule[0] = bound_of(&policy->frames, c->figures);
     for (size_t i = 0; i < policy->rules.count; i++) {
         const struct pg_rule *rule = &policy->rules.items[i];
-        of_rule[i + 1] = bound_of(rule, &c->figures->metric);
+        of_rule[i + 1] = bound_of(rule, c->figures);
         if (applies(rule->metric, &c->figures->metric) &&
             !mark(c, rule->title, rule->origin, &rule->patterns, (uint16_t)(i + 1), marks))
             return false;
@@ -186,7 +187,8 @@ bool pg_limits_of(struct pg_arena *arena, const struct pg_policy *policy, const 
     bool total_on = policy->total.max_increase.on;
     *limits = (struct pg_limits){.total = {or_off(policy->total.max_increase), 0,
                                            amount_of(policy->total.max_value, &figures->metric, INFINITY)},
-                                 .total_unconfirmed = total_on ? or_off(policy->total.max_unconfirmed) : INFINITY};
+                                 .total_unconfirmed = total_on ? or_off(policy->total.max_unconfirmed) : INFINITY,
+                                 .unconfirmed = total_on ? or_off(policy->total.max_unconfirmed) : 0};
     uint16_t *bounds = NULL, *allowances = NULL;
     return compile_rules(&c, policy, limits, &bounds) && compile_accepts(&c, policy, limits, &allowances) &&
            (tag_nodes(&c, bounds, allowances, limits) || pg_fail_memory(err));

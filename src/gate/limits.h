@@ -31,6 +31,7 @@ struct pg_limits {
 
     struct pg_bound total;
     double total_unconfirmed; /* a rise in the total beyond this ratio is doubtful even if not significant */
+    double unconfirmed;       /* the same for a benchmark, or 0 if the total has no limit */
     uint16_t total_allowance;
 };
 

@@ -41,6 +41,13 @@ static double known(double value)
     return isnan(value) ? 0 : value;
 }
 
+/* What a change is measured in. A quick benchmark matters as much as a slow one. */
+static double unit_of(const struct pg_figures *figures, uint32_t f)
+{
+    double base = figures->sides[0].function_self[f];
+    return pg_results_in(figures->alignment) && base > 0 ? base : 1;
+}
+
 static void weigh_change(const struct pg_figures *figures, const struct pg_comparison *c, uint32_t f,
                          struct place *place)
 {
@@ -48,7 +55,7 @@ static void weigh_change(const struct pg_figures *figures, const struct pg_compa
     const struct pg_delta *tested = pg_self_delta(c, f);
     double self = tested ? tested->delta : head->function_self[f] / c->speed - base->function_self[f];
     double inclusive = head->function_inclusive[f] / c->speed - base->function_inclusive[f];
-    place->amount = fmax(place->amount, fabs(known(self)));
+    place->amount = fmax(place->amount, fabs(known(self)) / unit_of(figures, f));
     place->second = fmax(place->second, fabs(known(inclusive)));
 }
 
@@ -62,7 +69,7 @@ static void discount_refactoring(const struct pg_refactoring *r, struct place *p
     places[r->function].amount = 0;
 }
 
-static void place_changes(const struct pg_comparison *c, struct place *places)
+static void place_changes(const struct pg_figures *figures, const struct pg_comparison *c, struct place *places)
 {
     for (const struct pg_refactoring *r = c->refactorings; r && r < c->refactorings + c->refactoring_count; r++)
         discount_refactoring(r, places);
@@ -71,7 +78,8 @@ static void place_changes(const struct pg_comparison *c, struct place *places)
             continue;
         struct place *place = &places[change->function];
         int tier = change->kind == PG_CHANGE_FASTER ? PG_CHANGE_SLOWER : (int)change->kind;
-        double amount = fabs(change->amount.delta) * (1 + 1e-9); /* ahead of a callee that changed just as much */
+        /* Ahead of a callee that changed just as much. */
+        double amount = fabs(change->amount.delta) / unit_of(figures, change->function) * (1 + 1e-9);
         if (tier < place->tier || (tier == place->tier && amount > place->amount)) {
             place->tier = tier;
             place->amount = amount;
@@ -99,7 +107,7 @@ const uint32_t *pg_rank_functions(struct pg_arena *arena, const struct pg_metric
             weigh_change(figures, &metric->comparisons[s - 1], f, &places[f]);
     }
     for (size_t s = 1; s < side_count; s++)
-        place_changes(&metric->comparisons[s - 1], places);
+        place_changes(figures, &metric->comparisons[s - 1], places);
     bool ok = pg_sort_ids(ranking, count, &(struct pg_order){key_of_place, compare_places, places});
     pg_arena_free(arena, places);
     return ok ? ranking : NULL;

@@ -101,6 +101,12 @@ static inline const struct pg_result *pg_benchmark_at(const struct pg_result *re
     return result->benchmarks ? &result->benchmarks[index] : result;
 }
 
+/* What a finding with no function is about. */
+static inline const char *pg_whole_name(const struct pg_result *result)
+{
+    return pg_results_in(&result->alignment) ? "the geometric mean" : "the total";
+}
+
 /* "pass", "fail" or "inconclusive". */
 const char *pg_verdict_name(enum pg_verdict verdict);
 

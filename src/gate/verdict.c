@@ -77,12 +77,16 @@ static bool name_path(struct judge *j, const struct pg_change *change, struct pg
 
 static bool doubt(struct judge *j, const struct pg_finding *finding)
 {
-    const char *what = finding->function ? finding->function->name : "the total";
+    bool of_results = pg_results_in(&j->result->alignment);
+    const char *what = finding->function ? finding->function->name : pg_whole_name(j->result);
     const char *rise = isnan(finding->amount.ratio)
-                           ? "is new"
-                           : pg_arena_printf(j->arena, "is up %.0f%%", 100 * finding->amount.ratio);
+                           ? (of_results ? "is up from 0" : "is new")
+                           : pg_arena_printf(j->arena, "is %s %.0f%%", finding->amount.ratio < 0 ? "down" : "up",
+                                             100 * fabs(finding->amount.ratio));
     const char *remedy = j->other_day
                              ? "the base is from another day, so record both sides in turns with `profgate run`"
+                         : of_results ? "run the harness more often, each time into a file of its own and with the "
+                                        "sides in turns, as `profgate check` does"
                          : finding->runs_needed == 0
                              ? "record longer runs, or on a quieter machine"
                              : pg_arena_printf(j->arena, "about %zu runs a side would settle it", finding->runs_needed);
@@ -133,7 +137,9 @@ static bool add_finding(struct judge *j, const struct pg_figures *figures, size_
         .in_library = change->in_library,
         .amount = change->amount,
         .most_growth = change->most_growth,
-        .share = figures->sides[0].total > 0 ? change->amount.delta / figures->sides[0].total : NAN,
+        .share = figures->sides[0].total > 0 && !pg_results_in(&result->alignment)
+                     ? change->amount.delta / figures->sides[0].total
+                     : NAN,
         .base_calls = counted && !change->one_path ? j->calls[0][change->function] : NAN,
         .head_calls = counted && !change->one_path ? j->calls[side][change->function] : NAN,
         .via = change->via == PG_NONE || change->via == change->function ? NULL : functions[change->via].name,

@@ -3,6 +3,7 @@
 #include "base/bounds.h"
 #include "model/estimate.h"
 #include "model/redact.h"
+#include "model/results.h"
 
 #include <math.h>
 
@@ -328,6 +329,7 @@ const struct pg_profile *pg_builder_finish(struct pg_builder *b, const char *sou
     }
     *profile = (struct pg_profile){.source = source_copy,
                                    .format = format,
+                                   .results = pg_results_kind_of(format),
                                    .has_stacks = !b->per_function,
                                    .incomplete = b->incomplete,
                                    .symbols = b->symbols.items,

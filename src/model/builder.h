@@ -37,13 +37,15 @@ struct pg_builder {
     struct pg_arena *arena; /* where the profile will live */
     struct pg_error *err;
 
-    /* Readers may read these, and change a metric or the two fields after them at any time. */
+    /* Readers may read these, and change a metric or the four fields after them at any time. */
     struct pg_tree tree;
     PG_VEC(struct pg_symbol) symbols;
     PG_VEC(struct pg_metric) metrics;
     uint32_t default_metric; /* 0 unless set */
     bool incomplete;
-    bool redacted; /* some text lost a part, so that two spellings may have become one symbol */
+    bool per_function;   /* set by the first such figure */
+    uint32_t invocation; /* of a harness, where a file holds several; see results.h */
+    bool redacted;       /* some text lost a part, so that two spellings may have become one symbol */
 
     /* Private. */
     PG_VEC(struct pg_builder_values) values;
@@ -54,7 +56,6 @@ struct pg_builder {
     struct pg_idmap edge_ids;
     uint32_t last_edge;
     size_t name_bytes;
-    bool per_function;
     PG_VEC(struct pg_site) sites;
     struct pg_idmap site_ids;
     PG_VEC(uint32_t) stack;      /* the sites that were entered last, one for each function */

@@ -92,6 +92,7 @@ struct pg_place_in_rounds {
 struct pg_profile {
     const char *source; /* the file, for messages */
     const char *format;
+    const struct pg_results_kind *results; /* NULL unless this holds independent benchmarks; see results.h */
     bool has_stacks;
     bool incomplete; /* the run was killed: fit to show, not to compare */
     bool work_known; /* its values are for a known amount of work, whatever harness ran it */

@@ -29,7 +29,12 @@ static bool finish_runs(struct pg_reading *r, const char *format, struct pg_file
     if (!file->runs)
         return pg_fail_memory(r->err);
     for (size_t i = 0; i < r->runs.count; i++) {
-        file->runs[i] = pg_builder_finish(r->runs.items[i], r->in->name, format);
+        struct pg_builder *run = r->runs.items[i];
+        const char *source = r->root ? r->root : r->in->name;
+        if (run->invocation > 0 &&
+            !(source = pg_arena_printf(r->scratch, "%s (%zu)", source, (size_t)run->invocation + 1)))
+            return pg_fail_memory(r->err);
+        file->runs[i] = pg_builder_finish(run, source, format);
         if (!file->runs[i])
             return false;
     }
@@ -80,6 +85,7 @@ static bool load(struct pg_arena *arena, const struct pg_str *bytes, const char 
                            .scratch = &scratch,
                            .options = options,
                            .path = file->path && strcmp(file->path, "-") != 0 ? file->path : NULL,
+                           .root = file->root,
                            .listed = file->listed,
                            .arena = arena};
     bool ok = pg_quota_end(&quota, in && read_stream(&r, file), in ? in->name : name, err);

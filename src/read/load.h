@@ -6,7 +6,8 @@
 
 struct pg_file {
     const char *path;
-    bool listed; /* came from a folder or glob */
+    const char *root; /* as in reader.h */
+    bool listed;      /* came from a folder or glob */
 
     const struct pg_profile **runs; /* result; none if another file covers this one */
     size_t run_count;

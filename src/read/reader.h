@@ -33,6 +33,7 @@ struct pg_reading {
     struct pg_arena *scratch; /* released after the file is read */
     const struct pg_read_options *options;
     const char *path; /* NULL for standard input and memory */
+    const char *root; /* NULL, or a folder that is to be read as a whole, and in which this file is the first */
 
     /* For multipart formats. `listed` says that the file came with the rest of its folder or glob; a reader then
      * sets `covered` on every part but one, which reads the whole run, and gives nothing for the others. */

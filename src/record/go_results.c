@@ -1,20 +1,20 @@
 #include "record/go_results.h"
 
-#include "base/str.h"
+#include "read/results/go_line.h"
 
 #include <stdio.h>
 
-/* "NAME CALLS TIME ns/op ...". What the benchmark prints can come between the name and the rest. */
-static bool parse_figures(struct pg_str line, struct pg_go_result *result)
+static bool take_time(struct pg_go_line line, struct pg_go_result *result)
 {
-    size_t unit = pg_str_find(line, " ns/op");
-    if (unit == PG_NOT_FOUND)
-        return false;
-    line.len = unit;
-    bool ok = pg_parse_double(pg_str_take_last_word(&line), &result->seconds) &&
-              pg_parse_double(pg_str_take_last_word(&line), &result->calls);
-    result->seconds /= 1e9;
-    return ok && result->calls >= 1;
+    double value;
+    for (struct pg_str unit; pg_go_take_figure(&line.figures, &value, &unit);) {
+        if (pg_str_is(unit, "ns/op") && value >= 0) {
+            result->calls = line.calls;
+            result->seconds = value / 1e9;
+            return true;
+        }
+    }
+    return false;
 }
 
 bool pg_read_go_results(struct pg_arena *arena, const char *log, struct pg_go_results *results, struct pg_error *err)
@@ -26,14 +26,12 @@ bool pg_read_go_results(struct pg_arena *arena, const char *log, struct pg_go_re
     if (!file)
         return pg_fail_errno(err, log, "read");
     while (!arena->failed && fgets(buffer, sizeof buffer, file)) {
-        struct pg_str line = pg_str_trim_right(pg_str_of(buffer));
-        if (pg_str_cut_prefix(&line, PG_GO_PACKAGE)) {
-            next.package = pg_arena_strndup(arena, line.ptr, line.len);
-        } else if (pg_str_starts(line, "Benchmark")) {
-            struct pg_str name = pg_str_take_word(&line);
-            next.name = pg_arena_strndup(arena, name.ptr, name.len);
-        }
-        if (next.name && parse_figures(line, &next) && PG_PUSH(arena, results, next))
+        struct pg_go_line line = pg_go_parse_line(pg_str_of(buffer));
+        if (line.name.len > 0)
+            next.name = pg_arena_strndup(arena, line.name.ptr, line.name.len);
+        else if (pg_str_cut_prefix(&line.rest, PG_GO_PACKAGE))
+            next.package = pg_arena_strndup(arena, line.rest.ptr, line.rest.len);
+        if (next.name && take_time(line, &next) && PG_PUSH(arena, results, next))
             next.name = NULL;
     }
     fclose(file);

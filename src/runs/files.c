@@ -2,6 +2,7 @@
 
 #include "base/folder.h"
 #include "read/perf/data.h"
+#include "read/results/criterion.h"
 
 #include <errno.h>
 #include <glob.h>
@@ -94,6 +95,20 @@ static bool add_perf_folder(struct pg_side_files *files, const char *path, const
                   : pg_fail_memory(files->err);
 }
 
+static bool add_if_criterion(struct pg_side_files *files, const char *path, bool *found)
+{
+    struct pg_arena scratch = {0};
+    struct pg_paths samples;
+    const char *root = pg_arena_strdup(files->arena, path);
+    bool ok = (root || pg_fail_memory(files->err)) && pg_find_criterion_samples(&scratch, root, &samples, files->err);
+    *found = ok && samples.count > 0;
+    if (*found)
+        ok = add_file(files, samples.items[0],
+                      (struct pg_side_file){.file.root = root, .folder = root, .is_folder = true});
+    pg_arena_release(&scratch);
+    return ok;
+}
+
 /* Adds one entry of a folder or glob. An entry that is itself a folder must hold one run. */
 static bool add_entry(struct pg_side_files *files, const char *path)
 {
@@ -108,6 +123,9 @@ static bool add_entry(struct pg_side_files *files, const char *path)
         return pg_fail_memory(files->err);
     if (pg_is_perf_folder(path))
         return add_perf_folder(files, path, folder);
+    bool found, ok = add_if_criterion(files, path, &found);
+    if (!ok || found)
+        return ok;
     if (!pg_list_folder(files->arena, path, &parts, files->err))
         return false;
     for (size_t i = 0; i < parts.count; i++)
@@ -121,6 +139,9 @@ static bool add_folder(struct pg_side_files *files, const char *path)
     struct pg_paths entries;
     if (pg_is_perf_folder(path))
         return add_perf_folder(files, path, path);
+    bool found, ok = add_if_criterion(files, path, &found);
+    if (!ok || found)
+        return ok;
     if (!pg_list_folder(files->arena, path, &entries, files->err))
         return false;
     for (size_t i = 0; i < entries.count; i++)

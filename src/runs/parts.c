@@ -3,6 +3,7 @@
 #include "runs/parts.h"
 
 #include "model/redact.h"
+#include "runs/repeats.h"
 #include "runs/rounds.h"
 #include "runs/sum.h"
 
@@ -175,7 +176,7 @@ static bool check_whole(const struct run *run, bool others_end, struct pg_error 
 static bool check_folder(const struct run *run, const struct run *before, struct pg_error *err)
 {
     const struct pg_side_file *entry = run->first;
-    bool second = before && entry->folder == before->first->folder;
+    bool second = before && entry != before->first && entry->folder == before->first->folder;
     return !entry->folder ||
            (!second && (entry->file.multipart || entry->file.companion || entry->is_folder || run->place.family)) ||
            pg_fail(err, entry->file.path, 0, "name the inner folder, or use a quoted glob such as 'runs/*/*'",
@@ -190,10 +191,10 @@ static const struct pg_profile *finish_run(const struct run *run, struct pg_aren
     if (!sum)
         return NULL;
     struct pg_str stem = run->place.stem;
-    const char *source = run->first->folder                 ? run->first->folder
-                         : stem.ptr && run->parts.count > 1 ? pg_arena_strndup(arena, stem.ptr, stem.len)
-                                                            : sum->source;
-    const char *path = source == sum->source ? run->first->file.path : source;
+    const char *source = run->first->folder && !sum->results ? run->first->folder
+                         : stem.ptr && run->parts.count > 1  ? pg_arena_strndup(arena, stem.ptr, stem.len)
+                                                             : sum->source;
+    const char *path = run->first->folder ? run->first->folder : source == sum->source ? run->first->file.path : source;
     source = source ? pg_shown_path(arena, source) : NULL;
     struct pg_profile *named = PG_NEW(arena, struct pg_profile, 1);
     if (!named || !source) {
@@ -229,7 +230,7 @@ static bool join(struct joining *j, bool lenient, struct pg_side *side)
     }
     side->runs = runs;
     side->run_count = j->runs.count;
-    return true;
+    return j->runs.count == 0 || !runs[0]->recorded.rounds || pg_join_invocations(files->arena, side, files->err);
 }
 
 bool pg_join_parts(struct pg_side_files *files, bool lenient, struct pg_side *side)

@@ -178,7 +178,7 @@ bool pg_find_workloads(struct pg_arena *arena, const struct pg_side *sides, size
     struct search s = {.sides = sides, .side_count = count, .plainly = PLAINLY, .noticeably = NOTICEABLY};
     bool several = false;
     for (size_t i = 0; i < count; i++)
-        several |= sides[i].run_count > 1;
+        several |= sides[i].run_count > 1 && !sides[i].runs[0]->results;
     if (!equal_work)
         s.plainly.clocked_ratio = s.plainly.exact_ratio = s.noticeably.clocked_ratio = s.noticeably.exact_ratio =
             INFINITY;

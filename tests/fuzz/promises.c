@@ -1,5 +1,7 @@
 #include "tests/fuzz/promises.h"
 
+#include "model/results.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -66,7 +68,7 @@ bool load_policy(struct pg_arena *arena, struct pg_str text, struct pg_policy *p
 static void check_finding(const struct pg_finding *f)
 {
     REQUIRE(isfinite(f->amount.delta) && f->amount.p_adjusted >= 0 && f->amount.p_adjusted <= 1);
-    REQUIRE(f->kind == PG_CHANGE_OVER_BUDGET || f->amount.delta > 0);
+    REQUIRE(f->kind == PG_CHANGE_OVER_BUDGET || (pg_higher_is_better(f->metric) ? -1 : 1) * f->amount.delta > 0);
     REQUIRE(f->function ? f->path.count > 0 && f->path.items[f->path.count - 1] == f->function->name
                         : f->path.count == 0);
 }

@@ -27,6 +27,9 @@ static bool calibrate(struct pg_context *context)
     if (!pg_plan_text_or_json(context, &destinations) ||
         !pg_load_sides(context, options->operands.items, options->operands.count, &sides))
         return false;
+    if (sides.items[0].runs[0]->results)
+        return pg_fail(context->err, sides.items[0].label, 0, "to see their noise, `profgate diff` two sets of them",
+                       "these are a harness's results, and only profiles can be calibrated");
     const struct pg_side *partners = sides.count > 1 ? &sides.items[1] : NULL;
     if (partners && partners->run_count != sides.items[0].run_count)
         return pg_fail(context->err, partners->label, 0, "give each side one run for each round",

@@ -1,6 +1,7 @@
 /* `show`, `diff` and `gate`: one pipeline over one, several or two sides. */
 #include "cli/judge.h"
 #include "cli/sides.h"
+#include "runs/repeats.h"
 
 /* With on_missing = pass, a project's first run has nothing to be compared with. The head still has to be sound,
  * and every report still has to be written, so the head stands in for its own base. */
@@ -21,11 +22,14 @@ static bool pair_runs(struct pg_context *context, const struct pg_sides *sides, 
         return true;
     if (sides->other_days.apply)
         return pg_fail(context->err, NULL, 0, "leave --paired out", "a stored baseline was not recorded with the head");
-    for (const struct pg_side *side = sides->items; side < sides->items + request->side_count; side++)
+    for (struct pg_side *side = sides->items; side < sides->items + request->side_count; side++) {
+        if (!pg_join_invocations(context->arena, side, context->err))
+            return false;
         if (side->run_count != sides->items[0].run_count)
             return pg_fail(context->err, side->label, 0, "give each side one run for each round, or leave --paired out",
                            "this side has %zu runs, but %s has %zu", side->run_count, sides->items[0].label,
                            sides->items[0].run_count);
+    }
     request->pairing = PG_PAIRED;
     return true;
 }

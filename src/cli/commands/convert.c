@@ -21,6 +21,9 @@ static bool pass_on_warnings(struct pg_context *context, const struct pg_side *s
         if (run->incomplete)
             return pg_fail(context->err, run->source, 0, "record it again",
                            "the run was cut short, which a converted file would hide");
+        if (run->results)
+            return pg_fail(context->err, run->source, 0, "for a table of them, use `profgate show --format csv`",
+                           "these are a harness's results, which as a profile would be taken for parts of one total");
         if (!pg_print_run_warnings(context, run))
             return false;
     }

@@ -46,6 +46,13 @@ static const struct mark {
     {PG_JSON_GHC, "profile", {"entries", "ticks", "alloc"}},
     {PG_JSON_SPEEDSCOPE, "shared", {"frames"}},
     {PG_JSON_SPEEDSCOPE, "profiles", {"events", "samples", "weights", "startValue", "endValue"}},
+    {PG_JSON_CRITERION, "iters", {ITSELF}},
+    {PG_JSON_GOOGLE_BENCHMARK, "context", {"num_cpus", "mhz_per_cpu"}},
+    {PG_JSON_GOOGLE_BENCHMARK, "benchmarks", {"run_type", "real_time", "cpu_time"}},
+    {PG_JSON_HYPERFINE, "results", {"command", "exit_codes"}},
+    {PG_JSON_JMH, "[", {"jmhVersion", "primaryMetric"}},
+    {PG_JSON_PYTEST_BENCHMARK, "machine_info", {ITSELF}},
+    {PG_JSON_PYTEST_BENCHMARK, "benchmarks", {"fullname", "stats"}},
 };
 
 /* A NULL `inner` asks for the marks without inner keys. */

@@ -14,6 +14,11 @@ enum pg_json_format {
     PG_JSON_SAMPLY_SYMBOLS,
     PG_JSON_GHC,
     PG_JSON_SPEEDSCOPE,
+    PG_JSON_CRITERION,
+    PG_JSON_GOOGLE_BENCHMARK,
+    PG_JSON_HYPERFINE,
+    PG_JSON_JMH,
+    PG_JSON_PYTEST_BENCHMARK,
 };
 
 /* `head` is as for a probe. */

@@ -45,7 +45,7 @@ static const char *test_name(const struct pg_wording *w, const struct pg_result 
 static void add_finding(struct suite *s, const struct pg_finding *f, enum outcome outcome)
 {
     const struct pg_wording *w = &s->w;
-    const char *subject = f->function ? pg_say_name(w, pg_blamed_name(f)) : "the total";
+    const char *subject = f->function ? pg_say_name(w, pg_blamed_name(f)) : pg_whole_name(pg_result_of(w->result, f));
     if (f->pin)
         subject = pg_phrase(w->arena, "%s since %s", subject, pg_say_name(w, f->pin));
     add_test(s, (struct test){test_name(w, f->benchmark, f->metric, f->side, subject),
@@ -68,10 +68,11 @@ static bool has_test(const struct suite *s, const struct pg_result *benchmark, c
 static void add_passes(struct suite *s, const struct pg_result *benchmark, const struct pg_metric *metric, size_t side)
 {
     if (!has_test(s, benchmark, metric, side, true))
-        add_test(s, (struct test){.name = test_name(&s->w, benchmark, metric, side, "the total")});
+        add_test(s, (struct test){.name = test_name(&s->w, benchmark, metric, side, pg_whole_name(benchmark))});
     add_test(s, (struct test){.name = test_name(&s->w, benchmark, metric, side,
-                                                has_test(s, benchmark, metric, side, false) ? "all other functions"
-                                                                                            : "all functions")});
+                                                pg_phrase(s->w.arena, "all %s%ss",
+                                                          has_test(s, benchmark, metric, side, false) ? "other " : "",
+                                                          pg_row_noun(benchmark)))});
 }
 
 static const char *whole_report(const struct pg_wording *w, const struct pg_report_options *options)

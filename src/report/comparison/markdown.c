@@ -180,7 +180,7 @@ static void put_tables(const struct report *r, const struct pg_metric_result *me
     bool folded = r->w.result->task == PG_TASK_GATE;
     if (table.rows.count > 0) {
         if (folded)
-            open_fold(r, "Functions");
+            open_fold(r, pg_results_in(&r->w.result->alignment) ? "Benchmarks" : "Functions");
         put_table(r, &table);
         if (folded)
             close_fold(r);

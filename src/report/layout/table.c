@@ -1,5 +1,6 @@
 #include "report/layout/table.h"
 
+#include "model/results.h"
 #include "report/common/units.h"
 #include "report/layout/paths.h"
 
@@ -7,6 +8,7 @@ struct builder {
     const struct pg_wording *w;
     const struct pg_metric_result *metric;
     struct pg_table table;
+    bool of_results; /* so there is one figure to a row, and no share */
     bool has_trend, has_unknown;
 };
 
@@ -23,7 +25,8 @@ static void add_columns(struct builder *b, const char *group)
     struct pg_arena *arena = b->w->arena;
     if (b->w->result->task == PG_TASK_SHOW) {
         (void)PG_PUSH(arena, &b->table.columns, (struct pg_column){"", group});
-        (void)PG_PUSH(arena, &b->table.columns, (struct pg_column){"", "share"});
+        if (!b->of_results)
+            (void)PG_PUSH(arena, &b->table.columns, (struct pg_column){"", "share"});
         return;
     }
     for (size_t side = 0; side < b->w->result->side_count; side++) {
@@ -35,11 +38,12 @@ static void add_columns(struct builder *b, const char *group)
 
 static struct builder start_table(const struct pg_wording *w, const struct pg_metric_result *metric, const char *title)
 {
-    struct builder b = {w, metric, .table.title = title};
+    struct builder b = {w, metric, .table.title = title, .of_results = pg_results_in(&w->result->alignment)};
     if (w->result->judged_count > 1)
         b.table.title = pg_phrase(w->arena, "%s by %s", title, pg_say_name(w, metric->figures.metric.name));
-    add_columns(&b, "self");
-    add_columns(&b, "inclusive");
+    add_columns(&b, !b.of_results ? "self" : w->result->task == PG_TASK_SHOW ? "value" : "");
+    if (!b.of_results)
+        add_columns(&b, "inclusive");
     return b;
 }
 
@@ -58,7 +62,7 @@ static struct pg_cell change_cell(struct builder *b, const struct source *source
         cell.text = "gone";
     const struct pg_delta *test = source->test ? source->test(&b->metric->comparisons[side - 1], source->index) : NULL;
     if (test && test->significant && test->delta * (head - base) > 0) {
-        cell.trend = head > base ? PG_TREND_UP : PG_TREND_DOWN;
+        cell.trend = (head > base) != pg_higher_is_better(&b->metric->figures.metric) ? PG_TREND_UP : PG_TREND_DOWN;
         b->has_trend = true;
     }
     return cell;
@@ -72,7 +76,7 @@ static struct pg_cell *fill_cells(struct builder *b, const struct source *source
         double value = pg_value_at(source->sides[side], source->index);
         b->has_unknown |= isnan(value);
         *cell++ = plain_cell(b, pg_short_amount(&figures->metric, value));
-        if (b->w->result->task == PG_TASK_SHOW)
+        if (b->w->result->task == PG_TASK_SHOW && !b->of_results)
             *cell++ = plain_cell(b, pg_percent(value == 0 ? 0 : value / figures->sides[0].total));
         else if (side > 0)
             *cell++ = change_cell(b, source, side);
@@ -85,7 +89,9 @@ static void add_row(struct builder *b, struct pg_row row, const struct source *s
     row.cells = PG_NEW(b->w->arena, struct pg_cell, b->table.columns.count);
     if (b->w->arena->failed)
         return;
-    fill_cells(b, inclusive, fill_cells(b, self, row.cells));
+    struct pg_cell *rest = fill_cells(b, self, row.cells);
+    if (!b->of_results)
+        fill_cells(b, inclusive, rest);
     (void)PG_PUSH(b->w->arena, &b->table.rows, row);
 }
 
@@ -131,7 +137,7 @@ struct pg_table pg_function_table(const struct pg_wording *w, const struct pg_me
 {
     size_t sides = w->result->side_count, count = w->result->alignment.function_count, listed = 0;
     size_t limit = top > 0 && top < count ? top : count;
-    struct builder b = start_table(w, metric, "function");
+    struct builder b = start_table(w, metric, pg_row_noun(w->result));
     struct pg_values_by_side values;
     bool *present = PG_NEW(w->arena, bool, sides);
     uint32_t *ids = PG_NEW(w->arena, uint32_t, limit);
@@ -151,7 +157,8 @@ struct pg_table pg_function_table(const struct pg_wording *w, const struct pg_me
                 &(struct source){values.inclusive, id, pg_inclusive_delta, present});
     }
     add_modules(&b, ids);
-    return finish_table(&b, listed, sides > 1 ? "functions that differ" : "functions");
+    return finish_table(&b, listed,
+                        pg_phrase(w->arena, "%ss%s", pg_row_noun(w->result), sides > 1 ? " that differ" : ""));
 }
 
 struct pg_table pg_tree_table(const struct pg_wording *w, const struct pg_metric_result *metric, size_t top)

@@ -13,7 +13,7 @@ enum pg_trend { PG_TREND_NONE, PG_TREND_UP, PG_TREND_DOWN };
 
 struct pg_cell {
     const char *text;    /* ASCII */
-    enum pg_trend trend; /* of a change that is significant */
+    enum pg_trend trend; /* of the cost, in a change that is significant */
 };
 
 struct pg_row {

@@ -1,4 +1,5 @@
 /* The [accept] sections that would let a failed gate pass. */
+#include "model/results.h"
 #include "report/common/escape.h"
 #include "report/common/unicode.h"
 #include "report/wording/wording.h"
@@ -142,7 +143,7 @@ static bool needs_section(const struct pg_result *result, const struct pg_findin
 {
     if (f->kind != PG_CHANGE_OVER_LIMIT)
         return false;
-    return f->function || outgrew_accept(f) ||
+    return f->function || outgrew_accept(f) || pg_higher_is_better(f->metric) ||
            f->amount.delta - explained_by_functions(result, f) > 0.8 * f->limit.value * f->amount.base;
 }
 
@@ -155,6 +156,8 @@ static bool is_relative(const struct pg_finding *f)
 static double growth_to_accept(const struct pg_wording *w, const struct pg_finding *f)
 {
     const struct pg_delta *d = &f->amount;
+    if (pg_higher_is_better(f->metric)) /* limits are on the cost, which is its inverse */
+        return HEADROOM * (d->base / fmin(d->head, d->base + d->low) - 1);
     double most = fmax(fmax(d->delta, isfinite(d->high) ? d->high : 0), f->most_growth);
     if (outgrew_accept(f)) /* the new section replaces the old one, so it must cover that too */
         most += fmax(d->head - d->base - d->delta, 0);
@@ -166,6 +169,8 @@ static double growth_to_accept(const struct pg_wording *w, const struct pg_findi
 static const char *limit_for(const struct pg_wording *w, const struct pg_finding *f)
 {
     double growth = growth_to_accept(w, f);
+    if (!isfinite(growth))
+        return "off";
     return is_relative(f) ? pg_phrase(w->arena, "%.15g%%", round_up(growth * 100))
                           : absolute_limit(w, f->metric, growth);
 }

@@ -49,7 +49,7 @@ static const char *say_basis(const struct pg_wording *w, const struct pg_finding
 
 static const char *say_subject(const struct pg_wording *w, const struct pg_finding *f)
 {
-    return f->function ? pg_say_name(w, pg_blamed_name(f)) : "the total";
+    return f->function ? pg_say_name(w, pg_blamed_name(f)) : pg_whole_name(pg_result_of(w->result, f));
 }
 
 /* What tells this finding from one on the same function in another comparison. */
@@ -119,6 +119,8 @@ const char *pg_say_summary(const struct pg_wording *w, const struct pg_finding *
 
 static const char *say_runs_needed(const struct pg_wording *w, const struct pg_finding *f)
 {
+    if (pg_results_in(&pg_result_of(w->result, f)->alignment))
+        return "more invocations of the harness would settle it";
     if (f->runs_needed == 0)
         return "more runs alone would not settle it";
     return pg_phrase(w->arena, "%zu run%s a side would settle it", f->runs_needed, pg_plural(f->runs_needed));
@@ -226,7 +228,7 @@ static const char *say_frames(const struct pg_wording *w, const struct pg_findin
 
 static const char *say_path(const struct pg_wording *w, const struct pg_finding *f)
 {
-    if (f->path.count == 0)
+    if (f->path.count == 0 || pg_results_in(&pg_result_of(w->result, f)->alignment))
         return NULL;
     return pg_phrase(w->arena, "%s%s", say_frames(w, f, &f->path, 0),
                      f->one_path ? " (figures are for this path alone)" : "");

@@ -1,6 +1,7 @@
 /* What wording.h says about a result as a whole. */
 #include "report/wording/wording.h"
 
+#include "model/results.h"
 #include "report/common/units.h"
 
 #include <math.h>
@@ -88,6 +89,11 @@ static const char *say_gate_headline(const struct pg_wording *w)
     return first_of(&result->others, PG_CHANGE_SLOWER) ? "no regression over its limit" : "no regression found";
 }
 
+static double size_of(const struct pg_finding *finding)
+{
+    return fabs(isnan(finding->share) ? finding->amount.ratio : finding->share);
+}
+
 static const char *say_diff_headline(const struct pg_wording *w)
 {
     static const enum pg_change_kind certain[] = {PG_CHANGE_ACCEPTED, PG_CHANGE_SLOWER, PG_CHANGE_FASTER};
@@ -96,7 +102,7 @@ static const char *say_diff_headline(const struct pg_wording *w)
     size_t count = failing_functions(result);
     for (size_t i = 0; i < PG_COUNT(certain); i++) {
         const struct pg_finding *other = first_of(&result->others, certain[i]);
-        if (!first || (result->findings.count == 0 && other && fabs(other->share) > fabs(first->share)))
+        if (!first || (result->findings.count == 0 && other && size_of(other) > size_of(first)))
             first = other;
         count += count_of(&result->others, certain[i]);
     }
@@ -109,9 +115,9 @@ static const char *say_show_headline(const struct pg_wording *w)
 {
     const struct pg_aligned_side *side = &w->result->alignment.sides[0];
     size_t functions = w->result->alignment.function_count;
-    return pg_phrase(w->arena, "%s: %s, %zu run%s, %zu function%s", pg_say_name(w, side->label),
+    return pg_phrase(w->arena, "%s: %s, %zu run%s, %zu %s%s", pg_say_name(w, side->label),
                      side->runs[0].profile->format, side->run_count, pg_plural(side->run_count), functions,
-                     pg_plural(functions));
+                     pg_row_noun(w->result), pg_plural(functions));
 }
 
 const char *pg_say_headline(const struct pg_wording *w)
@@ -119,6 +125,11 @@ const char *pg_say_headline(const struct pg_wording *w)
     if (w->result->task == PG_TASK_SHOW)
         return say_show_headline(w);
     return w->result->task == PG_TASK_GATE ? say_gate_headline(w) : say_diff_headline(w);
+}
+
+static const char *say_whole(const struct pg_wording *w)
+{
+    return pg_results_in(&w->result->alignment) ? "Geometric mean of" : "Total";
 }
 
 static const char *say_shown_total(const struct pg_wording *w, const struct pg_figures *figures)
@@ -133,7 +144,7 @@ static const char *say_shown_total(const struct pg_wording *w, const struct pg_f
     const char *range = runs < 2 ? ""
                                  : pg_phrase(w->arena, " a run, from %s to %s", pg_short_amount(metric, least).text,
                                              pg_short_amount(metric, most).text);
-    return pg_phrase(w->arena, "Total %s: %s%s (%s).", pg_say_name(w, metric->name),
+    return pg_phrase(w->arena, "%s %s: %s%s (%s).", say_whole(w), pg_say_name(w, metric->name),
                      pg_short_amount(metric, figures->sides[0].total).text, range, pg_noise_name(metric->noise));
 }
 
@@ -155,12 +166,29 @@ static const char *say_other_metrics(const struct pg_wording *w)
     return list ? pg_phrase(w->arena, "Other metrics, for --metric: %s.", list) : NULL;
 }
 
+static const char *say_counts(const struct pg_wording *w, size_t base, size_t head, const char *noun)
+{
+    if (base == head)
+        return pg_phrase(w->arena, "%zu %s%s a side", base, noun, pg_plural(base));
+    return pg_phrase(w->arena, "%zu and %zu %ss", base, head, noun);
+}
+
+static size_t count_invocations(const struct pg_aligned_side *side)
+{
+    size_t count = 1;
+    for (size_t r = 1; r < side->run_count; r++)
+        count += !pg_is_one_invocation(side->runs[r - 1].profile, side->runs[r].profile);
+    return count;
+}
+
 static const char *say_runs(const struct pg_wording *w, size_t side)
 {
-    size_t base = w->result->alignment.sides[0].run_count, head = w->result->alignment.sides[side].run_count;
-    if (base == head)
-        return pg_phrase(w->arena, "%zu run%s a side", base, pg_plural(base));
-    return pg_phrase(w->arena, "%zu and %zu runs", base, head);
+    const struct pg_aligned_side *base = &w->result->alignment.sides[0], *head = &w->result->alignment.sides[side];
+    const char *runs = say_counts(w, base->run_count, head->run_count, "run");
+    if (count_invocations(base) + count_invocations(head) == base->run_count + head->run_count)
+        return runs;
+    return pg_phrase(w->arena, "%s, in %s", runs,
+                     say_counts(w, count_invocations(base), count_invocations(head), "invocation"));
 }
 
 static const char *say_total(const struct pg_wording *w, const struct pg_figures *figures,
@@ -174,7 +202,7 @@ static const char *say_total(const struct pg_wording *w, const struct pg_figures
                                ? pg_phrase(w->arena, " (%s to %s)", pg_signed_percent(fmax(d->low / d->base, -1)).text,
                                            pg_signed_percent(d->high / d->base).text)
                                : "";
-    return pg_phrase(w->arena, "Total %s%s: %s -> %s%s%s, from %s%s.", pg_say_name(w, metric->name), side,
+    return pg_phrase(w->arena, "%s %s%s: %s -> %s%s%s, from %s%s.", say_whole(w), pg_say_name(w, metric->name), side,
                      pg_short_amount(metric, d->base).text, pg_short_amount(metric, d->head).text, change, interval,
                      say_runs(w, c->head), figures->rescaled ? ", rescaled" : "");
 }
@@ -190,9 +218,11 @@ static const char *say_detectable(const struct pg_wording *w, const struct pg_me
     if (!total && !frame)
         return "These runs are too few or too short to catch a regression.";
     const char *in_total = total ? pg_phrase(w->arena, "%s overall", pg_signed_percent(c->detectable_total).text) : "";
-    const char *in_frame = frame ? pg_phrase(w->arena, "%s in a function with a tenth of the total",
-                                             pg_signed_percent(c->detectable_frame / PG_TYPICAL_FRAME).text)
-                                 : "";
+    const char *in_frame =
+        frame
+            ? pg_phrase(w->arena, "%s in %s", pg_signed_percent(c->detectable_frame / PG_TYPICAL_FRAME).text,
+                        pg_results_in(&w->result->alignment) ? "any benchmark" : "a function with a tenth of the total")
+            : "";
     return pg_phrase(w->arena, "Could have caught %s%s%s%s.", in_total, total && frame ? ", or " : "", in_frame,
                      c->spread_assumed ? ", if runs vary no more than [noise] assumes" : "");
 }

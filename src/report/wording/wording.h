@@ -22,6 +22,11 @@ static inline const char *pg_say_name(const struct pg_wording *w, const char *na
     return pg_phrase_name(w->arena, name, w->name_columns);
 }
 
+static inline const char *pg_row_noun(const struct pg_result *result)
+{
+    return pg_results_in(&result->alignment) ? "benchmark" : "function";
+}
+
 /* The wording of benchmark number `index` by itself. */
 static inline struct pg_wording pg_wording_for(const struct pg_wording *w, size_t index)
 {
