@@ -2,7 +2,8 @@
 
 const char *pg_policy_template(void)
 {
-    return "; What `profgate check` and `gate` let through. The values here are the defaults; any limit can be \"off\".\n"
+    return "; What `profgate check` and `gate` let through. The values here are the defaults; any limit can be "
+           "\"off\".\n"
            "; Try a change without editing: profgate gate BASE HEAD --set frames.max_increase=5%\n"
            "\n"
            "[gate]\n"

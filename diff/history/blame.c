@@ -264,12 +264,34 @@ static void drop_unwanted(struct pg_culprits *culprits)
     culprits->count = kept;
 }
 
+/* Each benchmark answers for itself, and their mean only for a shift that none of them shows. */
+static bool blame_benchmarks(struct pg_study *s, struct pg_culprits *culprits)
+{
+    const struct pg_shift *first = s->shifts.items, *end = first + s->shifts.count;
+    for (uint32_t n = 1; n < s->alignment.node_count; n++) {
+        uint32_t row = s->functions[s->alignment.nodes[n].symbol].rows[0];
+        for (const struct pg_shift *shift = first; s->functions[s->alignment.nodes[n].symbol].selected && row > 0 && shift < end; shift++)
+            if (shift->series == s->rows.items[row].series)
+                (void)PG_PUSH(s->arena, culprits, (struct pg_culprit){*shift, .row = row, .node = n, .deepest = n});
+    }
+    for (const struct pg_shift *shift = first; shift < end; shift++) {
+        bool told = shift->series != s->rows.items[0].series;
+        for (size_t i = 0; !told && i < culprits->count; i++)
+            told = coincide(&culprits->items[i].shift, shift);
+        if (!told)
+            (void)PG_PUSH(s->arena, culprits, (struct pg_culprit){*shift, .moved_together = true});
+    }
+    return !s->arena->failed || pg_fail_memory(s->err);
+}
+
 bool pg_study_blame(struct pg_study *study, struct pg_culprits *culprits)
 {
     struct pg_arena *arena = study->arena;
     const struct pg_shifts *shifts = &study->shifts;
     if (shifts->count == 0)
         return true;
+    if (pg_results_in(&study->alignment))
+        return blame_benchmarks(study, culprits);
     struct blaming b = {.study = study,
                         .culprits = culprits,
                         .node_self = pg_figures_node_self(arena, &study->figures, 0),

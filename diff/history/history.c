@@ -226,7 +226,8 @@ bool pg_history_of(struct pg_arena *arena, const struct pg_history_request *requ
                                    .records = records,
                                    .record_count = request->count,
                                    .run_count = study.run_count,
-                                   .speed_corrected = study.speed_corrected,
+                                   .of_results = pg_results_in(&study.alignment),
+.speed_corrected = study.speed_corrected,
                                    .estimated_paths = study.alignment.estimated_paths,
                                    .alpha = request->alpha,
                                    .test_count = study.series.count};

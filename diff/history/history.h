@@ -72,6 +72,7 @@ struct pg_history {
 
     const struct pg_history_record *records; /* oldest first; at least one */
     size_t record_count, run_count;
+    bool of_results; /* the functions are independent benchmarks, and the total is their geometric mean */
     bool speed_corrected;
     bool estimated_paths; /* some run has no stacks, so paths are estimates and must be marked so */
     double alpha;         /* the chance of any false change or drift; NAN if only thresholds were applied */

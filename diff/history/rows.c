@@ -108,6 +108,8 @@ static bool mark_outermost(struct pg_study *s)
 static bool select_frames(struct pg_study *s)
 {
     const struct pg_name_list *match = &s->request->match;
+    for (size_t f = 0; pg_results_in(&s->alignment) && f < s->alignment.function_count; f++)
+        s->functions[f].selected = match->count == 0; /* a quick benchmark matters as much as a slow one */
     if (match->count == 0)
         return true;
     const char **unmatched = PG_NEW(s->arena, const char *, match->count);
@@ -251,9 +253,25 @@ static bool fill_rows(void *context, size_t job, struct pg_arena *arena, struct 
             narrow(s, r, &sums);
         s->rows.items[0].raw[r] = s->figures.sides[0].run_totals[r];
         for (const struct pg_study_row *row = s->rows.items + 1; row < s->rows.items + s->rows.count; row++)
-            row->raw[r] = (row->self_only ? sums.function_self : sums.function_inclusive)[row->function];
+            row->raw[r] = (row->self_only || pg_results_in(&s->alignment) ? sums.function_self : sums.function_inclusive)[row->function];
     }
     return true;
+}
+
+/* Of the benchmarks that every run has. */
+static void take_geometric_mean(struct pg_study *s)
+{
+    double *means = memset(s->rows.items[0].raw, 0, s->run_count * sizeof *means), count = 0;
+    for (const struct pg_study_row *row = s->rows.items + 1; row < s->rows.items + s->rows.count; row++) {
+        bool counts = !row->self_only;
+        for (size_t r = 0; counts && r < s->run_count; r++)
+            counts = row->raw[r] > 0;
+        for (size_t r = 0; counts && r < s->run_count; r++)
+            means[r] += log(row->raw[r]);
+        count += counts;
+    }
+    for (size_t r = 0; count > 0 && r < s->run_count; r++)
+        means[r] = exp(means[r] / count);
 }
 
 bool pg_study_measure(struct pg_study *study)
@@ -266,6 +284,8 @@ bool pg_study_measure(struct pg_study *study)
     if (!assign_limits(study) || !select_frames(study) || !choose_rows(study) ||
         !pg_parallel(study->arena, JOBS, study->request->threads, fill_rows, study, study->err))
         return false;
+    if (pg_results_in(&study->alignment))
+        take_geometric_mean(study);
     for (struct pg_study_row *row = study->rows.items; row < study->rows.items + study->rows.count; row++)
         for (size_t r = 0; r < study->run_count; r++)
             row->size += row->raw[r] / (double)study->run_count;

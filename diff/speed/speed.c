@@ -387,7 +387,7 @@ bool pg_speed_over(struct pg_arena *arena, const struct pg_figures *figures, con
     struct pg_arena scratch = {0};
     struct estimator e = {&scratch, setup, .starts = starts, .groups = groups, .day_spread = setup->frame_spread / 2};
     bool ok = start(arena, &e, figures, 0, groups > 1);
-    bool corrected = pg_follows_machine(figures) && e.parts.enough && e.width > 1;
+    bool corrected = pg_follows_machine(figures) && !pg_results_in(figures->alignment) && e.parts.enough && e.width > 1;
     if (ok && corrected && groups > 1)
         follow(&e);
     if (ok)

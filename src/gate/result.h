@@ -16,6 +16,13 @@ struct pg_metric_result {
     const uint32_t *ranking;
 };
 
+/* What a benchmark harness said of one call, in the runs that were profiled. */
+struct pg_per_call {
+    const char *benchmark; /* NULL if it said nothing */
+    const struct pg_metric *metric;
+    double base, head;
+};
+
 /* A change, put in the policy's terms. It stands alone, since a drift finding comes from another alignment. */
 struct pg_finding {
     enum pg_change_kind kind;
@@ -41,6 +48,7 @@ struct pg_finding {
     const char *via;               /* NULL, or the caller or callee in which the rule was broken */
     double via_ratio;
     size_t runs_needed;
+    struct pg_per_call per_call;
 
     const struct pg_lines *lines;      /* NULL until lines/lines.h finds them */
     const struct pg_result *benchmark; /* NULL, or the one of the result's `benchmarks` that this comes from */

@@ -51,8 +51,19 @@ static bool choose_go_calls(struct pg_method *method, const struct pg_turn *base
 bool pg_method_choose(struct pg_method *method, const struct pg_turn *warm_ups)
 {
     struct pg_recorder *recorder = method->recorder;
+    enum pg_profiler profiler = recorder->benchmark->profiler;
+    method->by_results = warm_ups[0].has_results;
+    if (method->by_results)
+        return true;
+    if (!pg_find_harness_output(recorder, warm_ups, &method->output))
+        return false;
     if (has_own_profiler(method))
         return choose_go_calls(method, &warm_ups[0]);
+    /* A harness whose count of calls cannot be fixed from here would give profiles that say nothing. */
+    method->by_results = method->output.kind != PG_OUTPUT_NONE && !method->traits.go_test && !method->traits.jmh &&
+                         (profiler == PG_PROFILER_AUTO || profiler == PG_PROFILER_NONE);
+    if (method->by_results)
+        return pg_announce(recorder, "the command writes the results of its benchmarks, so those are compared");
     const struct pg_usage *base = &warm_ups[0].outcome.usage, *head = &warm_ups[1].outcome.usage;
     method->traits.program = warm_ups[1].outcome.program;
     method->traits.cpu = fmax(base->cpu, head->cpu);
@@ -87,7 +98,9 @@ bool pg_method_apply(const struct pg_method *method, struct pg_turn *turn, bool 
     turn->tool = profiled ? method->tools[0] : NULL;
     bool by_go = turn->tool == &pg_tool_go;
     const char *const go_profiles[] = {by_go ? "cpu" : NULL, method->traits.wants_allocations ? "mem" : NULL, NULL};
-    if (method->traits.go_test)
+    if (method->by_results && method->output.kind != PG_OUTPUT_NONE)
+        job->command = pg_redirect_harness_output(arena, method->output, job->command);
+    else if (method->traits.go_test)
         job->command = pg_go_command(arena, &method->go, turn->side, method->repeats, go_profiles);
     else if (method->traits.jmh)
         job->command = pg_jmh_command(arena, &method->jmh, turn->side, turn->tool && turn->tool->knows_cpu);
@@ -163,17 +176,19 @@ bool pg_method_describe(struct pg_method *method, const struct pg_turn *base, co
                         enum pg_round_kind kind, struct pg_round *round)
 {
     const struct pg_turn *turns[] = {base, head};
-    bool has_runs = kind != PG_ROUND_ALONE,
-         counts = has_runs && has_own_profiler(method) && !method->recorder->request->gate.work;
+    bool has_profiles = kind != PG_ROUND_ALONE && !base->has_results,
+         counts = has_profiles && has_own_profiler(method) && !method->recorder->request->gate.work;
     double work[] = {0, 0};
     if (counts && (!count_go_work(method, base, &work[0]) || !count_go_work(method, head, &work[1])))
         return false;
     bool counted = work[0] > 0 && work[1] > 0;
     *round = (struct pg_round){.kind = kind, .counted = counted || method->traits.go_test || method->traits.jmh};
-    if (has_runs)
+    if (has_profiles)
         round->to_cpu = base->tool ? !base->tool->exact && !base->tool->knows_cpu
                                    : kind == PG_ROUND_TOGETHER && (is_of_wall_clock(base) || is_of_wall_clock(head));
     for (size_t s = 0; s < PG_RECORDED_SIDES; s++) {
+        if (has_profiles && !pg_add_call_figures(method->recorder, method->output, turns[s], &method->calls))
+            return false;
         struct pg_usage usage = turns[s]->outcome.usage;
         usage.work = counted ? work[s] : (double)method->repeats;
         round->sides[s] = pg_usage_as_kept(usage);

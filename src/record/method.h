@@ -5,6 +5,7 @@
 
 #include "record/go_results.h"
 #include "record/go_test.h"
+#include "record/harness_output.h"
 #include "record/jmh.h"
 #include "record/turn.h"
 
@@ -17,6 +18,10 @@ struct pg_method {
     size_t repeats;          /* of a short command, within one run */
     struct pg_go_suite go;   /* if traits.go_test */
     struct pg_jmh_suite jmh; /* if traits.jmh */
+
+    struct pg_harness_output output; /* what the command writes beside {out} */
+    bool by_results;                 /* the runs are a harness's results, and no profiler is added */
+    struct pg_call_figures calls;    /* from `output`, unless by_results */
 
     /* For a command with {out} that runs Go benchmarks. */
     double go_calls;               /* 0, or how many to ask for */

@@ -125,9 +125,15 @@ bool pg_warm_up(struct pg_round_maker *m, double started)
         return true;
     if ((m->managed && !add_round(m, &turns[0], &turns[1], PG_ROUND_ALONE)) || !pg_method_choose(&m->method, turns))
         return false;
+    if (m->method.by_results) { /* they are of the wall clock, and so need the core to themselves */
+        m->together = m->managed = false;
+        m->rounds.count = 0;
+    }
     m->together &= !m->method.tools[0] || !m->method.tools[0]->exact;
     if (m->together)
         choose_lanes(m, turns[0].outcome.memory + turns[1].outcome.memory);
+    if (m->lanes > 1 && m->method.output.file) /* two copies of a side would write the same one */
+        m->lanes = 1;
     if (m->lanes > 0)
         return true;
     m->lanes = 1;
@@ -245,7 +251,8 @@ static bool init_lane(struct pg_round_maker *m, struct pg_turn *pair, size_t num
         return false;
     for (size_t s = 0; s < PG_RECORDED_SIDES; s++) {
         pair[s].job.core = core;
-        pair[s].job.keeps_core |= !pair[s].tool; /* its clock is not known yet */
+        /* The clock of its own profiler is not known yet, and that of a harness is the wall's. */
+        pair[s].job.keeps_core |= !pair[s].tool || m->method.output.kind != PG_OUTPUT_NONE;
         pair[s].job.time_limit = fmin(pair[s].job.time_limit, hung);
     }
     if (first_side(m, number) == 1) {

@@ -3,6 +3,7 @@
 #include "base/output.h"
 #include "base/parallel.h"
 #include "record/shell.h"
+#include "runs/repeats.h"
 #include "runs/runs.h"
 
 #include <fcntl.h>
@@ -32,7 +33,11 @@ bool pg_turn_init(const struct pg_recorder *recorder, struct pg_turn *turn, cons
     if (!turn->stage || !turn->job.log)
         return pg_fail_memory(recorder->err);
     pg_remove_tree(folder); /* of an attempt that was given up */
-    return pg_make_folders(arena, folder, recorder->err);
+    struct stat status;
+    if (!pg_make_folders(arena, folder, recorder->err))
+        return false;
+    turn->began = stat(folder, &status) == 0 ? pg_modified(&status) : 0;
+    return true;
 }
 
 static struct pg_str read_tail(const char *path, char buffer[SHOWN_BYTES])
@@ -172,6 +177,11 @@ static bool read_run(const struct pg_record_request *request, struct pg_turn *tu
     for (size_t i = 0; i < turn->files.count; i++)
         if (passes_a_link(turn->files.items[i], strlen(turn->job.folder)))
             turn->files = (struct pg_paths){&turn->written, 1, 1};
+    turn->has_results = run.runs[0]->results != NULL;
+    if (turn->has_results) {
+        turn->run = pg_join_repeats(arena, run.runs, run.run_count, err);
+        return turn->run && check_run(request->gate.policy, turn, (struct pg_side){run.label, &turn->run, 1}, err);
+    }
     if (run.run_count != 1)
         return pg_fail(err, turn->written, 0, "let it write one profile each time, or use `profgate gate`",
                        "the %s command wrote %zu runs at once", side, run.run_count);

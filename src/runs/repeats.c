@@ -105,3 +105,28 @@ bool pg_join_invocations(struct pg_arena *arena, struct pg_side *side, struct pg
     side->run_count = count;
     return true;
 }
+
+static bool have_same_benchmarks(const struct pg_profile *a, const struct pg_profile *b)
+{
+    for (size_t s = 0; s < a->symbol_count && a->symbol_count == b->symbol_count; s++)
+        if (strcmp(a->symbols[s].name, b->symbols[s].name) != 0 || strcmp(a->symbols[s].module, b->symbols[s].module) != 0)
+            return false;
+    return a->symbol_count == b->symbol_count;
+}
+
+bool pg_join_to_whole_runs(struct pg_arena *arena, struct pg_side *side, struct pg_error *err)
+{
+    if (!pg_join_invocations(arena, side, err))
+        return false;
+    bool alike = true;
+    for (size_t r = 1; alike && side->runs[0]->results && r < side->run_count; r++)
+        alike = have_same_benchmarks(side->runs[0], side->runs[r]);
+    if (alike)
+        return true;
+    const struct pg_profile **whole = PG_NEW(arena, const struct pg_profile *, 1);
+    if (!whole)
+        return pg_fail_memory(err);
+    *whole = pg_join_repeats(arena, side->runs, side->run_count, err);
+    *side = (struct pg_side){side->label, whole, 1};
+    return *whole != NULL;
+}

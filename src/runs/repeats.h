@@ -11,4 +11,7 @@ const struct pg_profile *pg_join_repeats(struct pg_arena *arena, const struct pg
 /* Leaves one run for each invocation. A side of profiles stays as it is. */
 bool pg_join_invocations(struct pg_arena *arena, struct pg_side *side, struct pg_error *err);
 
+/* Likewise, but leaves a single run if the invocations are not all of the same benchmarks. */
+bool pg_join_to_whole_runs(struct pg_arena *arena, struct pg_side *side, struct pg_error *err);
+
 #endif

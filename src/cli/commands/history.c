@@ -3,6 +3,7 @@
 #include "cli/stored.h"
 #include "diff/history/history.h"
 #include "git/git.h"
+#include "runs/repeats.h"
 #include "stats/setup.h"
 #include "track/chain.h"
 #include "track/split.h"
@@ -15,6 +16,19 @@ static struct pg_history_limit limit_of(const struct pg_rule *rule)
     return (struct pg_history_limit){{rule->patterns.items, rule->patterns.count},
                                      rule->max_increase.on ? rule->max_increase.value : INFINITY,
                                      rule->min_share.on ? rule->min_share.value : 0};
+}
+
+static bool suit_to_results(struct pg_context *context, struct pg_history_request *request)
+{
+    struct pg_side *sides = PG_NEW(context->arena, struct pg_side, request->count);
+    if (!sides)
+        return pg_fail_memory(context->err);
+    request->sides = memcpy(sides, request->sides, request->count * sizeof *sides);
+    pg_align_by_name_alone(&request->align);
+    for (size_t i = 0; i < request->count; i++)
+        if (!pg_join_to_whole_runs(context->arena, &sides[i], context->err))
+            return false;
+    return true;
 }
 
 static bool request_for(struct pg_context *context, const struct pg_policy *policy, const struct pg_side *sides,
@@ -42,7 +56,8 @@ static bool request_for(struct pg_context *context, const struct pg_policy *poli
         if (!rule->metric || pg_str_is_nocase(pg_str_of(rule->metric), metric))
             rules[request->rule_count++] = limit_of(rule);
     }
-    return pg_align_options_of(context->arena, policy, metric, &request->align, context->err);
+    return pg_align_options_of(context->arena, policy, metric, &request->align, context->err) &&
+           (!sides[count - 1].runs[0]->results || suit_to_results(context, request));
 }
 
 /* The policy's metric number `index`, or the default if it names none. */

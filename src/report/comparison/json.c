@@ -202,6 +202,18 @@ static void put_lines(struct pg_json *json, const struct pg_lines *lines)
     pg_json_end_array(json);
 }
 
+static void put_per_call(struct pg_json *json, const struct pg_per_call *call)
+{
+    if (!call->benchmark)
+        return;
+    pg_json_object(json, "per_call");
+    pg_json_string(json, "benchmark", call->benchmark);
+    pg_json_string(json, "unit", call->metric->unit);
+    pg_json_number(json, "base", call->base);
+    pg_json_number(json, "head", call->head);
+    pg_json_end_object(json);
+}
+
 static void put_finding(struct pg_json *json, const struct pg_finding *finding, const struct pg_result *own)
 {
     pg_json_object(json, NULL);
@@ -232,6 +244,7 @@ static void put_finding(struct pg_json *json, const struct pg_finding *finding, 
     pg_json_string(json, "pin", finding->pin);
     put_nonzero(json, "runs_needed", finding->runs_needed);
     put_lines(json, finding->lines);
+    put_per_call(json, &finding->per_call);
     pg_json_string(json, "benchmark", own->name);
     pg_json_end_object(json);
 }

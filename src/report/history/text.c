@@ -137,7 +137,7 @@ static const double *shown_values(const struct pg_history_series *series)
 static const char *label_of(const struct report *r, const struct pg_history_series *series, size_t columns)
 {
     if (series->function == PG_NONE)
-        return "total";
+        return r->h->of_results ? "geometric mean" : "total";
     const char *mark = series->self_only ? " (own)" : "";
     const char *name = r->h->functions[series->function].name;
     return pg_phrase(r->arena, "%s%s", pg_plain_within(r->arena, name, columns - strlen(mark)), mark);

@@ -259,6 +259,15 @@ static const char *say_calls(const struct pg_wording *w, const struct pg_finding
                      pg_signed_percent(each - 1).text, counts);
 }
 
+static const char *say_per_call(const struct pg_wording *w, const struct pg_per_call *call)
+{
+    if (!call->benchmark)
+        return NULL;
+    return pg_phrase(w->arena, "%s: %s -> %s%s", pg_say_name(w, call->benchmark),
+                     pg_short_amount(call->metric, call->base).text, pg_amount(call->metric, call->head).text,
+                     call->base > 0 ? pg_phrase(w->arena, " (%s)", pg_signed_percent(call->head / call->base - 1).text) : "");
+}
+
 static void add_detail(struct pg_details *details, const char *label, const char *phrase)
 {
     if (phrase)
@@ -269,6 +278,7 @@ struct pg_details pg_say_details(const struct pg_wording *w, const struct pg_fin
 {
     struct pg_details details = {0};
     pg_say_lines(w, finding, &details);
+    add_detail(&details, "per call", say_per_call(w, &finding->per_call));
     add_detail(&details, "how sure", say_certainty(w, finding));
     add_detail(&details, "figures", say_correction(w, finding));
     if (finding->rule)

@@ -21,7 +21,7 @@ const char *pg_say_commit(const struct pg_history_wording *w, size_t record)
 
 const char *pg_say_followed(const struct pg_history_wording *w, uint32_t function)
 {
-    return function == PG_NONE ? "the total"
+    return function == PG_NONE ? (w->history->of_results ? "the geometric mean" : "the total")
                                : pg_phrase_name(w->arena, w->history->functions[function].name, w->name_columns);
 }
 

@@ -66,7 +66,7 @@ struct pg_details {
     struct pg_detail {
         const char *label, *phrase;
         const char *code; /* NULL, or a line of source to follow; not a phrase */
-    } items[15];
+    } items[16];
     size_t count;
 };
 struct pg_details pg_say_details(const struct pg_wording *w, const struct pg_finding *finding);
