@@ -270,7 +270,8 @@ static bool blame_benchmarks(struct pg_study *s, struct pg_culprits *culprits)
     const struct pg_shift *first = s->shifts.items, *end = first + s->shifts.count;
     for (uint32_t n = 1; n < s->alignment.node_count; n++) {
         uint32_t row = s->functions[s->alignment.nodes[n].symbol].rows[0];
-        for (const struct pg_shift *shift = first; s->functions[s->alignment.nodes[n].symbol].selected && row > 0 && shift < end; shift++)
+        for (const struct pg_shift *shift = first;
+             s->functions[s->alignment.nodes[n].symbol].selected && row > 0 && shift < end; shift++)
             if (shift->series == s->rows.items[row].series)
                 (void)PG_PUSH(s->arena, culprits, (struct pg_culprit){*shift, .row = row, .node = n, .deepest = n});
     }

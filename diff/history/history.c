@@ -62,7 +62,7 @@ static bool is_main(const struct pg_study *s, const struct pg_study_row *row, bo
     const struct pg_study_function *function = &s->functions[row->function];
     if (row->self_only != isnan(s->rows.items[function->rows[0]].size))
         return false;
-    if (s->selected)
+    if (s->selected || function->selected)
         return function->selected;
     /* Where one chain of calls holds most of the cost, as in many heaps, all on it are echoes, and its end must show.
      */
@@ -227,7 +227,7 @@ bool pg_history_of(struct pg_arena *arena, const struct pg_history_request *requ
                                    .record_count = request->count,
                                    .run_count = study.run_count,
                                    .of_results = pg_results_in(&study.alignment),
-.speed_corrected = study.speed_corrected,
+                                   .speed_corrected = study.speed_corrected,
                                    .estimated_paths = study.alignment.estimated_paths,
                                    .alpha = request->alpha,
                                    .test_count = study.series.count};

@@ -253,7 +253,8 @@ static bool fill_rows(void *context, size_t job, struct pg_arena *arena, struct 
             narrow(s, r, &sums);
         s->rows.items[0].raw[r] = s->figures.sides[0].run_totals[r];
         for (const struct pg_study_row *row = s->rows.items + 1; row < s->rows.items + s->rows.count; row++)
-            row->raw[r] = (row->self_only || pg_results_in(&s->alignment) ? sums.function_self : sums.function_inclusive)[row->function];
+            row->raw[r] = (row->self_only || pg_results_in(&s->alignment) ? sums.function_self
+                                                                          : sums.function_inclusive)[row->function];
     }
     return true;
 }

@@ -3,6 +3,7 @@
 
 #include "gate/notes.h"
 #include "gate/verdict.h"
+#include "model/results.h"
 
 static struct pg_policy policy_for(const struct pg_policy *main, struct pg_rule *drift)
 {
@@ -35,7 +36,8 @@ static bool adopt(struct pg_arena *arena, struct pg_result *result, const struct
                   struct pg_finding finding)
 {
     bool fails = finding.kind == PG_CHANGE_OVER_LIMIT;
-    bool nearly = finding.kind == PG_CHANGE_UNCONFIRMED && finding.amount.p_adjusted < 1;
+    bool nearly = finding.kind == PG_CHANGE_UNCONFIRMED && finding.amount.p_adjusted < 1 &&
+                  (finding.amount.delta > 0) != pg_higher_is_better(finding.metric);
     if ((!fails && !nearly && finding.kind != PG_CHANGE_DOUBTFUL) || is_known(result, &finding))
         return true;
     if (!pg_str_starts(pg_str_of(finding.rule), "accept"))

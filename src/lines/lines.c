@@ -138,7 +138,7 @@ bool pg_find_lines(struct pg_arena *arena, const struct pg_source_folders *folde
 {
     struct pg_arena scratch = {0};
     struct pg_line_search search = {.arena = &scratch, .result = result, .addresses.arena = &scratch};
-    bool ok = result->stand_in || locate_all(arena, &search, folders, result, err);
+    bool ok = result->stand_in || pg_results_in(&result->alignment) || locate_all(arena, &search, folders, result, err);
     pg_addresses_release(&search.addresses);
     pg_arena_release(&scratch);
     return ok;

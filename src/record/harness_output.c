@@ -32,7 +32,8 @@ static bool holds_results(const char *path)
 static bool wrote_results(const struct pg_turn *turn, const char *path)
 {
     struct stat status;
-    return path && stat(path, &status) == 0 && S_ISREG(status.st_mode) && pg_modified(&status) >= turn->began && holds_results(path);
+    return path && stat(path, &status) == 0 && S_ISREG(status.st_mode) && pg_modified(&status) >= turn->began &&
+           holds_results(path);
 }
 
 static bool wrote_for_criterion(struct pg_arena *scratch, const struct pg_turn *turn)
@@ -135,7 +136,8 @@ bool pg_add_call_figures(const struct pg_recorder *recorder, struct pg_harness_o
 static double figure_of(const struct pg_profile *run, const char *metric, const struct pg_symbol *benchmark)
 {
     for (size_t s = 0; s < run->symbol_count; s++)
-        if (strcmp(run->symbols[s].name, benchmark->name) == 0 && strcmp(run->symbols[s].module, benchmark->module) == 0)
+        if (strcmp(run->symbols[s].name, benchmark->name) == 0 &&
+            strcmp(run->symbols[s].module, benchmark->module) == 0)
             return pg_result_at(run, pg_profile_find_metric(run, metric), s);
     return NAN;
 }
@@ -153,7 +155,8 @@ static bool lies_on_path(const char *benchmark, const struct pg_texts *path)
 
 static struct pg_per_call choose_benchmark(const struct pg_profile *const *sides, const struct pg_finding *finding)
 {
-    const char *metric = finding->metric->clocked ? "time" : finding->metric->name;
+    const char *own = finding->metric->name;
+    const char *metric = pg_profile_find_metric(sides[1], own) != PG_NOT_FOUND ? own : "time";
     struct pg_per_call best = {0};
     bool best_on_path = false;
     for (const struct pg_symbol *s = sides[1]->symbols; s < sides[1]->symbols + sides[1]->symbol_count; s++) {

@@ -128,7 +128,8 @@ bool pg_series_end(struct pg_series *s, const char *why)
     return (s->runs.stop != PG_GO_ON || look_at_runs(s, pg_series_rounds(s))) &&
            (s->alone.stop != PG_GO_ON || look_at_waiting(s, true)) &&
            pg_write_rounds(recorder->arena, &s->maker.rounds, recorder->err) &&
-           pg_review_alone(recorder->arena, study_of(s), &s->out->result, recorder->err) && pg_attach_call_figures(recorder, &s->maker.method.calls, &s->out->result) && add_notes(s);
+           pg_review_alone(recorder->arena, study_of(s), &s->out->result, recorder->err) &&
+           pg_attach_call_figures(recorder, &s->maker.method.calls, &s->out->result) && add_notes(s);
 }
 
 static const char *why_last(const struct pg_series *s)

@@ -11,10 +11,10 @@ struct pg_turn {
     struct pg_job_spec job;
     const struct pg_tool *tool; /* NULL unless the recorder put it there */
     bool profiled;              /* it is to write a run */
-    int64_t began; /* no later than the time of any file that it writes */
+    int64_t began;              /* no later than the time of any file that it writes */
 
     /* Results. */
-    bool noisy; /* the run has a gated metric that is not exact */
+    bool noisy;       /* the run has a gated metric that is not exact */
     bool has_results; /* the run is a harness's results, not a profile */
     struct pg_job_outcome outcome;
     struct pg_error *failure; /* NULL, or why the command or its run is no good */

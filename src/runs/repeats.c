@@ -109,7 +109,8 @@ bool pg_join_invocations(struct pg_arena *arena, struct pg_side *side, struct pg
 static bool have_same_benchmarks(const struct pg_profile *a, const struct pg_profile *b)
 {
     for (size_t s = 0; s < a->symbol_count && a->symbol_count == b->symbol_count; s++)
-        if (strcmp(a->symbols[s].name, b->symbols[s].name) != 0 || strcmp(a->symbols[s].module, b->symbols[s].module) != 0)
+        if (strcmp(a->symbols[s].name, b->symbols[s].name) != 0 ||
+            strcmp(a->symbols[s].module, b->symbols[s].module) != 0)
             return false;
     return a->symbol_count == b->symbol_count;
 }

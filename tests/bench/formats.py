@@ -7,6 +7,7 @@ import formats_binary
 import formats_graph
 import formats_jfr
 import formats_json
+import formats_results
 import formats_text
 from synthetic import Profile
 
@@ -17,18 +18,25 @@ WRITERS: dict[str, Writer] = {
     "chplvis": formats_text.chplvis,
     "chrome-trace": formats_json.chrome_trace,
     "cpuprofile": formats_json.cpuprofile,
+    "criterion": formats_results.criterion,
     "csv": formats_text.csv,
     "firefox": formats_json.firefox,
     "folded": formats_text.folded,
     "ghc": formats_text.ghc,
     "ghc-json": formats_json.ghc_json,
+    "go-bench": formats_results.go_bench,
+    "google-benchmark": formats_results.google_benchmark,
     "gprof": formats_graph.gprof,
+    "hyperfine": formats_results.hyperfine,
+    "hyperfine-csv": formats_results.hyperfine_csv,
     "jfr": formats_jfr.jfr,
+    "jmh": formats_results.jmh,
     "julia": formats_text.julia,
     "perf": formats_text.perf,
     "perf-data": formats_binary.perf_data,
     "pprof": formats_binary.pprof,
     "pstats": formats_graph.pstats,
+    "pytest-benchmark": formats_results.pytest_benchmark,
     "speedscope": formats_json.speedscope,
 }
 

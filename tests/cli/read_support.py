@@ -5,6 +5,8 @@ import json
 
 from support import FIXTURES
 
+RESULT_FORMATS = {"criterion", "go-bench", "google-benchmark", "hyperfine", "hyperfine-csv", "jmh", "pytest-benchmark"}
+
 
 def all_cases():
     for listing in sorted(FIXTURES.glob("*/expected.json")):

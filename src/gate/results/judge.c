@@ -67,18 +67,20 @@ static struct pg_result_test test_net_of(const struct judging *j, struct pg_resu
     return pg_test_result(&j->model, &row);
 }
 
-/* PG_CHANGE_CONTRIBUTOR stands for "nothing to say". */
+/* PG_CHANGE_CONTRIBUTOR stands for "nothing to say". With `by_repeats`, a large change that only the repeats show is
+ * told too, and does not pass if it is for the worse. */
 static enum pg_change_kind kind_of(const struct judging *j, const struct pg_result_test *test, struct terms terms,
-                                   bool may_doubt_early)
+                                   bool by_repeats)
 {
     struct pg_delta d = delta_of(j, test, terms.share);
     double worse = test->test.t == 0 ? 0 : worsening(j, d.base, d.head);
     bool over = worse > terms.bound.ratio * SLACK;
     if (d.significant && (over || fabs(worse) >= LEAST_MENTION))
         return over ? PG_CHANGE_OVER_LIMIT : worse > 0 ? PG_CHANGE_SLOWER : PG_CHANGE_FASTER;
+    bool clear_in_repeats = by_repeats && test->naive_p <= j->alpha * terms.share;
     if (!over)
-        return PG_CHANGE_CONTRIBUTOR;
-    bool clear_in_repeats = may_doubt_early && test->naive_p <= j->alpha * terms.share;
+        return clear_in_repeats && worsening(j, d.head, d.base) > terms.bound.ratio ? PG_CHANGE_UNCONFIRMED
+                                                                                    : PG_CHANGE_CONTRIBUTOR;
     return clear_in_repeats || worse > j->limits->unconfirmed * SLACK ? PG_CHANGE_DOUBTFUL : PG_CHANGE_UNCONFIRMED;
 }
 
@@ -113,7 +115,8 @@ static bool judge_row(struct judging *j, const struct pg_result_row *row, const 
     change.amount = over_budget.amount = delta_of(j, test, terms.share);
     change.kind = kind_of(j, test, terms, change.function != PG_NONE);
     over_budget.kind = PG_CHANGE_OVER_BUDGET;
-    if (terms.allowance > 0 && change.kind != PG_CHANGE_FASTER && change.kind != PG_CHANGE_CONTRIBUTOR) {
+    if (terms.allowance > 0 && change.kind != PG_CHANGE_CONTRIBUTOR &&
+        worsening(j, change.amount.base, change.amount.head) > 0) {
         struct pg_change allowed = change;
         forgiven = apply_allowance(j, row, terms, &allowed);
         if (change.kind <= PG_CHANGE_DOUBTFUL)

@@ -265,7 +265,8 @@ static const char *say_per_call(const struct pg_wording *w, const struct pg_per_
         return NULL;
     return pg_phrase(w->arena, "%s: %s -> %s%s", pg_say_name(w, call->benchmark),
                      pg_short_amount(call->metric, call->base).text, pg_amount(call->metric, call->head).text,
-                     call->base > 0 ? pg_phrase(w->arena, " (%s)", pg_signed_percent(call->head / call->base - 1).text) : "");
+                     call->base > 0 ? pg_phrase(w->arena, " (%s)", pg_signed_percent(call->head / call->base - 1).text)
+                                    : "");
 }
 
 static void add_detail(struct pg_details *details, const char *label, const char *phrase)

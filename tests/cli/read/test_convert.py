@@ -4,7 +4,7 @@ import shutil
 import subprocess
 import unittest
 
-from read_support import all_cases
+from read_support import RESULT_FORMATS, all_cases
 from support import ENVIRONMENT, FIXTURES, PROFGATE, Case
 
 
@@ -23,6 +23,9 @@ class Convert(Case):
 
     def test_every_fixture_keeps_its_figures(self):
         for path, case in all_cases():
+            if case["format"] in RESULT_FORMATS:
+                self.assertIn(b"a harness's results", self.convert(path, "csv").stderr)
+                continue
             before = self.json("show", path, "--raw-names", "--metric", case["metric"])
             for target in ("folded", "pprof", "csv"):
                 with self.subTest(file=path.name, metric=case["metric"], target=target):

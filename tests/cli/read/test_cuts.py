@@ -48,7 +48,7 @@ def cannot_show(whole, part, data, kept):
         return b"\nEnd:" in kept
     if name in {"gprof", "ghc"}:
         return part["total"] >= 0.995 * whole["total"]
-    return name == "csv" or (name == "folded" and between_lines)
+    return name in {"csv", "hyperfine-csv"} or (name == "folded" and between_lines)
 
 
 class Cuts(Case):

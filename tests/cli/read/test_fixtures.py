@@ -3,14 +3,14 @@
 Each folder of tests/fixtures with an expected.json lists cases:
   file, about    the fixture, and how it was made and what it shows
   format         the reader that must claim it
-  metric, total  total may be null
+  metric, total  total may be null; of a harness's results it is the geometric mean
   self, inclusive  raw names to values, summed over modules (optional)
   tolerance      relative (optional)
 """
 
 import gzip
 
-from read_support import all_cases, content_of
+from read_support import RESULT_FORMATS, all_cases, content_of
 from support import Case
 
 BINARY_FORMATS = {"jfr", "pprof", "pstats"}
@@ -59,7 +59,7 @@ class Fixtures(Case):
                         values = [f[field] for f in shown["functions"] if f["name"] == name]
                         self.assertTrue(values, f"{name} is missing")
                         self.assert_near(None if None in values else sum(values), wanted, case)
-                if shown["total"] is not None:
+                if shown["total"] is not None and case["format"] not in RESULT_FORMATS:
                     self.assertLessEqual(sum(f["self"] for f in shown["functions"]), shown["total"] * (1 + 1e-9))
 
     def test_habits_change_nothing(self):
