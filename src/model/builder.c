@@ -291,6 +291,23 @@ static bool finish_stacks(struct pg_builder *b, struct pg_values *values)
     return true;
 }
 
+/* Every benchmark gets its node, however quick it is beside the others. */
+static bool list_benchmarks(struct pg_builder *b, struct pg_values *values)
+{
+    for (uint32_t s = 0; s < b->symbols.count; s++)
+        if (pg_builder_child(b, PG_ROOT, s) == PG_NONE)
+            return false;
+    for (size_t m = 0; m < b->metrics.count; m++) {
+        double *self = PG_NEW(b->arena, double, b->symbols.count + 1);
+        if (!self)
+            return pg_fail_memory(b->err);
+        for (size_t s = 0; values[m].function_self && s < b->symbols.count; s++)
+            self[s + 1] = values[m].function_self[s];
+        values[m].self = self;
+    }
+    return true;
+}
+
 static bool finish_functions(struct pg_builder *b, struct pg_profile *profile, struct pg_values *values)
 {
     if (b->tree.nodes.count > 1)
@@ -308,7 +325,8 @@ static bool finish_functions(struct pg_builder *b, struct pg_profile *profile, s
                                        .function_inclusive = given->function_inclusive.items,
                                        .edge_cost = given->edge_cost.items};
     }
-    return pg_estimate_paths(b->arena, profile, &b->tree, values, b->err);
+    return profile->results ? list_benchmarks(b, values)
+                            : pg_estimate_paths(b->arena, profile, &b->tree, values, b->err);
 }
 
 const struct pg_profile *pg_builder_finish(struct pg_builder *b, const char *source, const char *format)

@@ -3,6 +3,7 @@
 #include "base/folder.h"
 #include "read/perf/data.h"
 #include "read/results/criterion.h"
+#include "runs/rounds.h"
 
 #include <errno.h>
 #include <glob.h>
@@ -134,12 +135,19 @@ static bool add_entry(struct pg_side_files *files, const char *path)
     return parts.count > 0 || pg_fail(files->err, path, 0, "check that the profiler ran", "the folder is empty");
 }
 
+/* Its runs are known by their names, and so are read one by one. */
+static bool is_recorded_side(struct pg_side_files *files, const char *path)
+{
+    const char *rounds = pg_arena_printf(files->arena, "%s/../" PG_ROUNDS_FILE, path);
+    return rounds && access(rounds, F_OK) == 0;
+}
+
 static bool add_folder(struct pg_side_files *files, const char *path)
 {
     struct pg_paths entries;
     if (pg_is_perf_folder(path))
         return add_perf_folder(files, path, path);
-    bool found, ok = add_if_criterion(files, path, &found);
+    bool found = false, ok = is_recorded_side(files, path) || add_if_criterion(files, path, &found);
     if (!ok || found)
         return ok;
     if (!pg_list_folder(files->arena, path, &entries, files->err))

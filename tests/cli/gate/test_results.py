@@ -47,6 +47,7 @@ class Verdicts(ResultsCase):
         report = self.gate(go(Quick=10, Slow=1e9), go(Quick=15, Slow=1e8), status=1)
         self.assertEqual([(f["function"], f["ratio"]) for f in report["findings"]], [("BenchmarkQuick-8", 0.5)])
         self.assertAlmostEqual(report["comparisons"][0]["total"]["ratio"], 0.15**0.5 - 1)
+        self.assertEqual(report["findings"][0]["path"], ["BenchmarkQuick-8"])
         self.assertEqual([side["runs"] for side in report["sides"]], [5, 5])
 
     def test_a_shift_in_all_is_not_taken_for_the_machine(self):
@@ -129,7 +130,8 @@ class Verdicts(ResultsCase):
         for side, time in ("base", 100), ("head", 200):
             self.write(f"{side}/cart.txt", go(A=time))
             self.write(f"{side}/tax.txt", "BenchmarkB 9 50 ns/op 3 allocs/op\n")
-        report = self.json("gate", "base", "head", "-o", "all.html", "-o", "-", status=1)
+        self.profgate("gate", "base", "head", "-o", "all.html", "--metric", "alloc_objects")
+        report = self.json("gate", "base", "head", status=1)
         self.assertEqual([(f["function"], f["base"]) for f in report["findings"]], [("BenchmarkA-8", 1e-7)])
 
     def test_results_and_profiles_do_not_mix(self):
