@@ -24,6 +24,9 @@ static bool describe_timeline(struct pg_study *s)
             quantum += all->run_quanta[r] / (double)s->run_count;
         }
     }
+    for (size_t f = 0; pg_results_in(&s->alignment) && f < s->alignment.function_count; f++)
+        for (size_t i = 0; all->function_self[f] > 0 && i < count; i++) /* no benchmark is small beside a total */
+            totals[i] = fmin(totals[i], all->function_self[f]);
     enum pg_noise noise = s->figures.metric.noise;
     s->timeline = (struct pg_timeline){.commits = count,
                                        .starts = starts,
