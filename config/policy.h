@@ -86,7 +86,7 @@ struct pg_policy {
 
     struct {
         struct pg_origin origin;
-        struct pg_limit max_increase, max_unconfirmed;
+        struct pg_limit max_increase, max_unconfirmed, max_rss_increase;
         struct pg_budget max_value;
     } total;
 

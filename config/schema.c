@@ -16,6 +16,7 @@ static const struct pg_section_type sections[] = {
     {"total", PG_HOME_POLICY, POLICY(total.origin), {
         {"max_increase",    PG_KEY_LIMIT,    POLICY(total.max_increase)},
         {"max_unconfirmed", PG_KEY_LIMIT,    POLICY(total.max_unconfirmed)},
+        {"max_rss_increase", PG_KEY_LIMIT,   POLICY(total.max_rss_increase)},
         {"max_value",       PG_KEY_BUDGET,   POLICY(total.max_value)}}},
     {"frames", PG_HOME_POLICY, POLICY(frames.origin), {
         {"max_increase",    PG_KEY_LIMIT,    POLICY(frames.max_increase)},

@@ -15,6 +15,7 @@ const char *pg_policy_template(void)
            "[total]\n"
            "; max_increase = 5%           ; together 2%\n"
            "; max_unconfirmed = 25%       ; together 10%; a larger rise that is not confirmed is inconclusive\n"
+           "; max_rss_increase = off      ; of peak resident memory, in `check` and `run`: 10%\n"
            "\n"
            "; Each function and call path. An increase must pass both limits to fail.\n"
            "[frames]\n"

@@ -62,7 +62,11 @@ static bool narrow_request(const struct pg_bisector *b, struct pg_arena *arena, 
     *policy = *b->ends->policy;
     policy->rules.count = 0;
     policy->total.max_value.on = false;
-    if (followed->function) {
+    policy->total.max_rss_increase = (struct pg_limit){0};
+    if (strcmp(followed->metric->name, PG_PEAK_RSS) == 0) {
+        policy->total.max_rss_increase =
+            at_most(b->ends->policy->total.max_rss_increase, PG_LEAST_STEP * followed->share);
+    } else if (followed->function) {
         policy->total.max_increase = (struct pg_limit){0};
         policy->frames.max_increase = at_most(policy->frames.max_increase, PG_LEAST_STEP * followed->amount.ratio);
         policy->frames.min_share = at_most(policy->frames.min_share, PG_LEAST_STEP * followed->share);

@@ -86,6 +86,15 @@ static bool add_serial_time(struct evaluation *e)
            !all_have(request->sides, request->side_count, &cpu) || add_metric(e, cpu.name);
 }
 
+/* A heap's peak leaves out what is freed again, and so would pass any amount of churn. */
+static bool add_churn(struct evaluation *e)
+{
+    const struct pg_request *request = e->request;
+    const struct pg_metric allocated = PG_METRIC_ALLOC(PG_NOISE_EXACT, 0);
+    return request->task == PG_TASK_SHOW || strcmp(e->metrics.items[0], "peak_bytes") != 0 ||
+           !all_have(request->sides, request->side_count, &allocated) || add_metric(e, allocated.name);
+}
+
 static bool choose_metrics(struct evaluation *e)
 {
     const struct pg_request *request = e->request;
@@ -97,7 +106,7 @@ static bool choose_metrics(struct evaluation *e)
             !add_metric(e, name))
             return false;
     }
-    if (wanted->count == 0 && !add_serial_time(e))
+    if (wanted->count == 0 && !(add_serial_time(e) && add_churn(e)))
         return false;
     e->result->judged_count = e->metrics.count;
     return true;

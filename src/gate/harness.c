@@ -47,7 +47,7 @@ bool pg_check_harness(struct pg_arena *arena, const struct pg_request *request, 
 {
     bool grows_with_calls = false;
     for (size_t m = 0; m < result->judged_count; m++)
-        grows_with_calls |= !pg_str_starts(pg_str_of(result->metrics[m].figures.metric.name), "inuse_");
+        grows_with_calls |= !pg_is_level(&result->metrics[m].figures.metric);
     if (!grows_with_calls || request->work || request->stand_in || result->policy->normalize.scale != PG_SCALE_BY_NONE)
         return true;
     for (const struct pg_side *side = request->sides; side < request->sides + request->side_count; side++) {

@@ -215,6 +215,13 @@ static bool check_if_idle(struct pg_arena *arena, struct pg_result *result, cons
                    result->metrics[0].figures.metric.name, result->metrics[0].figures.metric.unit);
 }
 
+/* That is judged apart from the profiles. */
+static bool is_for_peak_rss(const struct pg_policy *policy, const struct pg_accept *accept)
+{
+    return policy->total.max_rss_increase.on && accept->total && accept->metric &&
+           pg_str_is_nocase(pg_str_of(accept->metric), PG_PEAK_RSS);
+}
+
 bool pg_check_idle_rules(struct pg_arena *arena, struct pg_result *result, struct pg_error *err)
 {
     const struct pg_policy *policy = result->policy;
@@ -222,7 +229,8 @@ bool pg_check_idle_rules(struct pg_arena *arena, struct pg_result *result, struc
         if (!check_if_idle(arena, result, r->title, r->origin, r->metric, r->max_value, err))
             return false;
     for (const struct pg_accept *a = policy->accepts.items; a && a < policy->accepts.items + policy->accepts.count; a++)
-        if (!a->expired && !check_if_idle(arena, result, a->title, a->origin, a->metric, a->up_to_value, err))
+        if (!a->expired && !is_for_peak_rss(policy, a) &&
+            !check_if_idle(arena, result, a->title, a->origin, a->metric, a->up_to_value, err))
             return false;
     return check_if_idle(arena, result, "total", policy->total.origin, NULL, policy->total.max_value, err);
 }

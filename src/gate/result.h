@@ -59,6 +59,14 @@ struct pg_findings {
     size_t count, capacity;
 };
 
+#define PG_PEAK_RSS "peak_rss"
+
+/* Peak resident memory in bytes. All zero unless profgate made the runs. */
+struct pg_peak_rss {
+    double base, head;
+    bool gated, with_profiler;
+};
+
 struct pg_result {
     enum pg_task task;
     const struct pg_policy *policy;
@@ -78,6 +86,7 @@ struct pg_result {
     struct pg_texts doubts;      /* sentences: why the verdict is inconclusive, and how to settle it */
     struct pg_texts notes;       /* sentences: facts about the set-up, such as which stored baseline was taken */
     struct pg_texts warnings;
+    struct pg_peak_rss peak_rss;
 
     /* After pg_merge_results. The verdict, findings and sentences then span all benchmarks, while the alignment and the
      * metrics are those of the first, which is the worst. */

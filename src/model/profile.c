@@ -11,6 +11,11 @@ size_t pg_profile_find_metric(const struct pg_profile *profile, const char *name
     return PG_NOT_FOUND;
 }
 
+bool pg_is_level(const struct pg_metric *metric)
+{
+    return pg_str_starts(pg_str_of(metric->name), "inuse_") || pg_str_starts(pg_str_of(metric->name), "peak_");
+}
+
 const char *pg_profile_metric_names(struct pg_arena *arena, const struct pg_profile *profile)
 {
     const char *names = profile->metrics[0].name;

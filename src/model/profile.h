@@ -123,6 +123,9 @@ struct pg_side {
 /* The metric's index, or PG_NOT_FOUND. alloc_bytes also answers to Go's name for it, alloc_space. */
 size_t pg_profile_find_metric(const struct pg_profile *profile, const char *name);
 
+/* Whether it is memory that is held at one moment, which does not add up when the work is repeated. */
+bool pg_is_level(const struct pg_metric *metric);
+
 /* "time, samples", for messages. NULL when memory runs out. */
 const char *pg_profile_metric_names(struct pg_arena *arena, const struct pg_profile *profile);
 

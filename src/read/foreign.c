@@ -25,6 +25,7 @@ enum { MARK_REACH = 4096 };
 #define FROM_V8 \
     "open the output of `node --prof-process --preprocess FILE` in speedscope and export it; or record " \
     "with `node --cpu-prof`"
+#define FROM_MEMRAY "convert it with `memray transform csv FILE -o run.csv`"
 #define FROM_PERFETTO "convert it with `traceconv json FILE run.json`"
 #define FROM_STACKPROF "convert it with `stackprof --stackcollapse FILE`, which needs a recording with raw: true"
 #define FROM_RECORDING_JFR "record with `java -XX:StartFlightRecording=filename=run.jfr,settings=profile`"
@@ -46,6 +47,9 @@ static const struct kind kinds[] = {
     {0, BYTES("go 1."), BYTES(" trace\0"), "a Go execution trace",
      "convert it with `go tool trace -pprof=sync FILE > sync.pb.gz` (or net, syscall, sched); for CPU time, record "
      "with -cpuprofile"},
+    {0, BYTES("memray\0"), ANY, "a memray capture", FROM_MEMRAY},
+    {0, BYTES("\x04\x22\x4D\x18"), BYTES("memray\0"), "a memray capture", FROM_MEMRAY},
+    {0, BYTES("-----"), BYTES("\nms_print arguments:"), "a report of ms_print", "give the file that massif wrote"},
     {0, BYTES("SIMPLEPERF"), ANY, "a simpleperf report",
      "convert the recording with `pprof_proto_generator.py -i perf.data`"},
     {0, BYTES("*version\n"), BYTES("clock="), "an Android method trace",

@@ -3,35 +3,20 @@
 #include "read/foreign.h"
 
 extern const struct pg_reader pg_reader_callgrind, pg_reader_chplvis, pg_reader_chrome_trace, pg_reader_cpuprofile,
-    pg_reader_criterion, pg_reader_csv, pg_reader_firefox, pg_reader_folded, pg_reader_ghc, pg_reader_ghc_json,
-    pg_reader_go_bench, pg_reader_google_benchmark, pg_reader_gprof, pg_reader_hyperfine, pg_reader_hyperfine_csv,
-    pg_reader_jfr, pg_reader_jmh, pg_reader_julia, pg_reader_perf, pg_reader_perf_data, pg_reader_pprof,
-    pg_reader_pstats, pg_reader_pytest_benchmark, pg_reader_speedscope;
+    pg_reader_criterion, pg_reader_csv, pg_reader_dhat, pg_reader_firefox, pg_reader_folded, pg_reader_ghc,
+    pg_reader_ghc_json, pg_reader_go_bench, pg_reader_google_benchmark, pg_reader_gprof, pg_reader_heaptrack,
+    pg_reader_hyperfine, pg_reader_hyperfine_csv, pg_reader_jfr, pg_reader_jmh, pg_reader_julia, pg_reader_massif,
+    pg_reader_memray, pg_reader_memray_stats, pg_reader_perf, pg_reader_perf_data, pg_reader_pprof, pg_reader_pstats,
+    pg_reader_pytest_benchmark, pg_reader_speedscope;
 
 static const struct pg_reader *const readers[] = {
-    &pg_reader_callgrind,
-    &pg_reader_chplvis,
-    &pg_reader_chrome_trace,
-    &pg_reader_cpuprofile,
-    &pg_reader_criterion,
-    &pg_reader_csv,
-    &pg_reader_firefox,
-    &pg_reader_folded,
-    &pg_reader_ghc,
-    &pg_reader_ghc_json,
-    &pg_reader_go_bench,
-    &pg_reader_google_benchmark,
-    &pg_reader_gprof,
-    &pg_reader_hyperfine,
-    &pg_reader_hyperfine_csv,
-    &pg_reader_jfr,
-    &pg_reader_jmh,
-    &pg_reader_julia,
-    &pg_reader_perf,
-    &pg_reader_perf_data,
-    &pg_reader_pprof,
-    &pg_reader_pstats,
-    &pg_reader_pytest_benchmark,
+    &pg_reader_callgrind,        &pg_reader_chplvis, &pg_reader_chrome_trace, &pg_reader_cpuprofile,
+    &pg_reader_criterion,        &pg_reader_csv,     &pg_reader_dhat,         &pg_reader_firefox,
+    &pg_reader_folded,           &pg_reader_ghc,     &pg_reader_ghc_json,     &pg_reader_go_bench,
+    &pg_reader_google_benchmark, &pg_reader_gprof,   &pg_reader_heaptrack,    &pg_reader_hyperfine,
+    &pg_reader_hyperfine_csv,    &pg_reader_jfr,     &pg_reader_jmh,          &pg_reader_julia,
+    &pg_reader_massif,           &pg_reader_memray,  &pg_reader_memray_stats, &pg_reader_perf,
+    &pg_reader_perf_data,        &pg_reader_pprof,   &pg_reader_pstats,       &pg_reader_pytest_benchmark,
     &pg_reader_speedscope,
 };
 

@@ -81,18 +81,18 @@ bool pg_waiting_is_settled(struct pg_alone_study study)
     return sum <= count * limit / 2;
 }
 
-static const struct pg_profile *run_of(struct pg_arena *arena, double seconds, struct pg_error *err)
+const struct pg_profile *pg_run_of_total(struct pg_arena *arena, struct pg_metric metric, double total,
+                                         struct pg_error *err)
 {
     struct pg_builder b;
     if (!pg_builder_init(&b, arena, err))
         return NULL;
-    uint32_t metric = pg_builder_metric(&b, (struct pg_metric){"wall_time", "seconds", PG_NOISE_MEASURED, true, 0});
+    uint32_t index = pg_builder_metric(&b, metric);
     uint32_t node = pg_builder_child(&b, PG_ROOT, pg_builder_symbol(&b, PG_STR("(program)"), PG_STR("")));
-    return pg_builder_add(&b, node, metric, seconds) ? pg_builder_finish(&b, PG_ROUNDS_FILE, "csv") : NULL;
+    return pg_builder_add(&b, node, index, total) ? pg_builder_finish(&b, PG_ROUNDS_FILE, "csv") : NULL;
 }
 
-/* Only the limit on the total applies, and what accepts its growth. */
-static const struct pg_policy *policy_for_waiting(struct pg_arena *arena, const struct pg_policy *main)
+struct pg_policy *pg_policy_for_total(struct pg_arena *arena, const struct pg_policy *main)
 {
     struct pg_policy *policy = PG_NEW(arena, struct pg_policy, 1);
     if (!policy)
@@ -115,10 +115,11 @@ static const struct pg_policy *policy_for_waiting(struct pg_arena *arena, const 
 bool pg_waiting_request(struct pg_arena *arena, struct pg_alone_study study, struct pg_request *request,
                         struct pg_error *err)
 {
+    const struct pg_metric metric = {"wall_time", "seconds", PG_NOISE_MEASURED, true, 0};
     double cpu[PG_RECORDED_SIDES];
     struct pg_side *sides = PG_NEW(arena, struct pg_side, PG_RECORDED_SIDES);
     *request = (struct pg_request){.task = study.request->task,
-                                   .policy = policy_for_waiting(arena, study.request->policy),
+                                   .policy = pg_policy_for_total(arena, study.request->policy),
                                    .sides = sides,
                                    .side_count = PG_RECORDED_SIDES,
                                    .work = study.request->work,
@@ -130,7 +131,8 @@ bool pg_waiting_request(struct pg_arena *arena, struct pg_alone_study study, str
             return pg_fail_memory(err);
         sides[s] = (struct pg_side){study.request->sides[s].label, runs, 0};
         for (const struct pg_round *round = NULL; (round = next_round(study.rounds, round)) != NULL;) {
-            runs[sides[s].run_count] = run_of(arena, wall_time(usage_of(study, round, s), cpu[s]), err);
+            runs[sides[s].run_count] =
+                pg_run_of_total(arena, metric, wall_time(usage_of(study, round, s), cpu[s]), err);
             if (!runs[sides[s].run_count++])
                 return false;
         }

@@ -17,6 +17,14 @@ struct pg_alone_study {
     bool swapped;
 };
 
+/* A run that has nothing but a total. NULL on failure. */
+const struct pg_profile *pg_run_of_total(struct pg_arena *arena, struct pg_metric metric, double total,
+                                         struct pg_error *err);
+
+/* A policy for such runs: only the limit on the total applies, and what accepts its growth. NULL when memory runs out.
+ */
+struct pg_policy *pg_policy_for_total(struct pg_arena *arena, const struct pg_policy *main);
+
 /* Whether the policy limits wall time at all. */
 bool pg_gates_waiting(const struct pg_policy *policy);
 

@@ -34,7 +34,6 @@ struct pg_job_outcome {
     enum pg_job_end end;
     int number; /* errno, the exit status, the signal, or the process */
     struct pg_usage usage;
-    double memory;                      /* bytes, the most that one of its processes held */
     char program[PG_PROGRAM_NAME_SIZE]; /* the one that ran the most */
 };
 

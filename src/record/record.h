@@ -5,7 +5,7 @@
  *     plan.h       how many rounds, and for how long
  *     folder.h     where the runs are kept
  *     record.c     which benchmark gets the next step
- *     series.h     when one has had enough; alone.h judges its waiting
+ *     series.h     when one has had enough; alone.h judges its waiting, and resident.h its memory
  *     rounds.h     together or in turns, and what to do if copies collide
  *     method.h     the profiler around the command: tools.h, go_test.h
  *     turn.h       one command to one sound run

@@ -1,6 +1,6 @@
 #include "record/replay.h"
 
-#include "record/alone.h"
+#include "record/resident.h"
 
 #include <string.h>
 
@@ -31,6 +31,7 @@ bool pg_evaluate_recorded(struct pg_arena *arena, const struct pg_request *reque
     again.pairing = request->pairing == PG_PAIRED ? PG_PAIRED : pairing;
     if (last.rounds->items[last.index].alpha_share > 0)
         again.alpha_share = last.rounds->items[last.index].alpha_share;
-    return pg_evaluate(arena, &again, result, err) &&
-           pg_review_alone(arena, (struct pg_alone_study){&again, last.rounds, last.side == 1}, result, err);
+    struct pg_alone_study study = {&again, last.rounds, last.side == 1};
+    return pg_evaluate(arena, &again, result, err) && pg_review_alone(arena, study, result, err) &&
+           pg_review_resident(arena, study, result, err);
 }

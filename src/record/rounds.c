@@ -48,8 +48,11 @@ static bool add_round(struct pg_round_maker *m, const struct pg_turn *base, cons
                       enum pg_round_kind kind)
 {
     struct pg_round round;
-    return pg_method_describe(&m->method, base, head, kind, &round) &&
-           (PG_PUSH(m->recorder.arena, &m->rounds, round) || pg_fail_memory(m->recorder.err));
+    if (!pg_method_describe(&m->method, base, head, kind, &round))
+        return false;
+    round.clean_memory = !base->profiled && !m->has_profiled;
+    m->has_profiled |= base->profiled;
+    return PG_PUSH(m->recorder.arena, &m->rounds, round) || pg_fail_memory(m->recorder.err);
 }
 
 /* Sides that are known not to collide need not wait for each other if there are cores for both. */
@@ -131,7 +134,7 @@ bool pg_warm_up(struct pg_round_maker *m, double started)
     }
     m->together &= !m->method.tools[0] || !m->method.tools[0]->exact;
     if (m->together)
-        choose_lanes(m, turns[0].outcome.memory + turns[1].outcome.memory);
+        choose_lanes(m, turns[0].outcome.usage.memory + turns[1].outcome.usage.memory);
     if (m->lanes > 1 && m->method.output.file) /* two copies of a side would write the same one */
         m->lanes = 1;
     if (m->lanes > 0)

@@ -22,6 +22,7 @@ struct pg_round_maker {
     /* Private. */
     int cores[PG_MOST_JOBS / PG_RECORDED_SIDES];
     size_t first_side, alone_count;
+    bool has_profiled;
     bool tool_works;
 };
 

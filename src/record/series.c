@@ -1,11 +1,13 @@
 #include "record/series.h"
 
 #include "base/instant.h"
-#include "record/alone.h"
+#include "record/resident.h"
 
 #include <math.h>
 
 static const struct pg_schedule ALONE_SCHEDULE = {4, 12};
+static const double MEMORY_BUDGET_SHARE = 0.5;
+enum { LEAST_MEMORY_ROUNDS = 2 };
 
 size_t pg_series_rounds(const struct pg_series *s)
 {
@@ -24,6 +26,49 @@ static void follow_schedule(struct pg_series *s)
     s->out->gate.pairing = s->maker.together ? PG_PAIRED : PG_INTERLEAVED;
 }
 
+static double share_spent(struct pg_schedule schedule, size_t rounds, enum pg_stop stop)
+{
+    return stop == PG_STOP_LAST ? pg_last_share(schedule, rounds) : pg_early_share(schedule, rounds);
+}
+
+static bool look_at_memory(struct pg_series *s, double share, bool last, enum pg_stop *stop)
+{
+    struct pg_error *err = s->maker.recorder.err;
+    struct pg_arena scratch = {0};
+    struct pg_request request;
+    struct pg_result result;
+    bool ok = pg_resident_request(&scratch, study_of(s), &request, err);
+    request.alpha_share = share;
+    ok = ok && pg_series_look(&scratch, &request, ALONE_SCHEDULE, last, stop, &result, err);
+    pg_arena_release(&scratch);
+    return ok;
+}
+
+/* These rounds come before any profile is read, and serve for waiting as well. */
+static bool measure_memory(struct pg_series *s, double share)
+{
+    const struct pg_record_request *request = s->maker.recorder.request;
+    double started = pg_seconds_now(),
+           budget = MEMORY_BUDGET_SHARE * request->plan.budget / (double)request->benchmark_count;
+    enum pg_stop stop = PG_GO_ON;
+    while (stop == PG_GO_ON) {
+        size_t rounds = ++s->alone.steps;
+        if (!pg_add_alone_round(&s->maker))
+            return false;
+        s->alone.seconds = pg_seconds_now() - started;
+        pg_tell_step(&s->maker.recorder, "round %zu for peak memory done after %.1f s", rounds,
+                     pg_seconds_now() - s->started);
+        bool last = s->alone.seconds > budget;
+        if ((last || rounds >= LEAST_MEMORY_ROUNDS) && pg_resident_is_settled(study_of(s)))
+            return true;
+        if (!look_at_memory(s, share, last, &stop))
+            return false;
+    }
+    s->maker.rounds.items[s->maker.rounds.count - 1].memory_alpha_share =
+        share * share_spent(ALONE_SCHEDULE, s->alone.steps, stop);
+    return true;
+}
+
 bool pg_series_start(struct pg_series *s)
 {
     struct pg_recorder *recorder = &s->maker.recorder;
@@ -36,9 +81,12 @@ bool pg_series_start(struct pg_series *s)
     follow_schedule(s);
     bool watched = s->maker.managed && pg_gates_waiting(gate->policy);
     s->waiting_share = watched ? PG_WAITING_ALPHA * gate->alpha_share : 0;
-    s->alpha_share = gate->alpha_share - s->waiting_share;
+    bool weighed =
+        gate->policy->total.max_rss_increase.on && s->maker.rounds.count > 0 && s->maker.rounds.items[0].clean_memory;
+    double memory_share = weighed ? PG_RESIDENT_ALPHA * gate->alpha_share : 0;
+    s->alpha_share = gate->alpha_share - s->waiting_share - memory_share;
     s->alone.stop = watched ? PG_GO_ON : PG_STOP_CLEARED;
-    return true;
+    return !weighed || measure_memory(s, memory_share);
 }
 
 static struct pg_round *last_round(const struct pg_series *s, bool alone)
@@ -47,11 +95,6 @@ static struct pg_round *last_round(const struct pg_series *s, bool alone)
     while ((round->kind == PG_ROUND_ALONE) != alone)
         round--;
     return round;
-}
-
-static double share_spent(struct pg_schedule schedule, size_t rounds, enum pg_stop stop)
-{
-    return stop == PG_STOP_LAST ? pg_last_share(schedule, rounds) : pg_early_share(schedule, rounds);
 }
 
 static bool look_at_runs(struct pg_series *s, size_t rounds)
@@ -75,6 +118,7 @@ static bool look_at_runs(struct pg_series *s, size_t rounds)
 static bool look_at_waiting(struct pg_series *s, bool last)
 {
     struct pg_recorder *recorder = &s->maker.recorder;
+    s->looked_alone = s->alone.steps > 0;
     /* The warm-up of a command that has to be repeated was too short to watch. */
     if ((s->alone.steps > 0 || s->maker.method.repeats == 1) && pg_waiting_is_settled(study_of(s))) {
         s->alone.stop = PG_STOP_CLEARED;
@@ -129,7 +173,8 @@ bool pg_series_end(struct pg_series *s, const char *why)
            (s->alone.stop != PG_GO_ON || look_at_waiting(s, true)) &&
            pg_write_rounds(recorder->arena, &s->maker.rounds, recorder->err) &&
            pg_review_alone(recorder->arena, study_of(s), &s->out->result, recorder->err) &&
-           pg_attach_call_figures(recorder, &s->maker.method.calls, &s->out->result) && add_notes(s);
+           pg_attach_call_figures(recorder, &s->maker.method.calls, &s->out->result) && add_notes(s) &&
+           pg_review_resident(recorder->arena, study_of(s), &s->out->result, recorder->err);
 }
 
 static const char *why_last(const struct pg_series *s)
@@ -165,7 +210,7 @@ static bool step_runs(struct pg_series *s)
     while (s->runs.stop == PG_GO_ON && s->looked < rounds)
         if (!look_at_runs(s, s->why_last ? rounds : s->looked + 1))
             return false;
-    return s->alone.stop != PG_GO_ON || s->alone.steps > 0 || look_at_waiting(s, false);
+    return s->alone.stop != PG_GO_ON || s->looked_alone || look_at_waiting(s, false);
 }
 
 static bool step_alone(struct pg_series *s)

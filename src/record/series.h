@@ -20,6 +20,7 @@ struct pg_series {
     struct pg_side *sides;
     struct pg_schedule schedule;
     struct pg_track runs, alone;
+    bool looked_alone;                 /* at waiting, in more than the warm-up */
     double alpha_share, waiting_share; /* what each track may spend */
     size_t looked;                     /* at how many rounds */
     const char *why_last;

@@ -149,7 +149,7 @@ static struct pg_job_outcome run(const struct pg_job_spec *job, const struct pg_
     getrusage(RUSAGE_CHILDREN, &all);
     outcome.usage.cpu += (double)(all.ru_utime.tv_sec + all.ru_stime.tv_sec) +
                          (double)(all.ru_utime.tv_usec + all.ru_stime.tv_usec) / 1e6;
-    outcome.memory = 1024 * (double)all.ru_maxrss;
+    outcome.usage.memory = 1024 * (double)all.ru_maxrss;
     pg_watch_conclude(&watch, &outcome.usage);
     snprintf(outcome.program, sizeof outcome.program, "%s", pg_watch_busiest(&watch));
     return outcome;

@@ -11,6 +11,7 @@
 
 #define HEADER \
     "round,schedule,side,cpu_seconds,wall_seconds,idle_seconds,threads,work,work_counted,scale_to_cpu,alpha_share"
+#define MEMORY_HEADER ",peak_rss_bytes,rss_is_clean,rss_alpha_share" /* which older files lack */
 
 static const char *const kind_names[PG_ROUND_KINDS] = {"turns", "together", "alone"};
 
@@ -27,7 +28,7 @@ static double to_six_places(double value)
 struct pg_usage pg_usage_as_kept(struct pg_usage usage)
 {
     return (struct pg_usage){fmax(to_six_places(usage.cpu), 1e-6), to_six_places(usage.wall), to_six_places(usage.idle),
-                             to_six_places(usage.threads), to_six_places(usage.work)};
+                             to_six_places(usage.threads),         to_six_places(usage.work), usage.memory};
 }
 
 bool pg_write_rounds(struct pg_arena *scratch, const struct pg_rounds *rounds, struct pg_error *err)
@@ -36,15 +37,16 @@ bool pg_write_rounds(struct pg_arena *scratch, const struct pg_rounds *rounds, s
     size_t alone = 0, others = 0;
     if (!pg_output_to_file(&out, scratch, rounds->path, err))
         return false;
-    pg_puts(&out, HEADER "\n");
+    pg_puts(&out, HEADER MEMORY_HEADER "\n");
     for (size_t i = 0; i < rounds->count; i++) {
         const struct pg_round *round = &rounds->items[i];
         size_t number = round->kind == PG_ROUND_ALONE ? ++alone : ++others;
         for (size_t s = 0; s < PG_RECORDED_SIDES; s++) {
             const struct pg_usage *u = &round->sides[s];
-            pg_printf(&out, "%zu,%s,%s,%.6f,%.6f,%.6f,%.6f,%.6f,%d,%d,%.17g\n", number, kind_names[round->kind],
-                      pg_recorded_side_name(s), u->cpu, u->wall, u->idle, u->threads, u->work, round->counted,
-                      round->to_cpu, round->alpha_share);
+            pg_printf(&out, "%zu,%s,%s,%.6f,%.6f,%.6f,%.6f,%.6f,%d,%d,%.17g,%.0f,%d,%.17g\n", number,
+                      kind_names[round->kind], pg_recorded_side_name(s), u->cpu, u->wall, u->idle, u->threads, u->work,
+                      round->counted, round->to_cpu, round->alpha_share, u->memory, round->clean_memory,
+                      round->memory_alpha_share);
         }
     }
     return pg_output_finish(&out, err);
@@ -58,7 +60,7 @@ static bool take_number(struct pg_str *line, double *value)
 static bool parse_row(struct pg_str line, size_t side, const size_t counts[2], struct pg_round *round)
 {
     struct pg_usage *u = &round->sides[side];
-    double number, counted, to_cpu;
+    double number, counted, to_cpu, clean = 0;
     if (!take_number(&line, &number))
         return false;
     struct pg_str kind = pg_str_take_until(&line, ',');
@@ -68,10 +70,14 @@ static bool parse_row(struct pg_str line, size_t side, const size_t counts[2], s
               pg_str_is(pg_str_take_until(&line, ','), pg_recorded_side_name(side)) && take_number(&line, &u->cpu) &&
               take_number(&line, &u->wall) && take_number(&line, &u->idle) && take_number(&line, &u->threads) &&
               take_number(&line, &u->work) && take_number(&line, &counted) && take_number(&line, &to_cpu) &&
-              take_number(&line, &round->alpha_share);
+              take_number(&line, &round->alpha_share) &&
+              (line.len == 0 || (take_number(&line, &u->memory) && take_number(&line, &clean) &&
+                                 take_number(&line, &round->memory_alpha_share)));
+    round->clean_memory = clean > 0;
     round->counted = ok && counted > 0;
     round->to_cpu = ok && to_cpu > 0;
-    return ok && u->cpu > 0 && u->threads > 0 && u->work > 0 && round->alpha_share <= 1;
+    return ok && u->cpu > 0 && u->threads > 0 && u->work > 0 && round->alpha_share <= 1 &&
+           round->memory_alpha_share <= 1;
 }
 
 static bool fail_damaged(const struct pg_input *in, struct pg_error *err)

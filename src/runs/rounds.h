@@ -29,6 +29,7 @@ struct pg_usage {
     double idle;      /* seconds in which no thread was ready to run; a busy machine does not add to it */
     double threads;   /* how many were ready the rest of the time, on average, but no more than there are cores */
     double work;      /* what the run's values are to be divided by, such as how often the command was repeated */
+    double memory;    /* bytes, the most that one of its processes held, a profiler too; 0 if unknown */
 };
 
 struct pg_round {
@@ -37,6 +38,9 @@ struct pg_round {
     bool to_cpu;        /* the runs' times are to be scaled to `cpu` */
     bool counted;       /* `work` holds even if the program is a harness that runs for a fixed time */
     double alpha_share; /* if the recording ended with this round of its kind, what the last look spent; else 0 */
+    /* No profiler ran, and this program had read no profile yet: Linux counts its size in that of what it starts. */
+    bool clean_memory;
+    double memory_alpha_share; /* as alpha_share, for the last such round */
 };
 
 struct pg_rounds {

@@ -379,6 +379,19 @@ static void put_metric(const struct report *r)
         put_paths(r);
 }
 
+static void put_peak_rss(const struct report *r)
+{
+    const struct pg_peak_rss *peak = &r->result->peak_rss;
+    if (peak->base == 0)
+        return;
+    pg_json_object(r->json, PG_PEAK_RSS);
+    pg_json_number(r->json, "base", peak->base);
+    pg_json_number(r->json, "head", peak->head);
+    pg_json_bool(r->json, "gated", peak->gated);
+    pg_json_bool(r->json, "with_profiler", peak->with_profiler);
+    pg_json_end_object(r->json);
+}
+
 static void put_outcome(const struct report *r)
 {
     const struct pg_result *result = r->result;
@@ -389,6 +402,7 @@ static void put_outcome(const struct report *r)
     put_findings(r, "findings", &result->findings);
     put_findings(r, "other_changes", &result->others);
     put_texts(r->json, "doubts", &result->doubts);
+    put_peak_rss(r);
 }
 
 static void put_other_metrics(struct report r, void (*put)(const struct report *))
@@ -420,6 +434,7 @@ static void put_benchmarks(struct report r)
         pg_json_string(r.json, "name", r.result->name);
         if (merged->task == PG_TASK_GATE)
             pg_json_string(r.json, "verdict", pg_verdict_name(r.result->verdict));
+        put_peak_rss(&r);
         put_totals(&r);
         put_other_metrics(r, put_totals);
         pg_json_end_object(r.json);

@@ -48,7 +48,9 @@ def cannot_show(whole, part, data, kept):
         return b"\nEnd:" in kept
     if name in {"gprof", "ghc"}:
         return part["total"] >= 0.995 * whole["total"]
-    return name in {"csv", "hyperfine-csv"} or (name == "folded" and between_lines)
+    if name == "massif":
+        return b"heap_tree=peak" in kept
+    return name in {"csv", "hyperfine-csv", "memray"} or (name == "folded" and between_lines)
 
 
 class Cuts(Case):

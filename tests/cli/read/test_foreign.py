@@ -16,6 +16,8 @@ FILES = (
     ("a", b"gmon\1\0\0\0" + bytes(12), "gmon.out", "gprof -b"),
     ("a", b"\4\x08{\x0e:\x0cversionf\x081.2:\tmode:\x08cpu:\rintervali", "stackprof", "--stackcollapse"),
     ("a", b"go 1.22 trace\0\0\0\1", "Go execution trace", "go tool trace"),
+    ("a", b"memray\0\x0c\0\0\0", "memray capture", "memray transform csv"),
+    ("a", b"\4\x22\x4d\x18@@\xc0\x17\x2d\0\0\xf9\5memray\0", "memray capture", "memray transform csv"),
     ("a", lzma.compress(b"main 1\n"), "xz", "xz -d"),
     ("a", bz2.compress(b"main 1\n"), "bzip2", "bzip2 -d"),
     ("app.snapshot", b"\0\1\2\3", "YourKit", "-export"),
