@@ -175,12 +175,12 @@ static bool explain_waiting(struct pg_arena *arena, struct pg_alone_study study,
     return (note && PG_PUSH(arena, &result->notes, note)) || pg_fail_memory(err);
 }
 
-/* The limits for pairs are far below the spread that is assumed of one or two rounds. */
+/* The limits for pairs, and for benchmarks, are far below the spread that is assumed of one or two rounds. */
 static bool doubt_few_rounds(struct pg_arena *arena, struct pg_alone_study study, struct pg_result *result,
                              struct pg_error *err)
 {
-    if (study.request->pairing != PG_PAIRED || result->verdict != PG_VERDICT_PASS ||
-        !result->metrics[0].comparisons[0].spread_assumed)
+    if ((study.request->pairing != PG_PAIRED && !pg_results_in(&result->alignment)) ||
+        result->verdict != PG_VERDICT_PASS || !result->metrics[0].comparisons[0].spread_assumed)
         return true;
     result->verdict = PG_VERDICT_INCONCLUSIVE;
     return PG_PUSH(arena, &result->doubts,
@@ -193,6 +193,8 @@ bool pg_review_alone(struct pg_arena *arena, struct pg_alone_study study, struct
                      struct pg_error *err)
 {
     const struct pg_rounds *rounds = study.rounds;
+    if (pg_results_in(&result->alignment))
+        return doubt_few_rounds(arena, study, result, err);
     if (rounds->count == 0 || rounds->items[0].kind != PG_ROUND_ALONE)
         return true;
     if (!study.request->work && result->policy->normalize.scale == PG_SCALE_BY_NONE && pg_takes_fixed_time(rounds))

@@ -12,7 +12,7 @@ struct pg_go_line {
     struct pg_str figures; /* for pg_go_take_figure */
 };
 
-struct pg_go_line pg_go_parse_line(struct pg_str line);
+struct pg_go_line pg_go_parse_line(struct pg_str text);
 
 /* False if no figure is left. *value is NAN if it is not finite. */
 bool pg_go_take_figure(struct pg_str *figures, double *value, struct pg_str *unit);

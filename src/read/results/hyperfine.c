@@ -170,6 +170,8 @@ static bool read_row(void *context, struct pg_csv_row row)
     if (s->header.count == 0)
         return read_header(s, row);
     double values[COLUMNS];
+    if (pg_str_is_nocase(row.cells[0], "total")) /* a spreadsheet's */
+        return true;
     if (row.count != s->header.count)
         return pg_reading_malformed(r, "the file may be cut off; export it again", "the row has %zu cells, not %zu",
                                     row.count, s->header.count);

@@ -33,6 +33,10 @@ class Results(CheckCase):
                 self.assertEqual([(f["function"], f["ratio"]) for f in findings], [("Benchmark_parse", 0.5)])
                 self.assertEqual(self.json("gate", runs / "base", runs / "head", status=1)["findings"], findings)
 
+    def test_two_rounds_are_too_few_to_pass(self):
+        self.write("costs", "parse 1001\nsort 9000\n")
+        self.assertIn("too few rounds", self.check("--runs", "2", command="sh print.sh", status=3)["doubts"][0])
+
     def test_a_profile_gets_the_figure_for_one_call(self):
         self.write("profgate.ini", "[benchmark b]\nschedule = turns\nrecord = sh bench.sh {out} costs && sh print.sh\n")
         finding = self.assert_blames_parse(command=None)["findings"][0]
