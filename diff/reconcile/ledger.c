@@ -81,7 +81,7 @@ bool pg_reassign_calls(struct pg_ledger *l, const struct pg_cost *inclusive,
  * first, since they decide under which caller a function's own code stands. */
 static bool find_transfers(struct pg_ledger *l)
 {
-    double least = PG_TRACE * l->options->tags.least_share[0] * l->tree->total;
+    double least = pg_least_notable(l);
     l->strict = true;
     for (size_t round = 0; round < MOST_ROUNDS; round++) {
         size_t known = l->transfers.count;

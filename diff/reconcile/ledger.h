@@ -22,6 +22,12 @@ struct pg_ledger {
     bool waiting; /* another was passed over for that reason */
 };
 
+/* A smaller transfer is made, but is not worth another search. Four of them could just cross the lowest limit. */
+static inline double pg_least_notable(const struct pg_ledger *l)
+{
+    return l->options->tags.least_share[0] * l->tree->total / 4;
+}
+
 static inline double pg_change_of(struct pg_cost cost)
 {
     return cost.head - cost.base;

@@ -106,8 +106,10 @@ static uint32_t item_at(struct search *s, uint32_t context, uint32_t callee, uin
 
 static bool add_cost(struct search *s, uint32_t owner, uint32_t context, uint32_t callee, struct pg_cost cost)
 {
-    uint32_t whole = item_at(s, symbol_at(s, owner), callee, PG_NONE);
-    uint32_t part = whole == PG_NONE || owner == PG_ROOT ? whole : item_at(s, context, callee, whole);
+    uint32_t part = pg_idmap_get(&s->item_ids, pg_pair_key(context, callee));
+    uint32_t whole = part == PG_NONE ? item_at(s, symbol_at(s, owner), callee, PG_NONE) : s->items.items[part].whole;
+    if (part == PG_NONE)
+        part = whole == PG_NONE || owner == PG_ROOT ? whole : item_at(s, context, callee, whole);
     if (part == PG_NONE)
         return false;
     pg_add_cost(&s->items.items[whole].cost, cost, 1);
@@ -223,7 +225,7 @@ static void transfer(struct search *s, const struct pair *pair, const struct pg_
     const struct context *second = &contexts[pair->contexts[1]];
     double amount = fmin(fabs(pg_change_of(costs[0])), fabs(pg_change_of(costs[1])));
     if (!s->deep && pair->contexts[0] == second->caller && pg_shows_transfer(s->ledger, costs[0], costs[1]) &&
-        amount >= (1 - PG_NEARLY_ALL) * fmax(costs[1].base, costs[1].head))
+        amount >= fmax((1 - PG_NEARLY_ALL) * fmax(costs[1].base, costs[1].head), pg_least_notable(s->ledger)))
         (void)pg_idmap_put(s->ledger->arena, &s->ledger->inlined, pg_pair_key(second->caller, second->symbol), 0);
     pg_enter_transfer(s->ledger, s->kind,
                       (uint32_t[]){contexts[pair->contexts[0]].symbol, contexts[pair->contexts[1]].symbol}, costs);

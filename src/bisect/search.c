@@ -26,6 +26,7 @@ struct line {
     struct pg_paths commits;
     bool *skipped;
     size_t fast, slow;
+    double fast_rise, slow_rise; /* over the first commit */
 };
 
 static bool add_span(struct search *s, const char *from, const char *to, size_t merge)
@@ -67,6 +68,7 @@ static bool halve(struct pg_bisector *b, struct line *line, double threshold, bo
         if (broken)
             continue;
         *(rise.size > threshold ? &line->slow : &line->fast) = i;
+        *(rise.size > threshold ? &line->slow_rise : &line->fast_rise) = rise.size;
         size_t left = line->slow - line->fast;
         pg_bisect_tell(b, pg_git_printf(b->git, "%.*s is %s (%+.1f%% of the total); %zu commit%s left",
                                         PG_SHORT_COMMIT(commits[1]), rise.size > threshold ? "slow" : "fast",
@@ -110,7 +112,7 @@ static bool add_step(struct search *s, const struct line *line, size_t merge, st
 static bool search_span(struct search *s, struct span span, double size)
 {
     struct pg_bisector *b = s->b;
-    struct line line = {0};
+    struct line line = {.slow_rise = size};
     bool usable = true;
     if (!pg_git_lineage(b->git, span.ends[0], span.ends[1], &line.commits))
         return false;
@@ -132,8 +134,11 @@ static bool search_span(struct search *s, struct span span, double size)
     step.part = step.result.findings.count > 0 ? rise.size / b->followed->share : 0;
     if (step.part > 0 && !add_step(s, &line, span.merge, step))
         return false;
-    return size / b->followed->share - step.part < PG_LEAST_STEP ||
-           (add_span(s, span.ends[0], commits[0], span.merge) && add_span(s, commits[1], span.ends[1], span.merge));
+    double least = PG_LEAST_STEP * b->followed->share;
+    if (step.part > 0 && size - rise.size < least)
+        return true;
+    return ((step.part > 0 && line.fast_rise < least) || add_span(s, span.ends[0], commits[0], span.merge)) &&
+           ((step.part > 0 && size - line.slow_rise < least) || add_span(s, commits[1], span.ends[1], span.merge));
 }
 
 static int largest_first(const void *first, const void *second)

@@ -5,7 +5,7 @@
 #include <math.h>
 
 /* A shorter command is repeated, so that the profiler's start is not most of a round. */
-static const double LEAST_SECONDS = 0.5, MOST_REPEATS = 200;
+static const double LEAST_SECONDS = 0.3, MOST_REPEATS = 200;
 /* Go's benchmarks get more calls instead, enough for this long. */
 static const double GO_SECONDS = 1;
 /* One count for all of Go's benchmarks would leave the quick ones unseen, if they differ by more. */

@@ -20,6 +20,7 @@ from programs import PROGRAMS, USUAL_PASSES, Program
 REPEATS = 10
 PARTS = ("unchanged", "slower", "bisect")
 COMMITS = 64
+HISTORY_PASSES = 300  # with which `scan` takes a quarter to a third of the time
 CRITICAL_T = 2.5  # about 1%, one-sided, for hyperfine's usual numbers of runs
 
 
@@ -71,7 +72,7 @@ class Project:
         self.folder.mkdir()
         (self.folder / "profgate.ini").write_text(self.program.policy)
         self.git("init", "-b", "main")
-        self.first = self.commit(self.program.source())
+        self.commit(self.program.source())
         self.git("switch", "-c", "change")
 
     def git(self, *words: str) -> str:
@@ -166,7 +167,7 @@ def make_history(project: Project, rng: random.Random, passes: int) -> str:
     guilty = rng.randrange(COMMITS)
     broken = rng.sample([i for i in range(COMMITS - 1) if i not in (guilty - 1, guilty)], 2)
     hashes = [
-        project.commit(project.program.source(passes if i >= guilty else USUAL_PASSES, str(i)) + "(" * (i in broken))
+        project.commit(project.program.source(passes if i >= guilty else HISTORY_PASSES, str(i)) + "(" * (i in broken))
         for i in range(COMMITS)
     ]
     return hashes[guilty]
@@ -179,8 +180,9 @@ def bisect(bench: Bench, name: str, options: Sequence[str]) -> None:
         right, wrong, times = 0, 0, []
         for _ in range(count):
             project = Project(bench, name, options)
-            guilty = make_history(project, rng, USUAL_PASSES * (100 + size) // 100)
-            report, seconds = project.profgate("bisect", project.first)
+            good = project.commit(project.program.source(HISTORY_PASSES))
+            guilty = make_history(project, rng, HISTORY_PASSES * (100 + size) // 100)
+            report, seconds = project.profgate("bisect", good)
             right += report["commit"] == (guilty if size else None)
             wrong += report["commit"] not in (guilty if size else None, None)
             times.append(seconds)

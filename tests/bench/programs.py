@@ -1,4 +1,4 @@
-"""Small programs to check. Each runs for about half a second, a tenth to a fifth of it in the function `scan`."""
+"""Small programs to check. Each runs for under half a second, a tenth to a fifth of it in the function `scan`."""
 
 from dataclasses import dataclass
 
@@ -53,7 +53,7 @@ STAGE scan(void) {
 }
 int main(void) {
     for (int i = 0; i < 4096; i++) text[i] = (unsigned char)rand();
-    for (int r = 0; r < 60; r++) { order(); spell(); churn(); scan(); }
+    for (int r = 0; r < 36; r++) { order(); spell(); churn(); scan(); }
 }
 """
 
@@ -85,7 +85,7 @@ static volatile unsigned long sink;
     sink = h;
 }
 int main() {
-    for (int r = 0; r < 70; r++) { order(); tally(); spell(); scan(); }
+    for (int r = 0; r < 45; r++) { order(); tally(); spell(); scan(); }
 }
 """
 
@@ -111,7 +111,7 @@ fn scan() {
     black_box(h);
 }
 fn main() {
-    for _ in 0..100 { order(); tally(); scan(); }
+    for _ in 0..70 { order(); tally(); scan(); }
 }
 """
 

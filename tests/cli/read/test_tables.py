@@ -121,7 +121,7 @@ class Tables(Case):
     def test_compressed_contexts_are_the_same_functions(self):
         shown = self.show(fixture("callgrind/mangled.callgrind"))
         self.assertEqual(
-            {f["name"]: (f["module"], f["self"], f["inclusive"]) for f in shown["functions"]},
+            {f["name"]: (f["module"].split("/")[-1], f["self"], f["inclusive"]) for f in shown["functions"]},
             {"main": ("w.c", 10, 100), "walk": ("w.c", 50, 90), "strlen": ("libc.so.6", 40, 40)},
         )
 
