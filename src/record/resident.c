@@ -34,7 +34,8 @@ static double mean_memory(struct pg_alone_study study, size_t side)
 
 static double limit_of(struct pg_alone_study study)
 {
-    return fmax(study.request->policy->total.max_rss_increase.value, RESOLUTION / fmax(mean_memory(study, 0), 1));
+    double least_percent = ceil(100 * RESOLUTION / fmax(mean_memory(study, 0), 1));
+    return fmax(study.request->policy->total.max_rss_increase.value, least_percent / 100);
 }
 
 bool pg_resident_is_settled(struct pg_alone_study study)

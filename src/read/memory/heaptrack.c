@@ -230,7 +230,7 @@ static enum pg_match heaptrack_probe(struct pg_str head)
     uint64_t release;
     head = pg_str_trim_left(head);
     return pg_str_take_line(&head, &line) && pg_str_cut_prefix(&line, "v ") && take_hex(&line, &release) &&
-                   release >= 0x10000 && head.len > 0 && memchr("XxIsA", head.ptr[0], strlen("XxIsA"))
+                   release >= 0x10000 && head.len > 0 && pg_str_find_char(PG_STR("XxIsA"), head.ptr[0]) != PG_NOT_FOUND
                ? PG_MATCH_CERTAIN
                : PG_MATCH_NO;
 }

@@ -222,7 +222,7 @@ static void put_section(const struct pg_wording *w, const struct pg_finding *f, 
         pg_printf(out, "match = %s\n", pattern_for(w, f));
     else
         pg_puts(out, "total = yes\n");
-    if (pg_result_of(w->result, f)->judged_count > 1)
+    if (pg_result_of(w->result, f)->judged_count > 1 || strcmp(f->metric->name, PG_PEAK_RSS) == 0)
         pg_printf(out, "metric = %s\n", pg_plain_within(w->arena, f->metric->name, PATTERN_COLUMNS));
     pg_printf(out, "up_to = %s\nreason = say why this is worth it\n", limit_for(w, f));
 }

@@ -91,7 +91,7 @@ static const char *say_size(const struct pg_wording *w, const struct pg_finding 
                        : has_ratio(f) ? pg_phrase(w->arena, " %s", pg_signed_percent(f->amount.ratio).text)
                        : f->is_new    ? " (new)"
                                       : "";
-    const char *metric = pg_result_of(w->result, f)->judged_count > 1
+    const char *metric = pg_result_of(w->result, f)->judged_count > 1 || strcmp(f->metric->name, PG_PEAK_RSS) == 0
                              ? pg_phrase(w->arena, " in %s", pg_say_name(w, f->metric->name))
                              : "";
     return pg_phrase(w->arena, "%s%s%s%s", say_subject(w, f), size, metric, say_scope(w, f));

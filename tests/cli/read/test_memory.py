@@ -81,6 +81,11 @@ class Memory(Case):
         text = "allocator,num_allocations,size,tid,thread_name,stack_trace\nMALLOC,1,8,1,t,operator|;a.cc;3|f;b.py;-1\n"
         self.assertEqual(self.own(text), {"operator|": 8})
 
+    def test_memray_as_a_spreadsheet_saves_it(self):
+        text = 'Allocator;Num Allocations;"Size";Stack Trace\nMALLOC;1;8.0;"f;a.py;3"\nMMAP;1;2E+01;"g;a.py;5"\n'
+        self.assertEqual(self.json("show", "-", stdin=f"{text}Total;2;28;\n".encode())["total"], 28)
+        self.assertIn("whole number", self.refusal("show", "-", stdin=text.replace("8.0", "8.000").encode()))
+
     def test_the_documented_commands(self):
         manual = (ROOT / "docs" / "recording.md").read_text(encoding="utf-8")
         commands = re.findall(r"(?m)^\| (?:massif|DHAT|heaptrack|memray) \| `(.*?)` \|", manual)

@@ -42,6 +42,8 @@ class Resident(CheckCase):
         again = self.json("gate", "../out/base", "../out/head", status=1)
         self.assertEqual(again["findings"][0] | {"benchmark": "app"}, report["findings"][0])
         self.assertEqual(again["peak_rss"], report["peak_rss"])
+        markdown = self.profgate("gate", "../out/base", "../out/head", "--format", "markdown", status=1).stdout
+        self.assertIn("total = yes\nmetric = peak_rss\n", markdown)
         accept = "[accept cache]\ntotal = yes\nmetric = peak_rss\nup_to = 40MiB\nreason = a cache\n"
         self.write("profgate.ini", POLICY.format(limit="10%") + accept)
         self.assertNotIn("not gated", str(self.json("gate", "../out/base", "../out/head")["warnings"]))
