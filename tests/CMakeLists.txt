@@ -33,6 +33,8 @@ foreach(source ${cli_tests})
   set_tests_properties(${test} PROPERTIES ENVIRONMENT "PROFGATE=$<TARGET_FILE:profgate>;PYTHONPATH=${folder}")
 endforeach()
 
+set_tests_properties(cli.live PROPERTIES RUN_SERIAL ON) # it uses every core, and measures how many it gets
+
 add_subdirectory(fuzz)
 if(NOT PROFGATE_STATIC AND NOT PROFGATE_SANITIZE MATCHES thread) # both insist on their own malloc
   add_subdirectory(fault)

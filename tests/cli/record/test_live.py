@@ -131,7 +131,7 @@ class Profilers(LiveCase):
     @unittest.skipUnless(shutil.which("py-spy"), "needs py-spy")
     def test_py_spy_names_the_function(self):
         self.configure(run=f"{sys.executable} app.py && sleep 0.2", profiler="python")
-        self.edit("app.py", PYTHON, "COUNT", 4000000, 24000000)
+        self.edit("app.py", PYTHON, "COUNT", 4000000, 16000000)
         report = self.live(status=1)
         self.assertEqual(report["findings"][0]["function"], "parse")
         self.assert_noted(report, "py-spy")
