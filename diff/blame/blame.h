@@ -12,8 +12,8 @@ struct pg_search {
     /* Whether the quantity is of interest, given the test of its stacks that are not set aside yet. */
     bool (*qualifies)(const struct pg_search *search, uint32_t quantity, const struct pg_test *test);
     const void *context;
-    uint32_t kind; /* for the caller */
     size_t most;   /* causes */
+    uint32_t kind; /* for the caller */
     enum {
         PG_TO_ROOT_CAUSE,
         PG_TO_ROOT_CAUSE_IF_IT_QUALIFIES, /* for changes too faint to be traced further */

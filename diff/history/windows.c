@@ -49,7 +49,7 @@ static bool list_suspects(struct pg_arena *arena, const struct pg_evidence *e, c
                           struct pg_suspects *suspects)
 {
     const struct pg_search searches[] = {{is_within_reach, reach, .most = SIZE_MAX},
-                                         {is_within_reach, reach, 0, MOST_COMMITS, PG_TO_ROOT_CAUSE_IF_IT_QUALIFIES}};
+                                         {is_within_reach, reach, MOST_COMMITS, 0, PG_TO_ROOT_CAUSE_IF_IT_QUALIFIES}};
     struct pg_causes causes;
     if (!pg_blame(arena, e->figures, 1, &e->tests, searches, PG_COUNT(searches), &causes))
         return false;

@@ -110,7 +110,7 @@ static bool survey(struct search *s, size_t side)
     for (size_t r = catalog->side_starts[own]; r < catalog->side_starts[own + 1]; r++) {
         const struct pg_profile *p = catalog->runs[r].profile;
         size_t metric = pg_profile_find_metric(p, catalog->options->rename_metric);
-        if (!PG_RESERVE(s->scratch, &spots, p->node_count))
+        if (!PG_RESERVE(s->scratch, &spots, p->node_count) || !spots.items)
             return false;
         if (metric != PG_NOT_FOUND && p->values[metric].self)
             survey_run(s, side, &catalog->runs[r], metric, spots.items);

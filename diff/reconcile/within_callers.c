@@ -124,7 +124,7 @@ static bool list_items(struct search *s, const struct pg_cost *costs)
 {
     const struct pg_ledger *l = s->ledger;
     uint32_t *context_of = PG_NEW(s->scratch, uint32_t, l->frames.count);
-    bool ok = context_of != NULL;
+    bool ok = context_of && PG_RESERVE(s->scratch, &s->items, 1);
     for (uint32_t symbol = 0; ok && symbol < l->tree->function_count; symbol++)
         ok = PG_PUSH(s->scratch, &s->contexts, (struct context){PG_NONE, symbol, .frame = PG_ROOT});
     for (uint32_t f = s->kind == PG_TRANSFER_CALLS; ok && f < l->frames.count; f++) {

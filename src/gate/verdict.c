@@ -99,8 +99,8 @@ static bool doubt_the_machine(struct judge *j, const struct pg_finding *finding)
 {
     return pg_say(j->arena, &j->result->doubts, j->err,
                   "most of the program ran faster in the head, but not %s; these runs cannot tell whether the rest of "
-                  "the code got faster, or the machine did and this got slower; record both sides in turns on one "
-                  "machine, with more runs",
+                  "the code got faster, or the machine did and this got slower; record both sides together, as "
+                  "`profgate check` does, or with more runs",
                   finding->function->name);
 }
 
@@ -149,9 +149,10 @@ static bool add_finding(struct judge *j, const struct pg_figures *figures, size_
     struct pg_findings *list = change->kind <= PG_CHANGE_OVER_BUDGET ? &result->findings : &result->others;
     if (!name_path(j, change, &finding) || !PG_PUSH(j->arena, list, finding))
         return pg_fail_memory(j->err);
-    if (change->no_caller && change->kind <= PG_CHANGE_DOUBTFUL && !note_lost_caller(j, &finding))
+    if (finding.function && change->no_caller && change->kind <= PG_CHANGE_DOUBTFUL && !note_lost_caller(j, &finding))
         return false;
-    return change->kind != PG_CHANGE_DOUBTFUL || (change->left_behind ? doubt_the_machine : doubt)(j, &finding);
+    return change->kind != PG_CHANGE_DOUBTFUL ||
+           (finding.function && change->left_behind ? doubt_the_machine : doubt)(j, &finding);
 }
 
 static bool add_comparison(struct judge *j, const struct pg_figures *figures, const struct pg_comparison *c)

@@ -30,7 +30,7 @@ bool pg_turn_init(const struct pg_recorder *recorder, struct pg_turn *turn, cons
                 .log = folder ? pg_arena_printf(arena, "%s.log", folder) : NULL,
                 .core = PG_ANY_CORE,
                 .time_limit = recorder->request->plan.command_limit}};
-    if (!turn->stage || !turn->job.log)
+    if (!folder || !turn->stage || !turn->job.log)
         return pg_fail_memory(recorder->err);
     pg_remove_tree(folder); /* of an attempt that was given up */
     struct stat status;

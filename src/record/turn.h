@@ -10,8 +10,8 @@ struct pg_turn {
     const char *stage; /* "round 3, head" */
     struct pg_job_spec job;
     const struct pg_tool *tool; /* NULL unless the recorder put it there */
-    bool profiled;              /* it is to write a run */
     int64_t began;              /* no later than the time of any file that it writes */
+    bool profiled;              /* it is to write a run */
 
     /* Results. */
     bool noisy;       /* the run has a gated metric that is not exact */

@@ -197,11 +197,11 @@ static bool judge_cause(struct pg_case *c, const struct pg_cause *cause)
 bool pg_judge_functions(struct pg_case *c)
 {
     const struct pg_search kinds[] = {
-        {qualifies, c, PG_CHANGE_OVER_LIMIT, SIZE_MAX, PG_TO_ROOT_CAUSE},
-        {qualifies, c, PG_CHANGE_DOUBTFUL, MOST_OTHERS, PG_TO_ROOT_CAUSE},
-        {qualifies, c, PG_CHANGE_SLOWER, MOST_OTHERS, PG_TO_ROOT_CAUSE},
-        {qualifies, c, PG_CHANGE_FASTER, MOST_OTHERS, PG_TO_ROOT_CAUSE},
-        {qualifies, c, PG_CHANGE_UNCONFIRMED, MOST_UNCONFIRMED, PG_TO_ROOT_CAUSE_IF_IT_QUALIFIES},
+        {qualifies, c, SIZE_MAX, PG_CHANGE_OVER_LIMIT, PG_TO_ROOT_CAUSE},
+        {qualifies, c, MOST_OTHERS, PG_CHANGE_DOUBTFUL, PG_TO_ROOT_CAUSE},
+        {qualifies, c, MOST_OTHERS, PG_CHANGE_SLOWER, PG_TO_ROOT_CAUSE},
+        {qualifies, c, MOST_OTHERS, PG_CHANGE_FASTER, PG_TO_ROOT_CAUSE},
+        {qualifies, c, MOST_UNCONFIRMED, PG_CHANGE_UNCONFIRMED, PG_TO_ROOT_CAUSE_IF_IT_QUALIFIES},
     };
     struct pg_search *searches = PG_NEW(c->scratch, struct pg_search, c->limits->allowance_count + PG_COUNT(kinds));
     size_t accepts = searches ? pg_allowance_searches(c, searches) : 0, failing = 0;
