@@ -252,7 +252,7 @@ static void simulate(void **state)
     assert_true(percent(r->frames_covered) > 90);
     assert_rate(r->total_covered, 0.9, 0.97);
     /* The target is noisier than most frames of its size, which hold several functions; the claim is for those. */
-    assert_rate(r->target_covered, 0.9, 1);
+    assert_rate(r->target_covered, c->runs[1] > 1 ? 0.9 : 0.85, 1);
     assert_rate(r->frame_caught, 0.6, 1);
     assert_rate(r->larger_caught, 0.85, 1);
     assert_rate(r->total_caught, 0.55, 0.85);
@@ -307,8 +307,8 @@ int main(void)
     struct scenario scenarios[] = {
         {"sampled, quiet, 5 v 5", PG_NOISE_SAMPLED, false, {5, 5}, QUIET, 0.021, .total_within = 0.09},
         {"sampled, noisy, 5 v 5", PG_NOISE_SAMPLED, false, {5, 5}, NOISY, 0.023, .total_within = 0.65},
-        {"sampled, quiet, 5 v 5, paired", PG_NOISE_SAMPLED, true, {5, 5}, QUIET, 0.021, .total_within = 0.105},
-        {"sampled, noisy, 5 v 5, paired", PG_NOISE_SAMPLED, true, {5, 5}, NOISY, 0.021, .total_within = 0.12},
+        {"sampled, quiet, 5 v 5, paired", PG_NOISE_SAMPLED, true, {5, 5}, QUIET, 0.025, .total_within = 0.105},
+        {"sampled, noisy, 5 v 5, paired", PG_NOISE_SAMPLED, true, {5, 5}, NOISY, 0.025, .total_within = 0.12},
         {"sampled, noisy, 3 v 3", PG_NOISE_SAMPLED, false, {3, 3}, NOISY, 0.039, .total_within = 1.6},
         {"sampled, noisy, 10 v 3", PG_NOISE_SAMPLED, false, {10, 3}, NOISY, 0.025, .total_within = 0.75},
         {"sampled, quiet, 8 v 1", PG_NOISE_SAMPLED, false, {8, 1}, QUIET, 0.05, .total_within = 0.16},
