@@ -7,6 +7,7 @@ import formats_binary
 import formats_graph
 import formats_jfr
 import formats_json
+import formats_memory
 import formats_results
 import formats_text
 from synthetic import Profile
@@ -20,6 +21,7 @@ WRITERS: dict[str, Writer] = {
     "cpuprofile": formats_json.cpuprofile,
     "criterion": formats_results.criterion,
     "csv": formats_text.csv,
+    "dhat": formats_memory.dhat,
     "firefox": formats_json.firefox,
     "folded": formats_text.folded,
     "ghc": formats_text.ghc,
@@ -27,11 +29,15 @@ WRITERS: dict[str, Writer] = {
     "go-bench": formats_results.go_bench,
     "google-benchmark": formats_results.google_benchmark,
     "gprof": formats_graph.gprof,
+    "heaptrack": formats_memory.heaptrack,
     "hyperfine": formats_results.hyperfine,
     "hyperfine-csv": formats_results.hyperfine_csv,
     "jfr": formats_jfr.jfr,
     "jmh": formats_results.jmh,
     "julia": formats_text.julia,
+    "massif": formats_memory.massif,
+    "memray": formats_memory.memray,
+    "memray-stats": formats_memory.memray_stats,
     "perf": formats_text.perf,
     "perf-data": formats_binary.perf_data,
     "pprof": formats_binary.pprof,

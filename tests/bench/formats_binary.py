@@ -3,10 +3,12 @@
 import gzip
 import struct
 from collections.abc import Iterator
+from functools import cache, lru_cache
 
 from synthetic import Profile
 
 
+@cache
 def _varint(value: int) -> bytes:
     out = bytearray()
     while value > 0x7F:
@@ -24,21 +26,28 @@ def _nested(field: int, content: bytes) -> bytes:
     return _varint(field << 3 | 2) + _varint(len(content)) + content
 
 
-def pprof(profile: Profile) -> Iterator[bytes]:
-    sample_type, sample, location, function, string, period_type, period = 1, 2, 4, 5, 6, 11, 12
+@lru_cache(maxsize=1)
+def _pprof_tables(names: tuple[str, ...]) -> bytes:
+    """The same for every run of a program."""
+    location, function, string, period_type, period = 4, 5, 6, 11, 12
     strings = ["", "samples", "count", "cpu", "nanoseconds", "shop.go"]
+    parts = []
+    for number, name in enumerate(names, 1):
+        parts.append(_nested(location, _numbers(number, 0, 64 * number) + _nested(4, _numbers(number, 1))))
+        parts.append(_nested(function, _numbers(number, len(strings), len(strings), 5)))
+        strings.append(name)
+    parts += [_nested(string, text.encode()) for text in strings]
+    return b"".join([*parts, _nested(period_type, _numbers(3, 4)), _varint(period << 3), _varint(10**7)])
+
+
+def pprof(profile: Profile) -> Iterator[bytes]:
+    sample_type, sample = 1, 2
     ids = [_varint(f + 1) for f in range(len(profile.names))]
     parts = [_nested(sample_type, _numbers(1, 2)), _nested(sample_type, _numbers(3, 4))]
     for stack, samples in profile.stacks():
         values = _varint(samples) + _varint(samples * 10**7)
         parts.append(_nested(sample, _nested(1, b"".join([ids[f] for f in reversed(stack)])) + _nested(2, values)))
-    for number, name in enumerate(profile.names, 1):
-        parts.append(_nested(location, _numbers(number, 0, 64 * number) + _nested(4, _numbers(number, 1))))
-        parts.append(_nested(function, _numbers(number, len(strings), len(strings), 5)))
-        strings.append(name)
-    parts += [_nested(string, text.encode()) for text in strings]
-    parts += [_nested(period_type, _numbers(3, 4)), _varint(period << 3), _varint(10**7)]
-    yield gzip.compress(b"".join(parts), compresslevel=1, mtime=0)
+    yield gzip.compress(b"".join([*parts, _pprof_tables(tuple(profile.names))]), compresslevel=1, mtime=0)
 
 
 def _record(kind: int, content: bytes) -> bytes:

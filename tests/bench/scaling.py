@@ -50,10 +50,11 @@ def _measure(bench: Bench, case: Case) -> bool:
     inputs = [_write_sides(bench, case, n, folder / str(n)) for n in (count, count * GROWTH)]
     _check_format(bench, case, inputs[0][0])
     # The shortest of a few brief runs falls in a fast spell of the machine more often than that of long ones does.
-    # So the small input is timed over as much work as the large one.
+    # So the small input is timed over as much work as the large one, unless --size asks for a quick look.
+    runs = min(GROWTH, bench.sized(GROWTH, least=1))
     commands: list[list[Word]] = [[bench.profgate, *case.command, *sides] for sides in inputs]
-    small, large = bench.race([Job([commands[0]] * GROWTH, VERDICTS), Job([commands[1]], VERDICTS)])
-    small_cpu = small.cpu / GROWTH
+    small, large = bench.race([Job([commands[0]] * runs, VERDICTS), Job([commands[1]], VERDICTS)])
+    small_cpu = small.cpu / runs
     time, memory = large.cpu / small_cpu, large.peak_bytes / small.peak_bytes
     print_row(
         case.name,
