@@ -20,10 +20,15 @@ static double weight_at(const struct pg_tests *t, double size)
     return fmin(size / t->measure->tree->total, PG_FULL_WEIGHT_SHARE);
 }
 
+static bool is_edited(const struct pg_tests *t, const struct pg_quantity *q)
+{
+    return t->edited && q->function != PG_NONE && t->edited[q->function];
+}
+
 /* What the user singled out counts as large. */
 static double weight_of(const struct pg_tests *t, const struct pg_quantity *q)
 {
-    return q->tag != 0 ? PG_FULL_WEIGHT_SHARE : weight_at(t, size_of(q));
+    return (q->tag != 0 ? PG_FULL_WEIGHT_SHARE : weight_at(t, size_of(q))) * (is_edited(t, q) ? t->edited_factor : 1);
 }
 
 static bool is_raw(const struct pg_tests *t, uint32_t quantity)
@@ -31,14 +36,17 @@ static bool is_raw(const struct pg_tests *t, uint32_t quantity)
     return quantity == PG_TOTAL || (t->speed->corrected && quantity_of(t, quantity)->broad);
 }
 
-/* Quantities that nearly repeat one another, like a chain of single calls, pay for little more than one test. */
+/* Quantities that nearly repeat one another, like a chain of single calls, pay for little more than one test. Edited
+ * functions are the likeliest to be slower, and together get no less than all the others. */
 static void share_alpha(struct pg_tests *t, const struct pg_tags *tags, const struct pg_test_options *options)
 {
     const struct pg_measure *m = t->measure;
-    double weights = 0;
+    double sums[2] = {0, 0};
     for (const struct pg_quantity *q = m->quantities.items; q < m->quantities.items + m->quantities.count; q++)
         if (q->testable && 2 * size_of(q) >= tags->least_share[q->tag] * m->tree->total)
-            weights += weight_of(t, q) * q->novelty;
+            sums[is_edited(t, q)] += weight_of(t, q) * q->novelty;
+    t->edited_factor = sums[1] > 0 ? fmax(sums[0] / sums[1], 1) : 1;
+    double weights = sums[0] + sums[1] * t->edited_factor;
     t->total_share = options->alpha_share * PG_TOTAL_ALPHA;
     t->frames_share =
         (options->alpha_share - (options->total_judged ? t->total_share : 0)) / fmax(weights, PG_FULL_WEIGHT_SHARE);
@@ -71,6 +79,8 @@ bool pg_test_all(struct pg_arena *arena, const struct pg_measure *measure, const
         .setup = setup,
         .model = {setup, speed->factors, .spread = evened ? setup->frame_spread : setup->total_spread},
         .alpha = options->alpha,
+        .edited = options->edited,
+        .edited_factor = 1,
         .of = tests};
     if (!tests || !learn_noise(t))
         return false;

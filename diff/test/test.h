@@ -20,6 +20,7 @@ struct pg_test_options {
     double alpha;       /* 0 takes every difference at face value */
     double alpha_share; /* the part of it that this comparison may spend */
     bool total_judged;  /* otherwise the functions get the total's part too */
+    const bool *edited; /* NULL, or per function: whether its source changed, which is known before any run */
 };
 
 struct pg_tests {
@@ -29,8 +30,10 @@ struct pg_tests {
     struct pg_frame_model model;
     double alpha;
     double total_share, frames_share; /* of alpha: for the total, and for a quantity of weight 1 */
-    const struct pg_test *of;         /* per quantity that is testable, and the total */
-    size_t count;                     /* of those that are testable */
+    const bool *edited;
+    double edited_factor;     /* on their weights */
+    const struct pg_test *of; /* per quantity that is testable, and the total */
+    size_t count;             /* of those that are testable */
 };
 
 /* The arguments must outlive the result. False when memory runs out. */

@@ -79,6 +79,19 @@ struct pg_str pg_str_take_last_word(struct pg_str *s)
     return pg_str_from(rest, start);
 }
 
+struct pg_str pg_str_take_identifier(struct pg_str *s)
+{
+    size_t start = 0;
+    while (start < s->len && !pg_is_identifier_char(s->ptr[start]))
+        start++;
+    size_t end = start;
+    while (end < s->len && pg_is_identifier_char(s->ptr[end]))
+        end++;
+    struct pg_str word = pg_str_slice(*s, start, end);
+    *s = pg_str_from(*s, end);
+    return word;
+}
+
 struct pg_str pg_str_take_until(struct pg_str *s, char separator)
 {
     struct pg_str all = *s;

@@ -50,6 +50,11 @@ static inline bool pg_is_letter(char c)
     return (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
 }
 
+static inline bool pg_is_identifier_char(char c)
+{
+    return pg_is_letter(c) || pg_is_digit(c) || c == '_' || c == '$' || (unsigned char)c >= 0x80;
+}
+
 static inline bool pg_is_space(char c)
 {
     return c == ' ' || (c >= '\t' && c <= '\r');
@@ -115,6 +120,8 @@ struct pg_str pg_str_take_last_word(struct pg_str *s);
 
 /* Removes and returns what stands before the first `separator`, or all if there is none. Drops the separator. */
 struct pg_str pg_str_take_until(struct pg_str *s, char separator);
+/* Removes and returns the next identifier, which is empty if none is left. */
+struct pg_str pg_str_take_identifier(struct pg_str *s);
 
 /* Removes the next line, less its line end, into *line. False if none is left. */
 bool pg_str_take_line(struct pg_str *s, struct pg_str *line);

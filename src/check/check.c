@@ -48,7 +48,9 @@ static bool describe(const struct pg_checker *c, size_t index, struct pg_benchma
         benchmark->trees[s] = build->snapshots[s].root;
         benchmark->commands[s] = section->record ? section->record : section->run;
     }
-    return !section->profiler || pg_profiler_named(section->profiler, &benchmark->profiler, c->git->err);
+    struct pg_source_folders sources = {benchmark->trees[PG_BASE_SIDE], benchmark->trees[PG_HEAD_SIDE], NULL, false};
+    return pg_list_edited_functions(c->git->arena, &sources, &benchmark->edited, c->git->err) &&
+           (!section->profiler || pg_profiler_named(section->profiler, &benchmark->profiler, c->git->err));
 }
 
 static bool list_benchmarks(const struct pg_checker *c, struct pg_record_request *record)

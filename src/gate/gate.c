@@ -148,6 +148,22 @@ static bool set_scaling(struct evaluation *e)
     return work || pg_fail_memory(e->err);
 }
 
+/* Any part of a name counts, so that closures, instances and clones go with the function that holds their source. */
+static bool mark_edited(const struct evaluation *e, const bool **marks)
+{
+    const struct pg_alignment *alignment = &e->result->alignment;
+    const struct pg_strings *names = e->request->edited;
+    if (!names || names->list.count == 0)
+        return true;
+    bool *edited = PG_NEW(e->arena, bool, alignment->function_count);
+    for (size_t f = 0; edited && f < alignment->function_count; f++)
+        for (struct pg_str rest = pg_str_of(alignment->functions[f].name); rest.len > 0 && !edited[f];)
+            edited[f] =
+                !alignment->functions[f].library && pg_strings_find(names, pg_str_take_identifier(&rest)) != PG_NONE;
+    *marks = edited;
+    return edited || pg_fail_memory(e->err);
+}
+
 static bool compare_sides(struct evaluation *e, struct pg_metric_result *metric, bool judged)
 {
     const struct pg_request *request = e->request;
@@ -170,6 +186,8 @@ static bool compare_sides(struct evaluation *e, struct pg_metric_result *metric,
         .pairing = request->other_days.apply ? PG_STORED : request->pairing,
         .total_spread = policy->noise.total_spread,
         .frame_spread = policy->noise.frame_spread};
+    if (!mark_edited(e, &options.test.edited))
+        return false;
     for (size_t s = 1; s < request->side_count; s++)
         if (of_results ? !pg_judge_results(e->arena, &metric->figures, s, &options, &limits,
                                            policy->noise.process_spread, &comparisons[s - 1], e->err)

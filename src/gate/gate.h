@@ -2,6 +2,7 @@
 #ifndef PG_GATE_GATE_H
 #define PG_GATE_GATE_H
 
+#include "base/hash.h"
 #include "gate/result.h"
 
 /* Where the base was recorded on another day, its own runs understate the noise. */
@@ -23,6 +24,7 @@ struct pg_request {
     double alpha_share;      /* the part of the policy's alpha that this request may spend; 0 means all */
     bool stand_in;           /* there is no base, so the head was given for it: only budgets can fail */
     struct pg_other_days other_days;
+    const struct pg_strings *edited; /* NULL, or the functions whose source changed, as that source names them */
 };
 
 /* The result lives in `arena` and points into the sides and the policy. Refuses to compare a run that is empty or

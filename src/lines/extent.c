@@ -2,36 +2,17 @@
 
 enum { TAB_COLUMNS = 8 };
 
-static bool is_word_char(char c)
-{
-    return pg_is_letter(c) || pg_is_digit(c) || c == '_' || c == '$' || (unsigned char)c >= 0x80;
-}
-
-/* Removes and returns the next identifier, which is empty if none is left. */
-static struct pg_str take_word(struct pg_str *text)
-{
-    size_t start = 0;
-    while (start < text->len && !is_word_char(text->ptr[start]))
-        start++;
-    size_t end = start;
-    while (end < text->len && is_word_char(text->ptr[end]))
-        end++;
-    struct pg_str word = pg_str_slice(*text, start, end);
-    *text = pg_str_from(*text, end);
-    return word;
-}
-
 static bool has_word(struct pg_str text, struct pg_str word)
 {
     while (word.len > 0 && text.len > 0)
-        if (pg_str_same(take_word(&text), word))
+        if (pg_str_same(pg_str_take_identifier(&text), word))
             return true;
     return false;
 }
 
 static struct pg_str first_word(struct pg_str text)
 {
-    return take_word(&text);
+    return pg_str_take_identifier(&text);
 }
 
 /* The last word outside brackets that is not among `but`. */
@@ -39,8 +20,8 @@ static struct pg_str last_word(struct pg_str text, struct pg_str but)
 {
     struct pg_str last = PG_STR("");
     for (size_t depth = 0; text.len > 0;) {
-        if (is_word_char(text.ptr[0])) {
-            struct pg_str word = take_word(&text);
+        if (pg_is_identifier_char(text.ptr[0])) {
+            struct pg_str word = pg_str_take_identifier(&text);
             last = depth == 0 && !pg_is_digit(word.ptr[0]) && !has_word(but, word) ? word : last;
             continue;
         }
@@ -87,7 +68,8 @@ static bool is_macro(struct pg_str text)
  * with `{`, `)` or `where` goes on with a header. */
 static bool is_placed(const struct pg_source_file *file, uint32_t line)
 {
-    struct pg_str text = pg_str_trim_left(pg_source_line(file, line)), rest = text, word = take_word(&rest);
+    struct pg_str text = pg_str_trim_left(pg_source_line(file, line)), rest = text,
+                  word = pg_str_take_identifier(&rest);
     if (!pg_is_code(file, line) || strchr("{)", text.ptr[0]) || pg_str_is(text, "where"))
         return false;
     if (text.ptr[0] == '#')
@@ -207,8 +189,8 @@ struct pg_extent pg_extent_named(const struct pg_source_file *file, struct pg_st
 static struct pg_str value_name(struct pg_str text)
 {
     if (is_macro(text)) {
-        take_word(&text);
-        return take_word(&text);
+        pg_str_take_identifier(&text);
+        return pg_str_take_identifier(&text);
     }
     struct pg_str part = assigned_part(text);
     size_t brace = pg_str_find_last(part, '{'), colon = pg_str_find(part, ": ");

@@ -143,3 +143,17 @@ bool pg_find_lines(struct pg_arena *arena, const struct pg_source_folders *folde
     pg_arena_release(&scratch);
     return ok;
 }
+
+bool pg_list_edited_functions(struct pg_arena *arena, const struct pg_source_folders *folders, struct pg_strings *names,
+                              struct pg_error *err)
+{
+    struct pg_arena scratch = {0};
+    struct pg_line_search search = {.arena = &scratch};
+    struct pg_named_edits named = {0};
+    bool ok = begin(&search, folders, &named, err);
+    for (size_t i = 0; ok && i < named.count; i++)
+        ok = !named.items[i].is_function || pg_strings_intern(arena, names, named.items[i].name) != PG_NONE ||
+             pg_fail_memory(err);
+    pg_arena_release(&scratch);
+    return ok;
+}

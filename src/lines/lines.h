@@ -3,6 +3,7 @@
 #ifndef PG_LINES_LINES_H
 #define PG_LINES_LINES_H
 
+#include "base/hash.h"
 #include "gate/result.h"
 
 /* A line of the head. */
@@ -56,5 +57,9 @@ struct pg_source_folders {
  * binary knew it. The profiles should have been read with their lines; the result must be that of one alignment. */
 bool pg_find_lines(struct pg_arena *arena, const struct pg_source_folders *folders, struct pg_result *result,
                    struct pg_error *err);
+
+/* Adds the names of the functions that have a changed line, as their source gives them. */
+bool pg_list_edited_functions(struct pg_arena *arena, const struct pg_source_folders *folders, struct pg_strings *names,
+                              struct pg_error *err);
 
 #endif

@@ -22,6 +22,7 @@ struct pg_benchmark {
     const char *trees[PG_RECORDED_SIDES];    /* absolute, the root of each side's own sources; NULL if unknown */
     const char *original;                    /* absolute, a tree whose code neither side may run; or NULL */
     const char *commands[PG_RECORDED_SIDES]; /* for the shell */
+    struct pg_strings edited;                /* as in pg_request */
     enum pg_profiler profiler;
     bool together; /* the sides of a round share one core at the same time; else they take turns */
 };

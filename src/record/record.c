@@ -47,10 +47,12 @@ static bool prepare(const struct recording *r, size_t b, struct pg_recorder reco
     *s = (struct pg_series){.maker = {.recorder = recorder, .random = {request->plan.seed + b}},
                             .out = &recorder.recording->benchmarks[b]};
     s->out->gate = request->gate;
+    s->out->gate.edited = &recorder.benchmark->edited;
     s->out->gate.alpha_share =
         (request->gate.alpha_share > 0 ? request->gate.alpha_share : 1) / (double)request->benchmark_count;
     pg_tell_step(&recorder, "recording into %s", recorder.folder.root);
-    return pg_prepare_rounds(&s->maker);
+    return pg_write_edited(recorder.arena, recorder.folder.rounds, s->out->gate.edited, recorder.err) &&
+           pg_prepare_rounds(&s->maker);
 }
 
 bool pg_record(struct pg_arena *arena, const struct pg_record_request *request, struct pg_recording *recording,

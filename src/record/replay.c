@@ -29,6 +29,7 @@ bool pg_evaluate_recorded(struct pg_arena *arena, const struct pg_request *reque
     struct pg_place_in_rounds last = request->sides[0].runs[request->sides[0].run_count - 1]->recorded;
     struct pg_request again = *request;
     again.pairing = request->pairing == PG_PAIRED ? PG_PAIRED : pairing;
+    again.edited = &last.rounds->edited;
     if (last.rounds->items[last.index].alpha_share > 0)
         again.alpha_share = last.rounds->items[last.index].alpha_share;
     struct pg_alone_study study = {&again, last.rounds, last.side == 1};

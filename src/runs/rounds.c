@@ -52,6 +52,25 @@ bool pg_write_rounds(struct pg_arena *scratch, const struct pg_rounds *rounds, s
     return pg_output_finish(&out, err);
 }
 
+static const char *edited_path(struct pg_arena *arena, const char *rounds_path)
+{
+    return pg_arena_printf(arena, "%.*sedited.txt", (int)(strlen(rounds_path) - strlen(PG_ROUNDS_FILE)), rounds_path);
+}
+
+bool pg_write_edited(struct pg_arena *scratch, const char *rounds_path, const struct pg_strings *names,
+                     struct pg_error *err)
+{
+    struct pg_output out;
+    if (names->list.count == 0)
+        return true;
+    const char *path = edited_path(scratch, rounds_path);
+    if (!(path || pg_fail_memory(err)) || !pg_output_to_file(&out, scratch, path, err))
+        return false;
+    for (size_t i = 0; i < names->list.count; i++)
+        pg_printf(&out, "%s\n", names->list.items[i].ptr);
+    return pg_output_finish(&out, err);
+}
+
 static bool take_number(struct pg_str *line, double *value)
 {
     return pg_parse_double(pg_str_take_until(line, ','), value) && *value >= 0;
@@ -104,21 +123,39 @@ static bool parse_rounds(struct pg_arena *arena, struct pg_input *in, struct pg_
     return !in->failed && (side == 0 || fail_damaged(in, err));
 }
 
+static bool parse_edited(struct pg_arena *arena, struct pg_input *in, struct pg_rounds *rounds, struct pg_error *err)
+{
+    for (struct pg_str line; pg_input_line(in, &line, err);)
+        if (pg_strings_intern(arena, &rounds->edited, line) == PG_NONE)
+            return pg_fail_memory(err);
+    return !in->failed;
+}
+
+static bool read_if_there(struct pg_arena *arena, const char *path,
+                          bool (*parse)(struct pg_arena *, struct pg_input *, struct pg_rounds *, struct pg_error *),
+                          struct pg_rounds *rounds, struct pg_error *err)
+{
+    if (access(path, F_OK) != 0)
+        return true;
+    struct pg_arena scratch = {0};
+    struct pg_input *in = pg_input_open(&scratch, path, NULL, err);
+    bool ok = in && parse(arena, in, rounds, err);
+    pg_input_close(in);
+    pg_arena_release(&scratch);
+    return ok;
+}
+
 static const struct pg_rounds *read_rounds(struct pg_arena *arena, const char *path, struct pg_error *err)
 {
     struct pg_rounds *rounds = PG_NEW(arena, struct pg_rounds, 1);
-    if (!rounds) {
+    const char *edited = edited_path(arena, path);
+    if (!rounds || !edited) {
         (void)pg_fail_memory(err);
         return NULL;
     }
     rounds->path = path;
-    if (access(path, F_OK) != 0)
-        return rounds;
-    struct pg_arena scratch = {0};
-    struct pg_input *in = pg_input_open(&scratch, path, NULL, err);
-    bool ok = in && parse_rounds(arena, in, rounds, err);
-    pg_input_close(in);
-    pg_arena_release(&scratch);
+    bool ok = read_if_there(arena, path, parse_rounds, rounds, err) &&
+              (rounds->count == 0 || read_if_there(arena, edited, parse_edited, rounds, err));
     return ok ? rounds : NULL;
 }
 

@@ -4,6 +4,7 @@
 #ifndef PG_RUNS_ROUNDS_H
 #define PG_RUNS_ROUNDS_H
 
+#include "base/hash.h"
 #include "model/profile.h"
 
 #define PG_ROUNDS_FILE "rounds.csv"
@@ -47,12 +48,17 @@ struct pg_rounds {
     const char *path; /* absolute */
     struct pg_round *items;
     size_t count, capacity;
+    struct pg_strings edited; /* of rounds that were read: what pg_write_edited kept */
 };
 
 /* Rounded as the file has it, so that a recording and a later gate work with the same numbers. */
 struct pg_usage pg_usage_as_kept(struct pg_usage usage);
 
 bool pg_write_rounds(struct pg_arena *scratch, const struct pg_rounds *rounds, struct pg_error *err);
+
+/* Keeps the names of the edited functions, if there are any, beside the list of rounds. */
+bool pg_write_edited(struct pg_arena *scratch, const char *rounds_path, const struct pg_strings *names,
+                     struct pg_error *err);
 
 /* The run as its round says it should be read. NULL when memory runs out. */
 struct pg_profile *pg_adjust_run(struct pg_arena *arena, const struct pg_profile *run, const struct pg_round *round,

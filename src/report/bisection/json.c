@@ -4,9 +4,9 @@
 
 static void put_commit(struct pg_json *json, const struct pg_bisect_step *step)
 {
-    const struct pg_commit *commit = step && step->commit_count == 1 ? step->commits : NULL;
-    pg_json_string(json, "commit", commit ? commit->hash : NULL);
-    pg_json_string(json, "subject", commit ? commit->subject : NULL);
+    bool named = step && step->commit_count == 1;
+    pg_json_string(json, "commit", named ? step->commits->hash : NULL);
+    pg_json_string(json, "subject", named ? step->commits->subject : NULL);
     pg_json_array(json, "range");
     for (size_t i = 0; step && i < step->commit_count; i++)
         pg_json_string(json, NULL, step->commits[i].hash);

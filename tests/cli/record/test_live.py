@@ -103,6 +103,7 @@ class Profilers(LiveCase):
         report = self.live("--out-dir", "../out", status=1)
         self.assertEqual(report["findings"][0]["path"][-2:], ["main", "parse"])
         self.assert_noted(report, "by perf, together on one core")
+        self.assertEqual((self.outside / "out/edited.txt").read_text(), "main\n")
         again = self.json("gate", "../out/base", "../out/head", status=1)
         for key in ("function", "base", "head", "p_adjusted", "limit"):
             self.assertEqual(again["findings"][0].get(key), report["findings"][0].get(key))

@@ -29,7 +29,7 @@ class Resident(CheckCase):
         return self.check("--runs", "2", *arguments, command=None, **options)
 
     def test_growth_is_reported_but_not_gated_by_default(self):
-        self.edit(8192, 24576, limit="off")
+        self.edit(65536, 81920, limit="off")  # Linux counts a smaller program as large as the one that starts it
         report = self.live()
         self.assertAlmostEqual(report["peak_rss"]["head"] - report["peak_rss"]["base"], 16 * MIB, delta=2 * MIB)
         self.assertFalse(report["peak_rss"]["gated"] or report["peak_rss"]["with_profiler"])

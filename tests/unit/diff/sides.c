@@ -31,8 +31,10 @@ const struct pg_figures *figures_of(const char *base, const char *head, const st
 const struct pg_evidence *evidence_of(const char *base, const char *head, double alpha)
 {
     static const double least_share = 0.01;
-    const struct pg_compare_options options = {
-        .test = {alpha, 1, true}, .tags = {.least_share = &least_share}, .total_spread = 0.15, .frame_spread = 0.1};
+    const struct pg_compare_options options = {.test = {alpha, 1, .total_judged = true},
+                                               .tags = {.least_share = &least_share},
+                                               .total_spread = 0.15,
+                                               .frame_spread = 0.1};
     struct pg_evidence *evidence = PG_NEW(&test_arena, struct pg_evidence, 1);
     pg_stats_init();
     assert_true(evidence && pg_compare(&test_arena, figures_of(base, head, NULL), 1, &options, evidence));

@@ -34,11 +34,34 @@ static void the_shares_of_alpha_add_up_to_one(void **state)
                 pg_share_of(&e->tests, quantity_of(e, "c", PG_OWN)) / 5);
 }
 
+static void edited_functions_get_half_of_what_frames_have(void **state)
+{
+    (void)state;
+    const struct pg_evidence *e = evidence_of(BASE, HEAD, 0.01);
+    bool edited[8] = {0};
+    uint32_t d = e->measure.quantities.items[quantity_of(e, "d", PG_OWN)].function;
+    edited[d] = true;
+    const double least_share = 0.01;
+    const struct pg_tags tags = {.least_share = &least_share};
+    const struct pg_test_options options = {0.01, 1, .total_judged = true, .edited = edited};
+    struct pg_tests tests;
+    assert_true(pg_test_all(&test_arena, &e->measure, &e->speed, &e->setup, &tags, &options, &tests));
+    double sums[2] = {0, 0};
+    for (uint32_t q = 0; q < e->measure.quantities.count; q++) {
+        const struct pg_quantity *quantity = &e->measure.quantities.items[q];
+        if (quantity->testable)
+            sums[quantity->function == d] += pg_share_of(&tests, q) * quantity->novelty;
+    }
+    assert_close(sums[0], sums[1], 1e-9);
+    assert_close(sums[0] + sums[1] + pg_share_of(&tests, PG_TOTAL), 1, 1e-9);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(only_the_change_is_significant),
         ARENA_TEST(the_shares_of_alpha_add_up_to_one),
+        ARENA_TEST(edited_functions_get_half_of_what_frames_have),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
