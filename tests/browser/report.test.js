@@ -16,7 +16,7 @@ const BASE = {
   "main;parse;hash": 10000,
   "main;check;hash": 2000,
   "main;pack": 14000,
-  "main;cache": 5000,
+  "main;sort;cache": 5000, // under `main` its cost would count as having moved to `hash`
   "main;old_plan;cost": 6000,
 };
 const HEAD = {
@@ -46,7 +46,8 @@ test("colour follows the statistics, and removed frames keep their room", async 
   assert.equal(stages.parse.fill, "slower-soft");
   assert.equal(stages.pack.fill, "faster-soft");
   assert.deepEqual([stages.emit.fill, stages.link.fill, stages.new_plan.fill], ["frame", "frame", "frame"]);
-  assert.ok(Math.abs(stages.cache.width / stages.emit.width - 5 / 24) < 0.03);
+  const leaves = await framesInRow(page, 3);
+  assert.ok(Math.abs(leaves.cache.width / leaves.write.width - 5 / 15) < 0.04);
   assert.match(await page.innerText("#functions"), /cache\s+removed/);
   assert.match(await page.innerText("#functions"), /new_plan\s+was old_plan/);
 
