@@ -25,6 +25,8 @@ from support import ENVIRONMENT, FIXTURES, PROFGATE, Case, dump
 FAULTY = Path(PROFGATE).with_name("profgate_faulty")
 EXHAUSTIVE = bool(os.environ.get("ALL_FAULTS"))
 CAUSES = {"memory": rb"out of memory|Cannot allocate memory", "write": rb"No space left on device"}
+# The time and the memory that `run` saw its commands take.
+MEASURED = re.compile(rb'a side in [\d.]+ s|(?<="peak_rss": ){[^}]*}|(?<=peak resident memory: )[^"]*')
 REPORTS = [word for kind in ("txt", "json", "csv", "md", "html") for word in ("-o", f"report.{kind}")]
 POLICY = """
 [rule parser]
@@ -79,8 +81,7 @@ class Faults(Case):
             done = subprocess.run(
                 [FAULTY, *arguments], cwd=folder, env=env, capture_output=True, timeout=300, check=False
             )
-            stdout = re.sub(rb"a side in [\d.]+ s", b"", done.stdout)  # how long `run` took
-            return Outcome(done.returncode, stdout, files_in(folder), done.stderr)
+            return Outcome(done.returncode, MEASURED.sub(b"", done.stdout), files_in(folder), done.stderr)
 
     def survey(self, arguments, kind):
         """The undisturbed outcome, and the numbers of the calls to fail."""
