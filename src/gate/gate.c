@@ -149,6 +149,14 @@ static bool set_scaling(struct evaluation *e)
 }
 
 /* Any part of a name counts, so that closures, instances and clones go with the function that holds their source. */
+static bool holds_any(struct pg_str name, const struct pg_strings *identifiers)
+{
+    while (name.len > 0)
+        if (pg_strings_find(identifiers, pg_str_take_identifier(&name)) != PG_NONE)
+            return true;
+    return false;
+}
+
 static bool mark_edited(const struct evaluation *e, const bool **marks)
 {
     const struct pg_alignment *alignment = &e->result->alignment;
@@ -157,9 +165,7 @@ static bool mark_edited(const struct evaluation *e, const bool **marks)
         return true;
     bool *edited = PG_NEW(e->arena, bool, alignment->function_count);
     for (size_t f = 0; edited && f < alignment->function_count; f++)
-        for (struct pg_str rest = pg_str_of(alignment->functions[f].name); rest.len > 0 && !edited[f];)
-            edited[f] =
-                !alignment->functions[f].library && pg_strings_find(names, pg_str_take_identifier(&rest)) != PG_NONE;
+        edited[f] = !alignment->functions[f].library && holds_any(pg_str_of(alignment->functions[f].name), names);
     *marks = edited;
     return edited || pg_fail_memory(e->err);
 }

@@ -208,7 +208,7 @@ static bool add_warnings(struct calibrator *k)
                    "the runs have few samples, so counting noise hides much; record for longer or at a higher rate") &&
            warn_if(k, SIZES[k->reference] > 1 && c->policy->gate.alpha.on && fails_too_often(k, &c->as_advised[0]),
                    "one run a side fails unchanged code too often, also with the advised lines; record several, so "
-                   "that each function shows its own spread") &&
+                   "that each function shows how much it varies") &&
            warn_if(
                k, fails_too_often(k, &c->as_advised[k->reference]),
                "unchanged code fails more often than alpha allows, and would with the advised lines too; check that "
