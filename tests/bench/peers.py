@@ -23,12 +23,15 @@ REPEATS = 3
 class Peer:
     program: str
     commands: Callable[[str, Path, Path], Sequence[Sequence[Word]]]  # from the program's path, the base and the head
+    slow: bool = False  # it takes long enough to meet all of the machine's spells in one run, and is not repeated
 
 
 DIFFFOLDED = Peer("difffolded.pl", lambda tool, base, head: [["perl", tool, base, head]])
-STACKCOLLAPSE = Peer("stackcollapse-perf.pl", lambda tool, base, head: [["perl", tool, base], ["perl", tool, head]])
-PPROF = Peer("pprof", lambda tool, base, head: [[tool, "-top", "-diff_base", base, head]])
-JFR = Peer("jfr", lambda tool, base, _: [[tool, "print", "--json", base]])
+STACKCOLLAPSE = Peer("stackcollapse-perf.pl", lambda tool, *sides: [["perl", tool, side] for side in sides], slow=True)
+INFERNO_DIFF = Peer("inferno-diff-folded", lambda tool, base, head: [[tool, base, head]])
+INFERNO_COLLAPSE = Peer("inferno-collapse-perf", lambda tool, *sides: [[tool, side] for side in sides])
+PPROF = Peer("pprof", lambda tool, base, head: [[tool, "-top", "-diff_base", base, head]], slow=True)
+JFR = Peer("jfr", lambda tool, base, _: [[tool, "print", "--json", base]], slow=True)
 
 
 @dataclass(frozen=True)
@@ -36,29 +39,29 @@ class Contest:
     name: str
     writer: Writer
     stacks: int
-    peer: Peer
-    least_ratio: int
+    least_ratios: dict[Peer, int]
     most_bytes: int
 
 
 CONTESTS = (
-    Contest("folded", formats_text.folded_sorted, 55000, DIFFFOLDED, 5, 64 * MIB),
-    Contest("folded-shuffled", formats_text.folded_shuffled, 55000, DIFFFOLDED, 3, 64 * MIB),
-    Contest("perf", formats_text.perf, 55000, STACKCOLLAPSE, 30, 64 * MIB),
-    Contest("pprof", formats_binary.pprof, 200000, PPROF, 12, 200 * MIB),
-    Contest("jfr", formats_jfr.long_recording, 55000, JFR, 10, 200 * MIB),
+    Contest("folded", formats_text.folded_sorted, 55000, {DIFFFOLDED: 7, INFERNO_DIFF: 3}, 48 * MIB),
+    Contest("folded-shuffled", formats_text.folded_shuffled, 55000, {DIFFFOLDED: 4, INFERNO_DIFF: 3}, 48 * MIB),
+    Contest("perf", formats_text.perf, 55000, {STACKCOLLAPSE: 66, INFERNO_COLLAPSE: 3}, 48 * MIB),
+    Contest("pprof", formats_binary.pprof, 200000, {PPROF: 30}, 100 * MIB),
+    Contest("jfr", formats_jfr.long_recording, 55000, {JFR: 10}, 200 * MIB),
 )
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     names = ", ".join(contest.name for contest in CONTESTS)
-    parser.add_argument("--pairs", type=Path, metavar="DIR", help=f"has base.* and head.* in folders named {names}")
+    parser.add_argument("inputs", nargs="*", metavar="INPUT", help=f"any of {names}; all by default")
+    parser.add_argument("--pairs", type=Path, metavar="DIR", help="has base.* and head.* in a folder for each input")
     parser.add_argument("--tools", action="append", default=[], metavar="DIR", help="is searched before PATH")
 
 
 def _find_peer(bench: Bench, peer: Peer, folders: Sequence[str]) -> str | None:
     path = os.pathsep.join([os.path.abspath(folder) for folder in [*folders, *os.get_exec_path()]])
-    found = shutil.which(peer.program, os.X_OK if peer in (PPROF, JFR) else os.R_OK, path)
+    found = shutil.which(peer.program, os.R_OK if peer.program.endswith(".pl") else os.X_OK, path)
     go = shutil.which("go", path=path)
     if found or peer is not PPROF or not go:
         return found
@@ -84,44 +87,52 @@ def _large_runs(stacks: int, seed: int) -> dict[str, Profile]:
 
 def _generated_pair(bench: Bench, contest: Contest) -> list[Path]:
     runs = _large_runs(bench.sized(contest.stacks, least=20), bench.seed)
-    return [save(run, contest.writer, bench.folder / contest.name / f"{side}.profile") for side, run in runs.items()]
+    folder = bench.folder / contest.name  # it names the files' ending too, since jfr reads only *.jfr
+    return [save(run, contest.writer, folder / f"{side}.{contest.name}") for side, run in runs.items()]
 
 
-def _measure(bench: Bench, contest: Contest, base: Path, head: Path, tool: str | None) -> bool:
+def _measure(bench: Bench, contest: Contest, base: Path, head: Path, folders: Sequence[str]) -> bool:
+    tools = {peer: _find_peer(bench, peer, folders) for peer in contest.least_ratios}
+    jobs = {peer: Job(peer.commands(tool, base, head)) for peer, tool in tools.items() if tool}
+    quick = [peer for peer in jobs if not peer.slow]
+    command: list[Word] = ["show", base] if JFR in tools else ["diff", base, head]  # that peer compares nothing
     for side in (base, head):
         side.read_bytes()  # into the page cache
-    jobs = [Job(contest.peer.commands(tool, base, head))] if tool else []
-    if contest.peer is JFR:  # It compares nothing, and is too slow to repeat.
-        [ours], theirs = bench.race([Job([[bench.profgate, "show", base]])]), replace(bench, repeats=1).race(jobs)
-    else:
-        ours, *theirs = bench.race([Job([[bench.profgate, "diff", base, head]]), *jobs])
-    fast, lean = True, ours.peak_bytes <= contest.most_bytes
-    peer_time, ratio, peer_memory = "not found", "", ""
-    for cost in theirs:
-        fast = cost.wall / ours.wall >= contest.least_ratio
-        peer_time, peer_memory = seconds(cost.wall), mebibytes(cost.peak_bytes)
-        ratio = marked(f"{cost.wall / ours.wall:.1f}x", fast)
-    print_row(
-        f"{contest.name}, {megabytes(base.stat().st_size)}",
-        contest.peer.program,
-        *(seconds(ours.wall), peer_time, ratio, f"{contest.least_ratio}x"),
-        *(marked(mebibytes(ours.peak_bytes), lean), mebibytes(contest.most_bytes), peer_memory),
-    )
-    return fast and lean
+    ours, *others = bench.race([Job([[bench.profgate, *command]]), *(jobs[peer] for peer in quick)])
+    theirs = dict(zip(quick, others, strict=True))
+    theirs |= {peer: replace(bench, repeats=1).race([job])[0] for peer, job in jobs.items() if peer.slow}
+    met = lean = ours.peak_bytes <= contest.most_bytes
+    for peer, least_ratio in contest.least_ratios.items():
+        peer_time, ratio, peer_memory = "not found", "", ""
+        if cost := theirs.get(peer):
+            fast = cost.wall / ours.wall >= least_ratio
+            peer_time, peer_memory = seconds(cost.wall), mebibytes(cost.peak_bytes)
+            ratio = marked(f"{cost.wall / ours.wall:.1f}x", fast)
+            met &= fast
+        print_row(
+            f"{contest.name}, {megabytes(base.stat().st_size)}",
+            peer.program,
+            *(seconds(ours.wall), peer_time, ratio, f"{least_ratio}x"),
+            *(marked(mebibytes(ours.peak_bytes), lean), mebibytes(contest.most_bytes), peer_memory),
+        )
+    return met
 
 
 def run(bench: Bench, options: argparse.Namespace) -> bool:
-    contests = [contest for contest in CONTESTS if not options.pairs or (options.pairs / contest.name).is_dir()]
+    names = [contest.name for contest in CONTESTS]
+    if unknown := [name for name in options.inputs if name not in names]:
+        raise BenchError(f"there is no input {unknown[0]}; there are {', '.join(names)}")
+    wanted = options.inputs or names
+    contests = [c for c in CONTESTS if c.name in wanted and (not options.pairs or (options.pairs / c.name).is_dir())]
     if not contests:
-        raise BenchError(f"{options.pairs} has no folder named {' or '.join(contest.name for contest in CONTESTS)}")
-    tools = [_find_peer(bench, contest.peer, options.tools) for contest in contests]
+        raise BenchError(f"{options.pairs} has no folder named {' or '.join(wanted)}")
     print_heading(
         "Input, a side", "Peer", "profgate", "Peer's time", "Faster", "Target", "Peak memory", "Target", "Peer's memory"
     )
     met = True
-    for contest, tool in zip(contests, tools, strict=True):
+    for contest in contests:
         base, head = _ready_pair(options.pairs / contest.name) if options.pairs else _generated_pair(bench, contest)
-        met &= _measure(bench, contest, base, head, tool)
+        met &= _measure(bench, contest, base, head, options.tools)
         if not options.pairs:
             bench.discard(base.parent)
     return met

@@ -1,5 +1,6 @@
 """The inputs that `scaling` makes ten times larger, each in one respect."""
 
+import random
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -87,6 +88,14 @@ def _recursive(depth: int, seed: int) -> Sides:
     return _pair(tower(depth, 3), seed)
 
 
+def _changed_levels(depth: int, seed: int) -> Sides:
+    """Each level has samples enough to show its own change: four in five grow or shrink."""
+    profile, rng, factors = tower(depth, depth), random.Random(seed), (1.8, 1.5, 1, 0.5, 0.2)
+    base = replace(profile, samples=[count * 100 for count in profile.samples])
+    head = replace(base, samples=[round(count * rng.choice(factors)) for count in base.samples])
+    return [rerun(base, seed)], [rerun(head, seed + 1)]
+
+
 def _one_deep_stack(depth: int, _seed: int) -> Sides:
     profile = tower(depth, depth)
     base, head = (replace(profile, samples=[0] * depth + [samples]) for samples in (1000, 2000))
@@ -110,9 +119,13 @@ CASES = [
     Case("policy/rule", "stacks", STACKS, _inlining, command=RULE),
     Case("policy/accept", "functions", 5000, _changed_siblings, "callgrind", ACCEPT),
     Case("runs", "runs", 10, _runs),
+    Case("many-runs", "runs", 100, _runs),
     Case("cycles", "stacks", STACKS, _cyclic, "callgrind"),
     Case("depth/one-stack", "frames", 5000, _one_deep_stack, "folded"),
     Case("depth/every-level", "frames", 5000, _deep, "firefox"),
     Case("depth/recursion", "frames", 5000, _recursive, "firefox"),
     Case("depth/call-graph", "frames", 5000, _deep, "callgrind"),
+    Case("depth/changed", "frames", 2000, _changed_levels, "firefox"),
+    Case("depth/changed-strict", "frames", 2000, _changed_levels, "firefox", ("gate", *STRICT)),
+    Case("depth/changed-exact", "frames", 2000, _changed_levels, "ghc-json", EXACT_STACKS),
 ]

@@ -25,7 +25,8 @@ class Benchmark(Case):
 
     def tools(self, status=0):
         """Stand-ins for the peers, which note how they were called."""
-        for name in ("difffolded.pl", "stackcollapse-perf.pl", "pprof", "jfr"):
+        inferno = ("inferno-diff-folded", "inferno-collapse-perf")
+        for name in ("difffolded.pl", "stackcollapse-perf.pl", *inferno, "pprof", "jfr"):
             script = f'#!/bin/sh\necho {name} $# >>"{self.folder}/calls"\nexit {status}\n'
             self.write(f"tools/{name}", script).chmod(0o755)
         return "--tools", "tools"
@@ -39,9 +40,11 @@ class Benchmark(Case):
     @unittest.skipUnless(shutil.which("perl"), "needs perl")
     def test_peers_run_beside_profgate(self):
         rows = self.rows("peers", *self.tools())
-        self.assertEqual([row[0].split(",")[0] for row in rows], ["folded", "folded-shuffled", "perf", "pprof", "jfr"])
-        calls = (self.folder / "calls").read_text().splitlines()
-        self.assertEqual(calls, ["difffolded.pl 2"] * 2 + ["stackcollapse-perf.pl 1"] * 2 + ["pprof 4", "jfr 3"])
+        inputs = ["folded"] * 2 + ["folded-shuffled"] * 2 + ["perf"] * 2 + ["pprof", "jfr"]
+        self.assertEqual([row[0].split(",")[0] for row in rows], inputs)
+        folded = ["difffolded.pl 2", "inferno-diff-folded 2"]
+        perf = ["inferno-collapse-perf 1"] * 2 + ["stackcollapse-perf.pl 1"] * 2
+        self.assertEqual((self.folder / "calls").read_text().splitlines(), [*folded * 2, *perf, "pprof 4", "jfr 3"])
 
     def test_a_peer_that_fails_is_not_timed(self):
         self.write("pairs/pprof/base.folded", "main 1\n")
