@@ -130,14 +130,14 @@ static bool is_narrower(const struct pg_remainder *r, uint32_t top, uint32_t q, 
 {
     const struct pg_test *outer = &r->of[top], *inner = &r->of[q];
     double part = pg_growth(inner) / pg_growth(outer);
+    bool smaller = size_of(r, q) < size_of(r, top); /* which ends the search, even where transfers left no size */
     if (how == TO_SUBTREE)
-        return part >= PG_STILL_PART && size_of(r, q) < size_of(r, top) && covers(r, q, inner) &&
-               ends_at(r, top, q, pg_selected(r, q));
+        return part >= PG_STILL_PART && smaller && covers(r, q, inner) && ends_at(r, top, q, pg_selected(r, q));
     if (how == TO_OWN_CODE) /* a change in one function's own code is presumed to end there */
         return quantity_of(r, q)->kind == PG_OWN && 2 * part > 1 && covers(r, q, inner) &&
                evenness_beside(r, top, q, pg_selected(r, q)) <= 0;
-    return part >= 1 - PG_NEARLY_ALL && size_of(r, q) <= size_of(r, top) - still / 2 &&
-           rate_of(r, q) / rate_of(r, top) >= 1 && covers(r, q, inner);
+    return part >= 1 - PG_NEARLY_ALL && (smaller || is_wrapper(r, top)) &&
+           size_of(r, q) <= size_of(r, top) - still / 2 && rate_of(r, q) / rate_of(r, top) >= 1 && covers(r, q, inner);
 }
 
 /* Within the selected `top`: the topmost quantity beside which the rest stood still or, if there are several causes
