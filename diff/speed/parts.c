@@ -12,43 +12,48 @@ struct name {
     bool apart;
 };
 
-struct cutter {
+struct pg_branches {
     const struct pg_figures *figures;
     const struct pg_side_figures *sides[2];
+    size_t head;
+    struct pg_design design;
     const struct pg_alignment *alignment;
-    const double *self; /* per node: its share of the total, on average */
+    double *self;       /* per node: its share of the total, on average; NULL if that is unknown */
     struct name *names; /* per function */
     uint32_t *top;      /* per node: the function that names its branch */
-    bool *trunk;        /* per node: it is above the branches */
     double least_share; /* of a part that votes */
+    bool enough;
 };
 
-static double own_share(const struct cutter *c, uint32_t f)
+static double own_share(const struct pg_branches *c, uint32_t f)
 {
     return (c->sides[0]->function_self[f] / c->sides[0]->total + c->sides[1]->function_self[f] / c->sides[1]->total) /
            2;
 }
 
-static double vote_for(const struct cutter *c, double share)
+static double vote_for(const struct pg_branches *c, double share)
 {
     return share < c->least_share ? 0 : fmin(share / PG_NOTABLE_SHARE, 1);
 }
 
 /* Says whether there are several votes, and no branch is nearly all. A function that ends nearly every stack, such as
- * an interpreter's loop, counts as its caller's own code. */
-static bool cut_branches(struct cutter *c, double largest)
+ * an interpreter's loop, counts as its caller's own code. `trunk` marks the nodes above the branches, and `large` their
+ * functions. */
+static bool cut_branches(struct pg_branches *c, double largest, bool *trunk, bool *large)
 {
     const struct pg_node *nodes = c->alignment->nodes;
-    memset(c->trunk, 0, c->alignment->node_count * sizeof *c->trunk);
+    memset(trunk, 0, c->alignment->node_count * sizeof *trunk);
     memset(c->names, 0, c->alignment->function_count * sizeof *c->names);
+    for (size_t f = 0; f < c->alignment->function_count; f++)
+        large[f] = pg_size_on(c->sides[0], f) > largest * c->sides[0]->total &&
+                   pg_size_on(c->sides[1], f) > largest * c->sides[1]->total;
     for (size_t n = c->alignment->node_count; n-- > 1;) {
-        c->trunk[n] |= pg_size_on(c->sides[0], nodes[n].symbol) > largest * c->sides[0]->total &&
-                       pg_size_on(c->sides[1], nodes[n].symbol) > largest * c->sides[1]->total;
-        c->trunk[nodes[n].parent] |= c->trunk[n];
+        trunk[n] |= large[nodes[n].symbol];
+        trunk[nodes[n].parent] |= trunk[n];
     }
     for (size_t n = 1; n < c->alignment->node_count; n++) {
         uint32_t parent = nodes[n].parent;
-        bool starts = parent == PG_ROOT || (c->trunk[parent] && own_share(c, nodes[n].symbol) <= PG_NEARLY_ALL);
+        bool starts = parent == PG_ROOT || (trunk[parent] && own_share(c, nodes[n].symbol) <= PG_NEARLY_ALL);
         c->top[n] = starts ? nodes[n].symbol : c->top[parent];
         c->names[c->top[n]].branch += c->self[n];
     }
@@ -61,17 +66,17 @@ static bool cut_branches(struct cutter *c, double largest)
 }
 
 /* Part 0 takes all that is too small to vote. A function that many branches call still has at most one vote. */
-static bool number_parts(struct pg_arena *arena, struct cutter *c, const bool *apart, struct pg_parts *parts)
+static bool number_parts(struct pg_arena *arena, struct pg_branches *c, const bool *apart, struct pg_parts *parts)
 {
     const struct pg_alignment *a = c->alignment;
     for (uint32_t f = 0; f < a->function_count; f++) {
         double share = own_share(c, f);
-        c->names[f].apart =
-            (!apart || apart[f]) && share >= fmax(PG_NOTABLE_SHARE, c->least_share) && share <= PG_NEARLY_ALL;
+        bool notable = share >= fmax(PG_NOTABLE_SHARE, c->least_share) && share <= PG_NEARLY_ALL;
+        c->names[f] = (struct name){c->names[f].branch, .apart = notable && (!apart || apart[f])};
     }
     for (size_t n = 1; n < a->node_count; n++) {
         struct name *own = &c->names[a->nodes[n].symbol], *top = &c->names[c->top[n]];
-        if (own->apart && c->self[n] > 0)
+        if (c->self[n] > 0 && own->apart)
             own->vote += vote_for(c, top->branch) * c->self[n] / top->branch;
         else
             top->rest += c->self[n];
@@ -95,7 +100,7 @@ static bool number_parts(struct pg_arena *arena, struct cutter *c, const bool *a
     return ok;
 }
 
-static uint32_t part_of(const struct cutter *c, uint32_t node)
+static uint32_t part_of(const struct pg_branches *c, uint32_t node)
 {
     if (node == PG_ROOT)
         return 0;
@@ -103,13 +108,12 @@ static uint32_t part_of(const struct cutter *c, uint32_t node)
     return own->apart ? own->own_part : c->names[c->top[node]].branch_part;
 }
 
-static bool fill_rows(struct pg_arena *arena, const struct cutter *c, size_t head, struct pg_design design,
-                      struct pg_parts *parts)
+static bool fill_rows(struct pg_arena *arena, const struct pg_branches *c, struct pg_parts *parts)
 {
-    size_t width = pg_design_width(design);
+    size_t width = pg_design_width(c->design);
     struct pg_placed_runs runs;
     double *rows = PG_NEW(arena, double, parts->count *width);
-    if (!rows || !pg_place_runs(arena, c->figures, head, design.days, &runs))
+    if (!rows || !pg_place_runs(arena, c->figures, c->head, c->design.days, &runs))
         return false;
     for (const struct pg_placed_run *r = runs.items; r < runs.items + runs.count; r++)
         for (size_t n = 0; r->self && n < r->run->profile->node_count; n++)
@@ -119,32 +123,39 @@ static bool fill_rows(struct pg_arena *arena, const struct cutter *c, size_t hea
     return true;
 }
 
-bool pg_parts_of(struct pg_arena *arena, const struct pg_figures *figures, size_t head, const struct pg_setup *setup,
-                 const bool *apart, struct pg_parts *parts)
+struct pg_branches *pg_branches_of(struct pg_arena *arena, const struct pg_figures *figures, size_t head,
+                                   const struct pg_setup *setup)
 {
     const struct pg_alignment *a = figures->alignment;
     double totals[] = {figures->sides[0].total, figures->sides[head].total};
-    *parts = (struct pg_parts){0};
-    if (!(totals[0] > 0 && totals[1] > 0))
-        return true;
-    struct pg_arena scratch = {0};
-    double *self = pg_figures_node_self(&scratch, figures, 0);
-    const double *other = pg_figures_node_self(&scratch, figures, head);
+    struct pg_branches *c = PG_NEW(arena, struct pg_branches, 1);
+    if (!c || !(totals[0] > 0 && totals[1] > 0))
+        return c;
     double sample = setup->counted ? 2 * setup->quantum / (totals[0] + totals[1]) : 0;
-    struct cutter c = {.figures = figures,
-                       .sides = {&figures->sides[0], &figures->sides[head]},
-                       .alignment = a,
-                       .self = self,
-                       .names = PG_NEW(&scratch, struct name, a->function_count),
-                       .top = PG_NEW(&scratch, uint32_t, a->node_count),
-                       .trunk = PG_NEW(&scratch, bool, a->node_count),
-                       .least_share = fmax(PG_TELLING_SAMPLES * sample, PG_NOTABLE_SHARE * PG_NOTABLE_SHARE)};
-    bool ok = !scratch.failed;
-    for (size_t n = 0; ok && n < a->node_count; n++)
-        self[n] = (self[n] / totals[0] + other[n] / totals[1]) / 2;
-    for (int halved = 0; ok && !parts->enough && ldexp(1 - PG_STILL_PART, -halved) > PG_TRACE; halved++)
-        parts->enough = cut_branches(&c, ldexp(1 - PG_STILL_PART, -halved));
-    ok = ok && number_parts(arena, &c, apart, parts) && fill_rows(arena, &c, head, setup->design, parts);
+    *c = (struct pg_branches){figures,
+                              {&figures->sides[0], &figures->sides[head]},
+                              head,
+                              setup->design,
+                              a,
+                              .self = pg_figures_node_self(arena, figures, 0),
+                              .least_share = fmax(PG_TELLING_SAMPLES * sample, PG_NOTABLE_SHARE * PG_NOTABLE_SHARE)};
+    struct pg_arena scratch = {0};
+    const double *other = pg_figures_node_self(&scratch, figures, head);
+    for (size_t n = 0; c->self && other && n < a->node_count; n++)
+        c->self[n] = (c->self[n] / totals[0] + other[n] / totals[1]) / 2;
     pg_arena_release(&scratch);
-    return ok;
+    c->names = PG_NEW(arena, struct name, a->function_count);
+    c->top = PG_NEW(arena, uint32_t, a->node_count);
+    bool *trunk = PG_NEW(arena, bool, a->node_count), *large = PG_NEW(arena, bool, a->function_count);
+    if (!other || arena->failed)
+        return NULL;
+    for (int halved = 0; !c->enough && ldexp(1 - PG_STILL_PART, -halved) > PG_TRACE; halved++)
+        c->enough = cut_branches(c, ldexp(1 - PG_STILL_PART, -halved), trunk, large);
+    return c;
+}
+
+bool pg_parts_of(struct pg_arena *arena, struct pg_branches *branches, const bool *apart, struct pg_parts *parts)
+{
+    *parts = (struct pg_parts){.enough = branches->enough};
+    return !branches->self || (number_parts(arena, branches, apart, parts) && fill_rows(arena, branches, parts));
 }

@@ -21,9 +21,12 @@ struct pg_parts {
     bool enough;        /* there are several votes, and no part is nearly all */
 };
 
+/* Finds the branches, which is most of the work. NULL when memory runs out. */
+struct pg_branches *pg_branches_of(struct pg_arena *arena, const struct pg_figures *figures, size_t head,
+                                   const struct pg_setup *setup);
+
 /* The functions that `apart` flags are taken out of their branches; all notable ones if it is NULL.
  * False when memory runs out. */
-bool pg_parts_of(struct pg_arena *arena, const struct pg_figures *figures, size_t head, const struct pg_setup *setup,
-                 const bool *apart, struct pg_parts *parts);
+bool pg_parts_of(struct pg_arena *arena, struct pg_branches *branches, const bool *apart, struct pg_parts *parts);
 
 #endif

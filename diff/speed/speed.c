@@ -210,9 +210,9 @@ static bool vote(struct estimator *e, size_t group, double machine_error)
     return lead > 0;
 }
 
-static bool take_parts(struct estimator *e, const struct pg_figures *figures, size_t head, const bool *apart)
+static bool take_parts(struct estimator *e, struct pg_branches *branches, const bool *apart)
 {
-    if (!pg_parts_of(e->scratch, figures, head, e->setup, apart, &e->parts))
+    if (!pg_parts_of(e->scratch, branches, apart, &e->parts))
         return false;
     e->observed = PG_NEW(e->scratch, double, e->width);
     e->expected = PG_NEW(e->scratch, double, e->width);
@@ -238,7 +238,8 @@ static bool start(struct pg_arena *arena, struct estimator *e, const struct pg_f
     e->factors = PG_NEW(arena, double, e->width);
     if (!apart || !e->factors || e->setup->exact)
         return apart && e->factors;
-    if (voting && !take_parts(e, figures, head, NULL))
+    struct pg_branches *branches = pg_branches_of(e->scratch, figures, head, e->setup);
+    if (!branches || (voting && !take_parts(e, branches, NULL)))
         return false;
     for (size_t g = 1; voting && g < e->groups; g++)
         (void)vote(e, g, sqrt(2) * e->setup->total_spread);
@@ -251,7 +252,7 @@ static bool start(struct pg_arena *arena, struct estimator *e, const struct pg_f
         if (e->parts.of[i].function != PG_NONE)
             rejoined |= !(apart[e->parts.of[i].function] = changes > PG_TRACE * (double)e->groups);
     }
-    return !rejoined || take_parts(e, figures, head, apart);
+    return !rejoined || take_parts(e, branches, apart);
 }
 
 static void finish(struct estimator *e, bool corrected, struct pg_speed *speed)
