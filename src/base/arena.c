@@ -207,6 +207,15 @@ void pg_arena_free(struct pg_arena *arena, void *memory)
     free(block);
 }
 
+const char *pg_arena_forget(const char *from, const char *end)
+{
+    size_t before = -(uintptr_t)from % HUGE_PAGE_BYTES, after = (uintptr_t)end % HUGE_PAGE_BYTES;
+    if ((size_t)(end - from) <= before + after)
+        return from;
+    (void)madvise((char *)from + before, (size_t)(end - from) - before - after, MADV_DONTNEED);
+    return end - after;
+}
+
 bool pg_arena_reserve(struct pg_arena *arena, void *items_address, size_t *capacity, size_t needed, size_t size)
 {
     size_t grown = *capacity < 8 ? 16 : *capacity * 2;

@@ -44,6 +44,10 @@ void *pg_arena_resize(struct pg_arena *arena, void *memory, size_t count, size_t
 /* Gives back early what pg_arena_resize or a PG_VEC obtained. Takes NULL. */
 void pg_arena_free(struct pg_arena *arena, void *memory);
 
+/* Says that these bytes of an allocation will not be read again, so that their pages can go back to the system.
+ * Returns the start of those that were too few for that. */
+const char *pg_arena_forget(const char *from, const char *end);
+
 /* A growable array. Start it zeroed and always pass the same arena. Growing moves the items. */
 #define PG_VEC(type) \
     struct { \

@@ -57,6 +57,7 @@ struct pg_builder {
     uint32_t last_edge;
     size_t name_bytes;
     PG_VEC(struct pg_site) sites;
+    PG_VEC(uint32_t) site_symbols; /* apart from `sites`, so that they stay in the cache */
     struct pg_idmap site_ids;
     PG_VEC(uint32_t) stack;      /* the sites that were entered last, one for each function */
     PG_VEC(uint32_t) last_stack; /* per symbol: the number of the last stack that held it */

@@ -78,9 +78,23 @@ static bool can_start_path(struct pg_str before)
     return last == '/' ? pg_str_ends(before, "file://") : !pg_is_letter(last) && strchr(" (:=\"'<[@", last);
 }
 
+/* Java's and Go's names are full of slashes, so this is a quick test for what each of the rules above needs. */
+static bool may_hold_secret(struct pg_str s)
+{
+    if (!memchr(s.ptr, '/', s.len) && !memchr(s.ptr, '\\', s.len))
+        return false;
+    for (; s.len > 0; s = pg_str_from(s, 1)) {
+        char c = s.ptr[0];
+        if (c == '@' || c == '?' || c == '#' ||
+            (is_separator(c) && (cut_folder(&s, "home") || cut_folder(&s, "Users") || cut_folder(&s, "root"))))
+            return true;
+    }
+    return false;
+}
+
 size_t pg_redact(char *text, size_t length)
 {
-    if (!memchr(text, '/', length) && !memchr(text, '\\', length))
+    if (!may_hold_secret((struct pg_str){text, length}))
         return length;
     enum { WORD, PATH, URL } within = WORD;
     size_t kept = 0;

@@ -21,7 +21,8 @@ uint32_t pg_builder_site(struct pg_builder *b, struct pg_site site)
         *copy = *site.address;
         site.address = copy;
     }
-    if ((copy || !site.address) && PG_PUSH(b->arena, &b->sites, site) && pg_idmap_put(b->arena, &b->site_ids, key, id))
+    if ((copy || !site.address) && PG_PUSH(b->arena, &b->sites, site) &&
+        PG_PUSH(b->arena, &b->site_symbols, site.symbol) && pg_idmap_put(b->arena, &b->site_ids, key, id))
         return id;
     (void)pg_fail_memory(b->err);
     return PG_NONE;
@@ -64,11 +65,12 @@ bool pg_builder_enter_sites(struct pg_builder *b, const uint32_t *sites, size_t 
         return pg_fail_memory(b->err);
     while (b->last_stack.count < b->symbols.count)
         b->last_stack.items[b->last_stack.count++] = 0;
+    const uint32_t *symbols = b->site_symbols.items;
     uint32_t number = ++b->stack_number, *last = b->last_stack.items, *kept = b->stack.items;
     for (size_t i = 0; i < count; i++) {
         if (sites[i] == PG_NONE)
             continue;
-        uint32_t symbol = b->sites.items[sites[i]].symbol;
+        uint32_t symbol = symbols[sites[i]];
         *kept = sites[i];
         kept += last[symbol] != number;
         last[symbol] = number;
@@ -113,6 +115,7 @@ bool pg_builder_finish_sites(struct pg_builder *b, struct pg_profile *profile, s
         if (b->values.items[m].site_lender > 0)
             values[m].site_shares = values[b->values.items[m].site_lender - 1].site_shares;
     pg_arena_free(b->arena, b->site_ids.slots);
+    pg_arena_free(b->arena, b->site_symbols.items);
     pg_arena_free(b->arena, b->last_stack.items);
     profile->sites = b->sites.items;
     profile->site_count = b->sites.count;

@@ -20,21 +20,26 @@ struct made {
     uint32_t mapping, symbol; /* `symbol` is plus 1, and 0 until then */
 };
 
+/* A location that is known to have just one frame. */
+struct plain {
+    uint32_t symbol, site; /* `symbol` is plus 1, and 0 for any other location */
+};
+
 struct pprof {
     struct pg_reading *r;
     struct pg_pprof_tables tables;
     struct pg_pprof_columns columns;
     struct pg_pprof_filter filter;
     struct span *spans;  /* per location */
-    uint32_t *symbol_of; /* per location id below `small_ids`: 1 + its symbol if it is known to have just one */
+    struct plain *plain; /* per location id below `small_ids` */
     size_t small_ids;
     struct made *made;         /* per function */
     struct pg_idmap also_made; /* any other symbol, from a function's index and its mapping's */
     PG_VEC(uint32_t) frames;   /* what the spans cover */
     PG_VEC(bool) dropped;      /* per symbol */
-    PG_VEC(uint32_t) stack;    /* of the current sample, leaf first */
-    PG_VEC(uint32_t) sites;    /* per item of `frames`, if lines were asked for; PG_NONE for no line */
-    uint32_t *site_of;         /* then, beside `symbol_of` */
+    PG_VEC(uint64_t) ids;      /* of the current sample's locations */
+    PG_VEC(uint32_t) stack;    /* their frames, leaf first */
+    PG_VEC(uint32_t) sites;    /* per item of `frames`; PG_NONE for no line, or if none was asked for */
     PG_VEC(uint32_t) site_stack;
     bool has_lines;
     uint64_t frames_allowed, paths_allowed;
@@ -170,7 +175,7 @@ static bool add_frame(struct pprof *p, struct pg_str line, uint32_t mapping)
     if (made->file && made->line == 0 &&
         !pg_builder_locate(p->r->out, symbol, pg_str_of(made->file), fields[PPROF_LINE_NUMBER]))
         return false;
-    if (p->site_of && !add_site(p, symbol, fields[PPROF_LINE_NUMBER]))
+    if (!add_site(p, symbol, p->r->options->lines ? fields[PPROF_LINE_NUMBER] : 0))
         return false;
     return PG_PUSH(p->r->scratch, &p->frames, symbol) || pg_fail_memory(p->r->err);
 }
@@ -194,8 +199,7 @@ static bool decode_location(struct pprof *p, struct pg_str message, struct span 
 
 static bool reserve_stack(struct pprof *p, size_t count)
 {
-    return (PG_RESERVE(p->r->scratch, &p->stack, count) &&
-            (!p->site_of || PG_RESERVE(p->r->scratch, &p->site_stack, count))) ||
+    return (PG_RESERVE(p->r->scratch, &p->stack, count) && PG_RESERVE(p->r->scratch, &p->site_stack, count)) ||
            pg_fail_memory(p->r->err);
 }
 
@@ -208,19 +212,15 @@ static bool push_location(struct pprof *p, uint64_t id, size_t spare)
     struct span *span = &p->spans[index];
     if (span->count == 0 && !decode_location(p, p->tables.locations.messages.items[index], span))
         return false;
-    if (span->count == 1 && id < p->small_ids) {
-        p->symbol_of[id] = p->frames.items[span->first] + 1;
-        if (p->site_of)
-            p->site_of[id] = p->sites.items[span->first];
-    }
+    if (span->count == 1 && id < p->small_ids)
+        p->plain[id] = (struct plain){p->frames.items[span->first] + 1, p->sites.items[span->first]};
     if (span->count > p->frames_allowed || p->r->out->tree.nodes.count > p->paths_allowed ||
         p->stack.count > PG_MAX_STACK_DEPTH)
         return pg_reading_fail(p->r, "limit the profiler's stack depth", "the stacks hold too many frames");
     p->frames_allowed -= span->count;
     if (!reserve_stack(p, p->stack.count + span->count + spare))
         return false;
-    if (p->site_of)
-        memcpy(p->site_stack.items + p->stack.count, p->sites.items + span->first, span->count * sizeof(uint32_t));
+    memcpy(p->site_stack.items + p->stack.count, p->sites.items + span->first, span->count * sizeof(uint32_t));
     memcpy(p->stack.items + p->stack.count, p->frames.items + span->first, span->count * sizeof *p->stack.items);
     p->stack.count += span->count;
     return true;
@@ -231,17 +231,19 @@ static bool push_locations(struct pprof *p, struct pg_str ids)
     if (p->stack.count + ids.len / 10 > PG_MAX_STACK_DEPTH)
         return pg_reading_fail(p->r, "limit the profiler's stack depth", "a stack is deeper than %zu frames",
                                PG_MAX_STACK_DEPTH);
-    if (!reserve_stack(p, p->stack.count + ids.len))
+    if (!PG_RESERVE(p->r->scratch, &p->ids, ids.len))
+        return pg_fail_memory(p->r->err);
+    if (!pg_wire_unpack(ids, p->ids.items, &p->ids.count))
+        return pg_pprof_fail_damaged(&p->tables, "a stack cannot be decoded");
+    if (!reserve_stack(p, p->stack.count + p->ids.count))
         return false;
-    struct pg_wire wire = pg_wire_of(ids);
-    for (uint64_t id; wire.rest.len > 0;) {
-        if (!pg_wire_varint(&wire, &id))
-            return pg_pprof_fail_damaged(&p->tables, "a stack cannot be decoded");
-        if (id < p->small_ids && p->symbol_of[id] > 0) {
-            if (p->site_of)
-                p->site_stack.items[p->stack.count] = p->site_of[id];
-            p->stack.items[p->stack.count++] = p->symbol_of[id] - 1;
-        } else if (!push_location(p, id, wire.rest.len)) {
+    for (size_t i = 0; i < p->ids.count; i++) {
+        uint64_t id = p->ids.items[i];
+        struct plain plain = id < p->small_ids ? p->plain[id] : (struct plain){0};
+        if (plain.symbol > 0) {
+            p->site_stack.items[p->stack.count] = plain.site;
+            p->stack.items[p->stack.count++] = plain.symbol - 1;
+        } else if (!push_location(p, id, p->ids.count - i)) {
             return false;
         }
     }
@@ -321,15 +323,17 @@ static bool read_samples(struct pprof *p, struct pg_str content)
     p->frames_allowed = PG_MAX_STACK_DEPTH + (uint64_t)content.len * MOST_FRAMES_PER_BYTE;
     p->paths_allowed = PG_MAX_STACK_DEPTH + (uint64_t)content.len * MOST_PATHS_PER_BYTE;
     p->spans = PG_NEW(p->r->scratch, struct span, locations);
-    p->symbol_of = PG_NEW(p->r->scratch, uint32_t, p->small_ids);
+    p->plain = PG_NEW(p->r->scratch, struct plain, p->small_ids);
     p->made = PG_NEW(p->r->scratch, struct made, p->tables.functions.messages.count);
-    p->site_of = p->r->options->lines ? PG_NEW(p->r->scratch, uint32_t, p->small_ids) : NULL;
-    if (!p->spans || !p->symbol_of || !p->made || (p->r->options->lines && !p->site_of))
+    if (!p->spans || !p->plain || !p->made)
         return pg_fail_memory(p->r->err);
     struct pg_wire wire = pg_wire_of(content);
-    for (struct pg_wire_field field; pg_wire_next(&wire, &field);)
+    const char *spent = content.ptr; /* from here on there were only samples, which are not needed again */
+    for (struct pg_wire_field field; pg_wire_next(&wire, &field);) {
         if (field.number == PPROF_SAMPLE && !read_sample(p, field.bytes))
             return false;
+        spent = field.number == PPROF_SAMPLE ? pg_arena_forget(spent, wire.rest.ptr) : wire.rest.ptr;
+    }
     pg_pprof_complete_metrics(&p->tables, &p->columns);
     return true;
 }

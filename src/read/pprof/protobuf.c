@@ -11,6 +11,21 @@ static bool take_bytes(struct pg_wire *wire, uint64_t length, struct pg_str *byt
     return true;
 }
 
+/* Their lengths are as good as random, so nothing here branches on one. */
+bool pg_wire_unpack(struct pg_str packed, uint64_t *values, size_t *count)
+{
+    uint64_t value = 0, shift = 0, *next = values;
+    for (size_t i = 0; i < packed.len && shift < 64; i++) {
+        uint64_t byte = (uint8_t)packed.ptr[i], goes_on = -(byte >> 7);
+        *next = value |= (byte & 0x7F) << shift;
+        next += goes_on + 1;
+        value &= goes_on;
+        shift = (shift + 7) & goes_on;
+    }
+    *count = (size_t)(next - values);
+    return shift == 0;
+}
+
 bool pg_wire_next(struct pg_wire *wire, struct pg_wire_field *field)
 {
     uint64_t key, length;

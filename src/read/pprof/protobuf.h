@@ -44,6 +44,9 @@ static inline bool pg_wire_varint(struct pg_wire *wire, uint64_t *value)
     return false;
 }
 
+/* Decodes a run of packed integers into `values`, which has room for one for each byte. False if it is not sound. */
+bool pg_wire_unpack(struct pg_str packed, uint64_t *values, size_t *count);
+
 /* Takes the next field. False at the end, and where `fault` says that there is no sound one. */
 bool pg_wire_next(struct pg_wire *wire, struct pg_wire_field *field);
 
