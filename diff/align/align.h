@@ -4,8 +4,8 @@
 
 #include "diff/align/catalog.h"
 #include "diff/align/figures.h"
-#include "diff/align/outermost.h"
 #include "diff/align/pattern.h"
+#include "model/outermost.h"
 
 /* Merges the renamed functions, filters the stacks and builds the tree, which uses the catalog up. The result lives
  * in `arena` and points into the profiles, which are left as they are. */

@@ -6,8 +6,6 @@
 
 #include "diff/names/names.h"
 
-enum { FETCH_AHEAD = 8 };
-
 /* One distinct symbol, as some run spells it. */
 struct spelling {
     struct pg_stable_name stable;
@@ -101,7 +99,7 @@ static bool place_spellings(struct builder *b)
         !pg_idmap_reserve(b->scratch, &b->word_ids, count))
         return false;
     for (size_t i = 0; i < count; i++) {
-        const char *later = i + FETCH_AHEAD < count ? b->spellings.items[i + FETCH_AHEAD].stable.name : "";
+        const char *later = i + PG_FETCH_AHEAD < count ? b->spellings.items[i + PG_FETCH_AHEAD].stable.name : "";
         pg_idmap_fetch(&b->word_ids, pg_hash(later, strlen(later), 0));
         if (!place_spelling(b, &b->spellings.items[i]))
             return false;
@@ -127,8 +125,8 @@ static bool find_spellings(struct builder *b, struct pg_catalog_run *run)
     for (size_t s = 0; s < p->symbol_count; s++)
         b->keys.items[s] = key_of(&p->symbols[s]);
     for (size_t s = 0; s < p->symbol_count; s++) {
-        if (s + FETCH_AHEAD < p->symbol_count)
-            pg_idmap_fetch(&b->spelling_ids, b->keys.items[s + FETCH_AHEAD]);
+        if (s + PG_FETCH_AHEAD < p->symbol_count)
+            pg_idmap_fetch(&b->spelling_ids, b->keys.items[s + PG_FETCH_AHEAD]);
         run->functions[s] = pg_idmap_get(&b->spelling_ids, b->keys.items[s]);
         if (run->functions[s] != PG_NONE)
             continue;

@@ -27,7 +27,7 @@ struct search {
 
 static bool is_one_sided(const struct search *s, struct pg_cost cost)
 {
-    return fmin(cost.base, cost.head) < PG_TRACE * fmax(cost.base, cost.head) && pg_is_clear_change(s->ledger, cost);
+    return pg_is_clear_change(s->ledger, cost) && fmin(cost.base, cost.head) < PG_TRACE * fmax(cost.base, cost.head);
 }
 
 static bool list_calls(struct search *s)
@@ -35,27 +35,26 @@ static bool list_calls(struct search *s)
     const struct pg_ledger *l = s->ledger;
     const struct pg_node *frames = l->frames.items;
     const bool *outermost = pg_find_outermost(s->scratch, frames, l->frames.count, l->tree->function_count);
-    struct pg_idmap ids = {0};
+    uint32_t *ids = PG_NEW(s->scratch, uint32_t, l->links.all.count); /* plus 1 */
     for (size_t f = l->tree->measured_count; f-- > 1;) {
         s->own[frames[f].symbol] += l->tree->own[f].base + l->tree->own[f].head;
         pg_add_cost(&s->measured[f], l->tree->own[f], 1);
         pg_add_cost(&s->measured[frames[f].parent], s->measured[f], 1);
     }
-    for (uint32_t f = 1; outermost && f < l->frames.count; f++) {
+    if (!outermost || !ids || !PG_RESERVE(s->scratch, &s->calls, l->tree->function_count + 1) || !s->calls.items)
+        return false;
+    for (uint32_t f = 1; f < l->frames.count; f++) {
         s->call_of[f] = PG_NONE;
         if (!outermost[f] || s->costs[f].base + s->costs[f].head == 0)
             continue;
         struct call added = {frames[frames[f].parent].symbol, frames[f].symbol, .frame = f,
                              .one_sided = is_one_sided(s, s->costs[f]) ||
                                           (f < l->tree->measured_count && is_one_sided(s, s->measured[f]))};
-        uint64_t key = added.one_sided ? pg_pair_key(PG_NONE, f) : pg_pair_key(added.caller, added.callee);
-        uint32_t id = pg_idmap_get(&ids, key);
-        if (id == PG_NONE) {
-            id = (uint32_t)s->calls.count;
-            if (!pg_idmap_put(s->scratch, &ids, key, id) || !PG_PUSH(s->scratch, &s->calls, added))
-                return false;
-        }
-        struct call *call = &s->calls.items[s->call_of[f] = id];
+        uint32_t alone = 0, *id = added.one_sided ? &alone : &ids[l->links.of.items[f].call];
+        if (*id == 0 && !PG_PUSH(s->scratch, &s->calls, added))
+            return false;
+        *id = *id == 0 ? (uint32_t)s->calls.count : *id;
+        struct call *call = &s->calls.items[s->call_of[f] = *id - 1];
         pg_add_cost(&call->cost, s->costs[f], 1);
         if ((float)fabs(pg_change_of(s->costs[f])) > (float)fabs(pg_change_of(s->costs[call->frame])))
             call->frame = f;
@@ -63,8 +62,7 @@ static bool list_calls(struct search *s)
     uint32_t *callees = PG_NEW(s->scratch, uint32_t, s->calls.count);
     for (size_t i = 0; callees && i < s->calls.count; i++)
         callees[i] = s->calls.items[i].callee;
-    return outermost && callees &&
-           pg_groups_of(s->scratch, callees, s->calls.count, l->tree->function_count, &s->calls_of);
+    return callees && pg_groups_of(s->scratch, callees, s->calls.count, l->tree->function_count, &s->calls_of);
 }
 
 static size_t caller_count(const struct search *s, uint32_t callee)
@@ -170,7 +168,8 @@ bool pg_transfer_between_callers(struct pg_ledger *l)
                        .call_of = PG_NEW(&scratch, uint32_t, l->frames.count),
                        .own = PG_NEW(&scratch, double, l->tree->function_count),
                        .new_parent = PG_NEW(&scratch, uint32_t, l->tree->function_count)};
-    bool ok = !scratch.failed && list_calls(&s) && make_transfers(&s);
+    bool ok = !scratch.failed && pg_links_extend(&l->links, l->frames.items, l->frames.count) && list_calls(&s) &&
+              make_transfers(&s);
     pg_arena_release(&scratch);
     return ok;
 }

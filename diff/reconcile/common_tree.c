@@ -97,12 +97,16 @@ static bool choose_functions(struct builder *b)
             return false;
     tree->function_count = PG_FIRST_FUNCTION + kept.count;
     tree->functions = b->functions = PG_NEW(b->ledger->arena, struct pg_common_function, tree->function_count);
-    if (!b->functions || !pg_sort_ids(kept.items, kept.count, &(struct pg_order){name_key, by_name, a->functions}))
+    bool *lacking = PG_NEW(b->ledger->arena, bool, tree->function_count);
+    b->ledger->links = (struct pg_links){b->ledger->arena, tree->function_count, .skipped = lacking};
+    if (!b->functions || !lacking ||
+        !pg_sort_ids(kept.items, kept.count, &(struct pg_order){name_key, by_name, a->functions}))
         return false;
     b->functions[PG_SYMBOL_ROOT].function = b->functions[PG_SYMBOL_SMALL].function = PG_NONE;
     for (uint32_t i = 0; i < kept.count; i++) {
         b->symbol_of[kept.items[i]] = PG_FIRST_FUNCTION + i;
         b->functions[PG_FIRST_FUNCTION + i] = describe(b, kept.items[i]);
+        lacking[PG_FIRST_FUNCTION + i] = b->functions[PG_FIRST_FUNCTION + i].status != PG_MATCHED;
     }
     return true;
 }

@@ -1,5 +1,7 @@
 #include "diff/reconcile/ledger.h"
 
+#include <stdlib.h>
+
 enum { MOST_ROUNDS = 6 };
 
 bool pg_shows_transfer(const struct pg_ledger *l, struct pg_cost a, struct pg_cost b)
@@ -43,18 +45,27 @@ struct pg_cost *pg_frame_costs(struct pg_arena *scratch, const struct pg_ledger 
     return costs;
 }
 
+static int by_parent_and_symbol(const void *left, const void *right)
+{
+    const struct pg_node *a = left, *b = right;
+    uint64_t x = pg_pair_key(a->parent, a->symbol), y = pg_pair_key(b->parent, b->symbol);
+    return (x > y) - (x < y);
+}
+
 uint32_t pg_child_like(struct pg_ledger *l, uint32_t parent, uint32_t like)
 {
     if (l->frames.items[like].parent == parent)
         return like;
-    for (uint32_t f = (uint32_t)l->children.count + 1; f < l->frames.count; f++)
-        if (!pg_idmap_put(l->arena, &l->children, pg_pair_key(l->frames.items[f].parent, l->frames.items[f].symbol), f))
-            return PG_ROOT;
     struct pg_node node = {parent, l->frames.items[like].symbol};
-    uint32_t child = pg_idmap_get(&l->children, pg_pair_key(parent, node.symbol)), tag = l->tags.items[like];
+    size_t searched = parent < l->tree->measured_count ? l->tree->measured_count - 1 : 0;
+    const struct pg_node *measured = bsearch(&node, l->frames.items + 1, searched, sizeof node, by_parent_and_symbol);
+    uint64_t key = pg_pair_key(parent, node.symbol);
+    uint32_t child = measured ? (uint32_t)(measured - l->frames.items) : pg_idmap_get(&l->children, key);
     if (child != PG_NONE)
         return child;
-    bool added = PG_PUSH(l->arena, &l->tags, tag) && PG_PUSH(l->arena, &l->frames, node);
+    uint32_t tag = l->tags.items[like];
+    bool added = pg_idmap_put(l->arena, &l->children, key, (uint32_t)l->frames.count) &&
+                 PG_PUSH(l->arena, &l->tags, tag) && PG_PUSH(l->arena, &l->frames, node);
     return added ? (uint32_t)l->frames.count - 1 : PG_ROOT;
 }
 
@@ -107,6 +118,7 @@ bool pg_reconcile(struct pg_arena *arena, const struct pg_figures *figures, cons
     if (!pg_build_common_tree(&l, figures) || !find_transfers(&l))
         return false;
     pg_arena_free(arena, l.children.slots);
+    pg_links_release(&l.links);
     tree->frames = l.frames.items;
     tree->tags = l.tags.items;
     tree->frame_count = l.frames.count;

@@ -3,6 +3,7 @@
 #define PG_DIFF_RECONCILE_LEDGER_H
 
 #include "diff/reconcile/reconcile.h"
+#include "model/links.h"
 
 #include <math.h>
 
@@ -13,13 +14,13 @@ struct pg_ledger {
     struct pg_common_tree *tree; /* gets what follows in the end */
     PG_VEC(struct pg_node) frames;
     PG_VEC(uint32_t) tags;
-    struct pg_idmap children; /* by parent and symbol; empty until one is asked for */
+    struct pg_idmap children; /* the frames that transfers made, by parent and symbol; the others are in that order */
     uint32_t *own_to, *frame_to;
     PG_VEC(struct pg_transfer) transfers;
-    struct pg_idmap
-        inlined;  /* by caller and callee: a good part of the callee went into the caller, or came out of it */
-    bool strict;  /* only transfers that leave no remainder are made for now */
-    bool waiting; /* another was passed over for that reason */
+    struct pg_links links;   /* of the frames, skipping functions that one side lacks; each search extends them */
+    struct pg_idmap inlined; /* by caller and callee: a good part of the callee went into the caller, or out of it */
+    bool strict;             /* only transfers that leave no remainder are made for now */
+    bool waiting;            /* another was passed over for that reason */
 };
 
 /* A smaller transfer is made, but is not worth another search. Four of them could just cross the lowest limit. */
@@ -63,8 +64,7 @@ void pg_enter_transfer(struct pg_ledger *l, enum pg_transfer_kind kind, const ui
 /* Per frame, what is now tested there, at equal speed. NULL when memory runs out. */
 struct pg_cost *pg_frame_costs(struct pg_arena *scratch, const struct pg_ledger *l, bool inclusive);
 
-/* Finds or adds the child that has the symbol of frame `like`, which may be that frame. PG_ROOT when memory runs out.
- */
+/* Finds or adds the child that has the symbol of frame `like`, which may be that frame. PG_ROOT if out of memory. */
 uint32_t pg_child_like(struct pg_ledger *l, uint32_t parent, uint32_t like);
 
 /* Reassigns each frame that has a cost, with all below it, to the frame that `choose` returns. That is asked parents

@@ -6,21 +6,23 @@
  * share. */
 #include "diff/reconcile/ledger.h"
 
-#include "base/groups.h"
-
 enum { MOST_HOPS = 64 };      /* of one cost along a chain of transfers; the next round takes it further */
 enum { MOST_SIBLINGS = 256 }; /* that are tried against each other under one caller: those that changed most */
 
 /* Context s is symbol s as a whole, and has no caller. */
 struct context {
-    uint32_t caller, symbol;
-    uint32_t frame; /* any of its own */
+    uint32_t caller, symbol, link;
+    uint32_t frame;       /* any of its own */
+    uint32_t first, last; /* of its items; 0 if it has none */
     struct pg_cost cost;
 };
 
+/* Item 0 is none. */
 struct item {
     uint32_t context, callee; /* the callee is PG_NONE unless the item is of calls */
     uint32_t whole;           /* the same item of the function as a whole; may be itself */
+    uint32_t next;            /* of its context */
+    uint32_t in_caller;       /* the link of the same item of its context's caller, or PG_NONE */
     uint32_t to;              /* the context that it is tested in, once a transfer has explained it; else PG_NONE */
     struct pg_cost cost;      /* with that of the items that it explained */
     double received;          /* the part of its change that came that way, if it is a whole */
@@ -39,10 +41,12 @@ struct search {
     PG_VEC(struct context) contexts;
     PG_VEC(struct item) items;
     PG_VEC(struct pair) pairs;
-    struct pg_idmap context_ids, item_ids;
+    uint32_t *context_of;    /* per link; 0 if it has none, or is a whole */
+    uint32_t *item_of;       /* per link; 0 if it has none that a pair could share */
     struct pg_idmap wrapped; /* by a caller's frame and a symbol: its frame below a function that one side lacks */
-    struct pg_groups items_of;
-    bool deep; /* see pg_transfer_within_callers */
+    bool *has_one_sided;     /* per symbol: it calls a function that is, or that was renamed */
+    bool *explained;         /* per symbol: one of its items is */
+    bool deep;               /* see pg_transfer_within_callers */
     bool has_new, any_explained;
 };
 
@@ -56,90 +60,110 @@ static const struct pg_common_function *function_of(const struct search *s, uint
     return &s->ledger->tree->functions[s->contexts.items[context].symbol];
 }
 
-static uint32_t nearest_common(const struct search *s, uint32_t frame)
-{
-    do
-        frame = s->ledger->frames.items[frame].parent;
-    while (s->ledger->tree->functions[symbol_at(s, frame)].status != PG_MATCHED);
-    return frame;
-}
-
 static uint32_t caller_of(const struct search *s, uint32_t frame)
 {
-    uint32_t caller = nearest_common(s, frame),
-             above = s->deep && caller != PG_ROOT ? nearest_common(s, caller) : PG_NONE;
+    const struct pg_ledger *l = s->ledger;
+    uint32_t caller = pg_links_caller(&l->links, l->frames.items, frame);
+    uint32_t above = s->deep && caller != PG_ROOT ? pg_links_caller(&l->links, l->frames.items, caller) : PG_NONE;
     bool inlined = above != PG_NONE &&
-                   pg_idmap_get(&s->ledger->inlined, pg_pair_key(symbol_at(s, above), symbol_at(s, caller))) != PG_NONE;
+                   pg_idmap_get(&l->inlined, pg_pair_key(symbol_at(s, above), symbol_at(s, caller))) != PG_NONE;
     return inlined ? above : caller;
 }
 
-static struct item *find_item(const struct search *s, uint32_t context, uint32_t callee)
+/* The item of the context with this link, or NULL. */
+static struct item *find_item(const struct search *s, uint32_t link, uint32_t callee)
 {
-    uint32_t id = context == PG_NONE ? PG_NONE : pg_idmap_get(&s->item_ids, pg_pair_key(context, callee));
-    return id == PG_NONE ? NULL : &s->items.items[id];
+    link = pg_links_find(&s->ledger->links, link, callee);
+    return link == PG_NONE || s->item_of[link] == 0 ? NULL : &s->items.items[s->item_of[link]];
 }
 
-/* Finds or adds. PG_NONE when memory runs out. */
+/* The item of the pair's first context that is like this one of its second. */
+static struct item *counterpart(const struct search *s, const struct pair *pair, const struct item *second)
+{
+    const struct context *first = &s->contexts.items[pair->contexts[0]];
+    return first->caller == PG_NONE ? find_item(s, second->in_caller, PG_NONE)
+                                    : find_item(s, first->link, second->callee);
+}
+
+/* Finds or adds, and gives 0 when memory runs out. */
 static uint32_t context_at(struct search *s, uint32_t frame)
 {
-    uint32_t caller = caller_of(s, frame), symbol = symbol_at(s, frame), id = (uint32_t)s->contexts.count;
-    uint64_t key = pg_pair_key(symbol_at(s, caller), symbol);
-    if (caller != s->ledger->frames.items[frame].parent &&
-        !pg_idmap_put(s->scratch, &s->wrapped, pg_pair_key(caller, symbol), frame))
-        return PG_NONE;
-    uint32_t found = pg_idmap_get(&s->context_ids, key);
-    if (found != PG_NONE || !pg_idmap_put(s->scratch, &s->context_ids, key, id))
-        return found;
-    return PG_PUSH(s->scratch, &s->contexts, (struct context){symbol_at(s, caller), symbol, .frame = frame}) ? id
-                                                                                                             : PG_NONE;
-}
-
-/* Finds or adds the item; `whole` is PG_NONE if it is one. Returns PG_NONE when memory runs out. */
-static uint32_t item_at(struct search *s, uint32_t context, uint32_t callee, uint32_t whole)
-{
-    uint32_t found = pg_idmap_get(&s->item_ids, pg_pair_key(context, callee)), id = (uint32_t)s->items.count;
-    if (found != PG_NONE || !pg_idmap_put(s->scratch, &s->item_ids, pg_pair_key(context, callee), id))
-        return found;
-    struct item item = {context, callee, whole == PG_NONE ? id : whole, .to = PG_NONE};
-    return PG_PUSH(s->scratch, &s->items, item) ? id : PG_NONE;
-}
-
-static bool add_cost(struct search *s, uint32_t owner, uint32_t context, uint32_t callee, struct pg_cost cost)
-{
-    uint32_t part = pg_idmap_get(&s->item_ids, pg_pair_key(context, callee));
-    uint32_t whole = part == PG_NONE ? item_at(s, symbol_at(s, owner), callee, PG_NONE) : s->items.items[part].whole;
-    if (part == PG_NONE)
-        part = whole == PG_NONE || owner == PG_ROOT ? whole : item_at(s, context, callee, whole);
-    if (part == PG_NONE)
-        return false;
-    pg_add_cost(&s->items.items[whole].cost, cost, 1);
-    if (part != whole) {
-        pg_add_cost(&s->items.items[part].cost, cost, 1);
-        pg_add_cost(&s->contexts.items[context].cost, cost, 1);
+    struct pg_ledger *l = s->ledger;
+    uint32_t caller = caller_of(s, frame), symbol = symbol_at(s, frame);
+    uint32_t link = s->deep ? pg_links_call(&l->links, symbol_at(s, caller), symbol) : l->links.of.items[frame].context;
+    if (caller != l->frames.items[frame].parent)
+        (void)pg_idmap_put(s->scratch, &s->wrapped, pg_pair_key(caller, symbol), frame);
+    if (s->context_of[link] == 0 &&
+        PG_PUSH(s->scratch, &s->contexts, (struct context){symbol_at(s, caller), symbol, link, .frame = frame})) {
+        s->context_of[link] = (uint32_t)s->contexts.count - 1;
+        s->has_one_sided[symbol_at(s, caller)] |=
+            l->tree->functions[symbol].one_sided || l->tree->functions[symbol].renamed;
     }
-    return true;
+    return s->context_of[link];
+}
+
+/* `item.whole` comes in as a link. */
+static void add_item(struct search *s, uint32_t link, struct item item)
+{
+    struct context *owner = &s->contexts.items[item.context];
+    if (item.cost.base + item.cost.head == 0)
+        return;
+    uint32_t id = s->item_of[link] = (uint32_t)s->items.count;
+    item.whole = s->item_of[item.whole];
+    item.to = PG_NONE;
+    if (PG_PUSH(s->scratch, &s->items, item))
+        owner->last = *(owner->last ? &s->items.items[owner->last].next : &owner->first) = id;
+}
+
+/* `sums` is per link. A chain is needed only if it has a shortcut, or its context may be set against a sibling. */
+static void add_calls(struct search *s, const struct pg_cost *sums)
+{
+    const struct pg_links *links = &s->ledger->links;
+    for (uint32_t id = (uint32_t)links->symbol_count; id < links->all.count; id++) {
+        struct pg_link link = links->all.items[id];
+        uint32_t caller = links->all.items[link.from].from, shortcut = pg_links_shortcut(links, id);
+        struct item item = {link.from, link.callee, id, .in_caller = shortcut, .cost = sums[id]};
+        if (caller != PG_NONE) {
+            item.context = s->context_of[link.from];
+            item.whole = link.last_call;
+        }
+        if (caller == PG_NONE || shortcut != PG_NONE || s->has_one_sided[caller])
+            add_item(s, id, item);
+    }
 }
 
 static bool list_items(struct search *s, const struct pg_cost *costs)
 {
     const struct pg_ledger *l = s->ledger;
-    uint32_t *context_of = PG_NEW(s->scratch, uint32_t, l->frames.count);
-    bool ok = context_of && PG_RESERVE(s->scratch, &s->items, 1);
+    bool calls = s->kind == PG_TRANSFER_CALLS;
+    size_t links = l->links.all.count + (s->deep ? l->frames.count : 0);
+    uint32_t *known = PG_NEW(s->scratch, uint32_t, calls ? l->frames.count : 0); /* each caller's context */
+    struct pg_cost *sums = PG_NEW(s->scratch, struct pg_cost, calls ? links : l->tree->function_count);
+    s->context_of = PG_NEW(s->scratch, uint32_t, links);
+    s->item_of = PG_NEW(s->scratch, uint32_t, links);
+    bool ok = !s->scratch->failed && PG_PUSH(s->scratch, &s->items, (struct item){0});
     for (uint32_t symbol = 0; ok && symbol < l->tree->function_count; symbol++)
-        ok = PG_PUSH(s->scratch, &s->contexts, (struct context){PG_NONE, symbol, .frame = PG_ROOT});
-    for (uint32_t f = s->kind == PG_TRANSFER_CALLS; ok && f < l->frames.count; f++) {
+        ok = PG_PUSH(s->scratch, &s->contexts, (struct context){PG_NONE, symbol, symbol, .frame = PG_ROOT});
+    for (uint32_t f = calls; ok && f < l->frames.count; f++) {
+        uint32_t owner = calls ? l->frames.items[f].parent : f, fresh = 0, *context = calls ? &known[owner] : &fresh;
         if (costs[f].base + costs[f].head == 0)
             continue;
-        uint32_t owner = s->kind == PG_TRANSFER_CALLS ? l->frames.items[f].parent : f;
-        if (owner != PG_ROOT && context_of[owner] == 0)
-            context_of[owner] = context_at(s, owner);
-        ok = context_of[owner] != PG_NONE &&
-             add_cost(s, owner, context_of[owner], owner == f ? PG_NONE : symbol_at(s, f), costs[f]);
+        pg_add_cost(&sums[calls ? l->links.of.items[f].call : symbol_at(s, f)], costs[f], 1);
+        if (owner == PG_ROOT)
+            continue;
+        if (calls)
+            pg_add_cost(&sums[l->links.of.items[f].chain], costs[f], 1);
+        ok = *context != 0 || (*context = context_at(s, owner)) != 0;
+        pg_add_cost(&s->contexts.items[*context].cost, costs[f], 1);
     }
-    uint32_t *keys = PG_NEW(s->scratch, uint32_t, s->items.count);
-    for (size_t i = 0; keys && i < s->items.count; i++)
-        keys[i] = s->items.items[i].context;
-    return ok && keys && pg_groups_of(s->scratch, keys, s->items.count, s->contexts.count, &s->items_of);
+    if (ok && calls)
+        add_calls(s, sums);
+    for (uint32_t c = 0; ok && !calls && c < s->contexts.count; c++) {
+        const struct context *at = &s->contexts.items[c];
+        struct pg_cost cost = at->caller == PG_NONE ? sums[c] : at->cost;
+        add_item(s, at->link, (struct item){c, PG_NONE, at->symbol, .in_caller = at->caller, .cost = cost});
+    }
+    return ok && !s->scratch->failed && !l->arena->failed;
 }
 
 static bool is_open(const struct search *s, const struct item *item)
@@ -185,8 +209,8 @@ static bool take_part(const struct search *s, const struct pair *pair, const str
 static void weigh(const struct search *s, const struct pair *pair, struct pg_cost costs[2])
 {
     costs[0] = costs[1] = (struct pg_cost){0};
-    PG_FOR_GROUP (id, &s->items_of, pair->contexts[1]) {
-        const struct item *second = &s->items.items[*id], *first = find_item(s, pair->contexts[0], second->callee);
+    for (uint32_t id = s->contexts.items[pair->contexts[1]].first; id != 0; id = s->items.items[id].next) {
+        const struct item *second = &s->items.items[id], *first = counterpart(s, pair, second);
         if (take_part(s, pair, first, second)) {
             pg_add_cost(&costs[0], cost_of(s, first), 1);
             pg_add_cost(&costs[1], cost_of(s, second), 1);
@@ -205,7 +229,7 @@ static void pool(struct search *s, struct item *explained, struct item *into)
         into->received += pg_change_of(cost);
     else
         pg_add_cost(&into->cost, cost, 1);
-    s->any_explained = true;
+    s->any_explained = s->explained[s->contexts.items[explained->context].symbol] = true;
 }
 
 /* The remainder stays with the larger change or, if both go the same way, with the second context. A removed function
@@ -216,12 +240,12 @@ static void transfer(struct search *s, const struct pair *pair, const struct pg_
         pair->contexts[0] < s->ledger->tree->function_count && function_of(s, pair->contexts[1])->status == PG_REMOVED;
     bool second_stays = !pg_are_opposite(costs[0], costs[1]) ||
                         fabs(pg_change_of(costs[1])) > (inlined ? 2 : 1) * fabs(pg_change_of(costs[0]));
-    PG_FOR_GROUP (id, &s->items_of, pair->contexts[1]) {
-        struct item *second = &s->items.items[*id], *first = find_item(s, pair->contexts[0], second->callee);
+    const struct context *contexts = s->contexts.items;
+    for (uint32_t id = contexts[pair->contexts[1]].first; id != 0; id = s->items.items[id].next) {
+        struct item *second = &s->items.items[id], *first = counterpart(s, pair, second);
         if (take_part(s, pair, first, second))
             pool(s, second_stays ? first : second, second_stays ? second : first);
     }
-    const struct context *contexts = s->contexts.items;
     const struct context *second = &contexts[pair->contexts[1]];
     double amount = fmin(fabs(pg_change_of(costs[0])), fabs(pg_change_of(costs[1])));
     if (!s->deep && pair->contexts[0] == second->caller && pg_shows_transfer(s->ledger, costs[0], costs[1]) &&
@@ -270,14 +294,11 @@ static bool may_exchange(const struct search *s, uint32_t context, uint32_t sibl
 static bool list_pairs(struct search *s)
 {
     const struct context *contexts = s->contexts.items;
-    bool *has_one_sided = PG_NEW(s->scratch, bool, s->ledger->tree->function_count), ok = has_one_sided != NULL;
+    bool ok = true;
     PG_VEC(uint32_t) siblings = {0};
-    for (uint32_t c = (uint32_t)s->ledger->tree->function_count; ok && c < s->contexts.count; c++) {
-        has_one_sided[contexts[c].caller] |= function_of(s, c)->one_sided || function_of(s, c)->renamed;
-        ok = s->kind == PG_TRANSFER_WHOLE || offer(s, contexts[c].caller, c);
-    }
     for (uint32_t c = (uint32_t)s->ledger->tree->function_count; ok && c < s->contexts.count; c++)
-        ok = !has_one_sided[contexts[c].caller] || PG_PUSH(s->scratch, &siblings, c);
+        ok = (s->kind == PG_TRANSFER_WHOLE || offer(s, contexts[c].caller, c)) &&
+             (!s->has_one_sided[contexts[c].caller] || PG_PUSH(s->scratch, &siblings, c));
     pg_sort_with(siblings.items, siblings.count, sizeof *siblings.items, by_caller_and_change, contexts);
     for (size_t i = 0, first = 0; ok && i < siblings.count; i++) {
         uint32_t c = siblings.items[i];
@@ -310,7 +331,7 @@ static const bool *find_scattered(struct search *s)
     bool *scattered = PG_NEW(s->scratch, bool, 2 * count);
     if (!sums || !scattered)
         return NULL;
-    for (size_t i = 0; s->kind == PG_TRANSFER_CODE && i < s->items.count; i++) {
+    for (size_t i = 1; s->kind == PG_TRANSFER_CODE && i < s->items.count; i++) {
         const struct context *edge = &s->contexts.items[s->items.items[i].context];
         const struct item *caller = find_item(s, edge->caller, PG_NONE);
         if (is_open(s, caller) && is_open(s, &s->items.items[i]) && edge->caller != edge->symbol) {
@@ -319,7 +340,7 @@ static const bool *find_scattered(struct search *s)
         }
     }
     for (size_t i = 0; i < 2 * count; i++) {
-        const struct item *whole = find_item(s, (uint32_t)(i % count), PG_NONE);
+        const struct item *whole = s->kind == PG_TRANSFER_CODE ? find_item(s, (uint32_t)(i % count), PG_NONE) : NULL;
         scattered[i] = is_open(s, whole) && pg_shows_transfer(s->ledger, whole->cost, sums[i]);
     }
     return scattered;
@@ -362,10 +383,10 @@ static bool make_transfers(struct search *s)
 /* Follows the transfers from a frame's own code, or its calls to `callee`, to the frame where that is tested. */
 static uint32_t destination(struct search *s, uint32_t frame, uint32_t callee)
 {
-    for (size_t hops = 0; hops < MOST_HOPS; hops++) {
+    for (size_t hops = 0; hops < MOST_HOPS && s->explained[symbol_at(s, frame)]; hops++) {
         uint32_t caller = frame == PG_ROOT ? PG_ROOT : caller_of(s, frame), symbol = symbol_at(s, frame);
-        const struct item *item =
-            find_item(s, pg_idmap_get(&s->context_ids, pg_pair_key(symbol_at(s, caller), symbol)), callee);
+        uint32_t link = pg_links_find(&s->ledger->links, frame == PG_ROOT ? PG_NONE : symbol_at(s, caller), symbol);
+        const struct item *item = find_item(s, link, callee);
         if (!item || item->to == PG_NONE) {
             item = find_item(s, symbol, callee);
             caller = frame;
@@ -401,9 +422,15 @@ static bool reassign(struct search *s, const struct pg_cost *costs)
 bool pg_transfer_within_callers(struct pg_ledger *l, enum pg_transfer_kind kind, bool deep)
 {
     struct pg_arena scratch = {0};
-    struct search s = {.scratch = &scratch, .ledger = l, .kind = kind, .deep = deep};
+    struct search s = {.scratch = &scratch,
+                       .ledger = l,
+                       .kind = kind,
+                       .has_one_sided = PG_NEW(&scratch, bool, l->tree->function_count),
+                       .explained = PG_NEW(&scratch, bool, l->tree->function_count),
+                       .deep = deep};
     const struct pg_cost *costs = pg_frame_costs(&scratch, l, kind != PG_TRANSFER_CODE);
-    bool ok = costs && list_items(&s, costs) && list_pairs(&s) && (s.pairs.count == 0 || make_transfers(&s)) &&
+    bool ok = costs && pg_links_extend(&l->links, l->frames.items, l->frames.count) && list_items(&s, costs) &&
+              list_pairs(&s) && (s.pairs.count == 0 || make_transfers(&s)) && !scratch.failed &&
               (!s.any_explained || reassign(&s, costs));
     pg_arena_release(&scratch);
     return ok;

@@ -21,19 +21,6 @@ static void *new_slots(struct pg_arena *arena, size_t count, size_t size)
     return slots ? memset(slots, 0xFF, count * size) : NULL;
 }
 
-static struct pg_idmap_slot *idmap_slot(const struct pg_idmap *map, uint64_t key)
-{
-    size_t mask = map->capacity - 1, at = pg_hash_u64(key) & mask;
-    while (map->slots[at].id != PG_NONE && map->slots[at].key != key)
-        at = (at + 1) & mask;
-    return &map->slots[at];
-}
-
-uint32_t pg_idmap_get(const struct pg_idmap *map, uint64_t key)
-{
-    return map->capacity > 0 ? idmap_slot(map, key)->id : PG_NONE;
-}
-
 bool pg_idmap_reserve(struct pg_arena *arena, struct pg_idmap *map, size_t count)
 {
     if (count * 2 <= map->capacity)
@@ -46,7 +33,7 @@ bool pg_idmap_reserve(struct pg_arena *arena, struct pg_idmap *map, size_t count
         return false;
     for (size_t i = 0; i < map->capacity; i++)
         if (map->slots[i].id != PG_NONE)
-            *idmap_slot(&grown, map->slots[i].key) = map->slots[i];
+            *pg_idmap_slot(&grown, map->slots[i].key) = map->slots[i];
     pg_arena_free(arena, map->slots);
     *map = grown;
     return true;
@@ -56,7 +43,7 @@ bool pg_idmap_put(struct pg_arena *arena, struct pg_idmap *map, uint64_t key, ui
 {
     if (!pg_idmap_reserve(arena, map, map->count + 1))
         return false;
-    struct pg_idmap_slot *slot = idmap_slot(map, key);
+    struct pg_idmap_slot *slot = pg_idmap_slot(map, key);
     map->count += slot->id == PG_NONE;
     *slot = (struct pg_idmap_slot){key, id};
     return true;

@@ -36,6 +36,9 @@ struct pg_idmap {
     size_t count, capacity;
 };
 
+/* How many items ahead of its look-ups a loop should fetch. */
+enum { PG_FETCH_AHEAD = 16 };
+
 /* Starts to bring the key's place into the cache, for a look-up that follows soon. */
 static inline void pg_idmap_fetch(const struct pg_idmap *map, uint64_t key)
 {
@@ -43,12 +46,38 @@ static inline void pg_idmap_fetch(const struct pg_idmap *map, uint64_t key)
         __builtin_prefetch(&map->slots[pg_hash_u64(key) & (map->capacity - 1)]);
 }
 
+/* The key's slot, or the free one where it belongs. The map must have some. */
+static inline struct pg_idmap_slot *pg_idmap_slot(const struct pg_idmap *map, uint64_t key)
+{
+    size_t mask = map->capacity - 1, at = pg_hash_u64(key) & mask;
+    while (map->slots[at].id != PG_NONE && map->slots[at].key != key)
+        at = (at + 1) & mask;
+    return &map->slots[at];
+}
+
 /* PG_NONE if the key is absent. */
-uint32_t pg_idmap_get(const struct pg_idmap *map, uint64_t key);
+static inline uint32_t pg_idmap_get(const struct pg_idmap *map, uint64_t key)
+{
+    return map->capacity > 0 ? pg_idmap_slot(map, key)->id : PG_NONE;
+}
+
 /* Makes room for this many keys in all. False when memory runs out. */
 bool pg_idmap_reserve(struct pg_arena *arena, struct pg_idmap *map, size_t count);
 /* Adds or replaces. `id` is not PG_NONE. False when memory runs out. */
 bool pg_idmap_put(struct pg_arena *arena, struct pg_idmap *map, uint64_t key, uint32_t id);
+
+/* The key's id, which becomes `fresh` if it had none. PG_NONE when memory runs out. */
+static inline uint32_t pg_idmap_intern(struct pg_arena *arena, struct pg_idmap *map, uint64_t key, uint32_t fresh)
+{
+    if (map->count * 2 >= map->capacity && !pg_idmap_reserve(arena, map, map->count + 1))
+        return PG_NONE;
+    struct pg_idmap_slot *slot = pg_idmap_slot(map, key);
+    if (slot->id == PG_NONE) {
+        *slot = (struct pg_idmap_slot){key, fresh};
+        map->count++;
+    }
+    return slot->id;
+}
 
 /* Distinct strings, numbered from 0 in order of arrival. Each is a terminated copy in the arena. */
 struct pg_strings {

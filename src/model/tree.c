@@ -3,7 +3,7 @@
 #include "base/bounds.h"
 
 /* A slot holds a node, or PG_ROOT if it is free, under a few bits of the hash that spare most false leads. */
-enum { NODE_BITS = 26, FIRST_SLOTS = 256, FETCH_AHEAD = 16 };
+enum { NODE_BITS = 26, FIRST_SLOTS = 256 };
 #define NODE_MASK ((UINT32_C(1) << NODE_BITS) - 1)
 _Static_assert(PG_MAX_FRAMES < NODE_MASK, "a slot must hold any node");
 
@@ -43,8 +43,8 @@ static bool rebuild_index(struct pg_arena *arena, struct pg_tree *tree, size_t s
     tree->slots = memset(slots, 0, slot_count * sizeof *slots);
     tree->slot_count = slot_count;
     for (uint32_t n = 1; n < tree->nodes.count; n++) {
-        if (n + FETCH_AHEAD < tree->nodes.count)
-            fetch(tree, tree->hashes.items[n + FETCH_AHEAD]);
+        if (n + PG_FETCH_AHEAD < tree->nodes.count)
+            fetch(tree, tree->hashes.items[n + PG_FETCH_AHEAD]);
         *slot_for(tree, tree->hashes.items[n]) = tag_of(tree->hashes.items[n]) | n;
     }
     return true;
@@ -99,14 +99,14 @@ uint32_t pg_tree_descend(struct pg_arena *arena, struct pg_tree *tree, uint32_t 
     uint64_t *trail = tree->trail.items, hash = tree->hashes.items[from];
     for (size_t i = 0; i < count; i++) {
         trail[i] = hash = hash_of_child(hash, symbols[i]);
-        if (count - i <= FETCH_AHEAD / 2)
+        if (count - i <= PG_FETCH_AHEAD / 2)
             fetch(tree, hash);
     }
     size_t known = count;
     uint32_t node = PG_ROOT;
     for (; known > 0 && (node = *slot_for(tree, trail[known - 1]) & NODE_MASK) == PG_ROOT; known--)
-        if (known > FETCH_AHEAD / 2)
-            fetch(tree, trail[known - 1 - FETCH_AHEAD / 2]);
+        if (known > PG_FETCH_AHEAD / 2)
+            fetch(tree, trail[known - 1 - PG_FETCH_AHEAD / 2]);
     for (node = known > 0 ? node : from; known < count && node != PG_NONE; known++)
         node = find_or_add(tree, trail[known], (struct pg_node){node, symbols[known]});
     return node;
@@ -129,8 +129,8 @@ bool pg_tree_merge(struct pg_arena *arena, struct pg_tree *tree, const struct pg
     for (size_t n = 1; n < count; n++) {
         if (n % BATCH == 1 && !reserve(arena, tree, (tree->nodes.count > frames ? tree->nodes.count : frames) + BATCH))
             return false;
-        if (n + FETCH_AHEAD < count && map[n + FETCH_AHEAD] != PG_NONE)
-            fetch(tree, trail[n + FETCH_AHEAD]);
+        if (n + PG_FETCH_AHEAD < count && map[n + PG_FETCH_AHEAD] != PG_NONE)
+            fetch(tree, trail[n + PG_FETCH_AHEAD]);
         uint32_t parent = map[nodes[n].parent];
         map[n] = map[n] == PG_NONE ? parent : find_or_add(tree, trail[n], (struct pg_node){parent, map[n]});
         if (map[n] == PG_NONE)

@@ -1,4 +1,4 @@
-#include "diff/align/outermost.h"
+#include "model/outermost.h"
 
 struct visit {
     uint32_t node, symbol;

@@ -1,6 +1,6 @@
 /* Recursion counts once: an inclusive value adds up only the nodes whose symbol is not also above them. */
-#ifndef PG_DIFF_ALIGN_OUTERMOST_H
-#define PG_DIFF_ALIGN_OUTERMOST_H
+#ifndef PG_MODEL_OUTERMOST_H
+#define PG_MODEL_OUTERMOST_H
 
 #include "model/tree.h"
 

@@ -1,0 +1,58 @@
+/* Numbers the short paths that recur all over a tree, so that its nodes can be summed by them again and again without a
+ * search. A *link* is a symbol (link s is symbol s), a *call* from one symbol to another, or a *chain* of two calls. */
+#ifndef PG_MODEL_LINKS_H
+#define PG_MODEL_LINKS_H
+
+#include "model/tree.h"
+
+struct pg_link {
+    uint32_t from, callee; /* a link and a symbol; PG_NONE for a symbol */
+    uint32_t last_call;    /* of a chain */
+};
+
+/* Those that end in a node's symbol. */
+struct pg_node_links {
+    uint32_t call;    /* from its parent's */
+    uint32_t context; /* from its nearest caller's; see pg_links_caller */
+    uint32_t chain;   /* from its parent's context; the call, if that is the root */
+};
+
+/* Set the first three and zero the rest. Whatever fails for lack of memory sets arena->failed. */
+struct pg_links {
+    struct pg_arena *arena;
+    size_t symbol_count; /* the root has symbol 0 */
+    const bool *skipped; /* per symbol: it is no node's context */
+    PG_VEC(struct pg_link) all;
+    PG_VEC(struct pg_node_links) of; /* per node */
+    struct pg_idmap calls, chains;
+};
+
+/* Links the nodes that were added since the last time. */
+bool pg_links_extend(struct pg_links *links, const struct pg_node *nodes, size_t count);
+
+/* Finds or adds. Gives link 0 when memory runs out. */
+uint32_t pg_links_call(struct pg_links *links, uint32_t caller, uint32_t callee);
+
+void pg_links_release(struct pg_links *links);
+
+/* The nearest node above this one that is not skipped. */
+static inline uint32_t pg_links_caller(const struct pg_links *links, const struct pg_node *nodes, uint32_t node)
+{
+    do
+        node = nodes[node].parent;
+    while (links->skipped[nodes[node].symbol]);
+    return node;
+}
+
+/* PG_NONE if there is none, or `from` is PG_NONE. With no callee it is `from` itself. */
+static inline uint32_t pg_links_find(const struct pg_links *links, uint32_t from, uint32_t callee)
+{
+    if (from == PG_NONE || callee == PG_NONE)
+        return from;
+    return pg_idmap_get(from < links->symbol_count ? &links->calls : &links->chains, pg_pair_key(from, callee));
+}
+
+/* The call that skips the middle of a chain, or PG_NONE. Quickest if links are asked for in order. */
+uint32_t pg_links_shortcut(const struct pg_links *links, uint32_t link);
+
+#endif
