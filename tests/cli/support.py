@@ -10,6 +10,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 FIXTURES = ROOT / "tests" / "fixtures"
 PROFGATE = str(Path(os.environ.get("PROFGATE", ROOT / "build" / "profgate")).resolve())
+SANITIZED = any(mark in Path(PROFGATE).read_bytes() for mark in (b"__asan_init", b"__tsan_init"))
 
 # What a CI service or the user's shell sets must not reach the program under test.
 FOREIGN = ("GITHUB_", "CI", "GITLAB_", "GIT_", "BUILDKITE", "JENKINS", "NO_COLOR", "COLUMNS", "PROFGATE_")

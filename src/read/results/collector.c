@@ -159,6 +159,6 @@ bool pg_collector_finish(struct pg_collector *c)
     out->per_function = true;
     return (out->metrics.count > 0 || pg_builder_metric(out, PG_RESULT_TIME) != PG_NONE) &&
            (!c->summed_up ||
-            pg_builder_warn(out, "the file has no single repeats, so runs with their mean and spread stand in")) &&
+            pg_builder_warn(out, "the file has no single repeats, so runs with their mean and variance stand in")) &&
            lay_out(c);
 }

@@ -52,7 +52,7 @@ static void put_noise(struct report *r)
                             pg_phrase_name(r->arena, c->label, 0)));
     if (!isnan(noise->total))
         put_fact(r, "total",
-                 pg_phrase(r->arena, "%s a run, with a spread of %s (standard deviation over mean)",
+                 pg_phrase(r->arena, "%s a run, with a relative standard deviation (RSD) of %s",
                            pg_plain(r->arena, pg_amount(&c->metric, noise->total).text),
                            pg_percent(noise->total_spread).text));
     if (counted && strcmp(c->metric.unit, "samples") != 0)
@@ -63,8 +63,8 @@ static void put_noise(struct report *r)
                                                            : "";
     put_fact(r, "frames",
              isnan(noise->frame_spread)
-                 ? "none is large enough to show its spread"
-                 : pg_phrase(r->arena, "a spread of %s in the median frame and %s in the noisiest tenth%s",
+                 ? "none is large enough to show how it varies"
+                 : pg_phrase(r->arena, "an RSD of %s in the median frame and %s in the noisiest tenth%s",
                              pg_percent(noise->frame_spread).text, pg_percent(noise->high_frame_spread).text, beyond));
     put_outliers(r);
 }
@@ -83,7 +83,7 @@ static bool add_row(struct report *r, struct pg_table *table, const char *name, 
 
 static void put_functions(struct report *r)
 {
-    struct pg_column columns[] = {{"", "share"}, {"", "spread"}, {"", "by counting"}, {"", "beyond that"}};
+    struct pg_column columns[] = {{"", "share"}, {"", "RSD"}, {"", "by counting"}, {"", "beyond that"}};
     struct pg_table table = {"noisiest functions", .columns = {columns, PG_COUNT(columns), 0}};
     for (size_t i = 0; i < r->c->noise.functions.count && i < SHOWN_FUNCTIONS; i++) {
         const struct pg_noisy_function *f = &r->c->noise.functions.items[i];

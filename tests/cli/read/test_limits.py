@@ -6,12 +6,10 @@ import marshal
 import shutil
 import subprocess
 import unittest
-from pathlib import Path
 
 from read_support import field, pprof, varint
-from support import ENVIRONMENT, PROFGATE, Case
+from support import ENVIRONMENT, PROFGATE, SANITIZED, Case
 
-SANITIZED = any(mark in Path(PROFGATE).read_bytes() for mark in (b"__asan_init", b"__tsan_init"))
 CAPS = "ulimit -t 120" if SANITIZED else "ulimit -t 20; ulimit -v 1048576"
 MIB = 1 << 20
 DEPTH = 10_000 if SANITIZED else 100_000

@@ -9,9 +9,7 @@ import unittest
 from pathlib import Path
 
 from check_support import CheckCase
-from support import PROFGATE
-
-SANITIZED = any(mark in Path(PROFGATE).read_bytes() for mark in (b"__asan_init", b"__tsan_init"))
+from support import SANITIZED
 
 # CHANGE is the body of main; spin(N) is N million steps.
 C = """#include <fcntl.h>
