@@ -31,28 +31,64 @@ static struct pg_changed_line describe_edit(struct pg_arena *arena, struct pg_ed
     return changed;
 }
 
+static bool lies_in(struct pg_extent extent, const struct pg_source_file *file, uint32_t line)
+{
+    return file == extent.file && line >= extent.first && line <= extent.last;
+}
+
+/* Of all the lines, or of those in `only` if that has a file. */
 static void list_grown(struct pg_arena *arena, const struct pg_finding *finding, const struct pg_function_costs *costs,
-                       struct pg_lines *lines)
+                       struct pg_extent only, struct pg_lines *lines)
 {
     for (size_t i = 0; i < costs->lines.count && lines->grown_count < PG_MOST_GROWN_LINES; i++) {
         const struct pg_line_cost *cost = &costs->lines.items[i];
-        if (!cost->repeats && cost->growth > 0 && cost->growth >= LEAST_SHARE_OF_GROWTH * finding->amount.delta)
+        if (!cost->repeats && cost->growth > 0 && cost->growth >= LEAST_SHARE_OF_GROWTH * finding->amount.delta &&
+            (!only.file || lies_in(only, cost->file, cost->line)))
             lines->grown[lines->grown_count++] =
                 (struct pg_grown_line){line_of(arena, cost->file, cost->line), cost->base, cost->head};
     }
 }
 
-/* The verdict is on the compiled function, since a compiler shifts samples among the parts that it inlined. */
-static bool holds_growth(struct pg_edit edit, const struct pg_finding *finding, const struct pg_function_costs *costs)
+static bool holds_growth(struct pg_extent edited, const struct pg_finding *finding,
+                         const struct pg_function_costs *costs)
 {
-    struct pg_extent extent = pg_extent_around(edit.file, edit.line, PG_STR(""));
     double growth = 0;
-    for (const struct pg_line_cost *cost = costs->lines.items; cost && cost < costs->lines.items + costs->lines.count;
-         cost++)
-        if (!cost->repeats && cost->file == edit.file && cost->line >= extent.first && cost->line <= extent.last)
-            growth += cost->growth;
-    bool around_blamed = costs->file == edit.file && costs->line >= extent.first && costs->line <= extent.last;
-    return !around_blamed && 2 * growth > finding->amount.delta;
+    for (size_t i = 0; i < costs->lines.count; i++)
+        if (!costs->lines.items[i].repeats && lies_in(edited, costs->lines.items[i].file, costs->lines.items[i].line))
+            growth += costs->lines.items[i].growth;
+    return 2 * growth > finding->amount.delta;
+}
+
+static bool is_on_chain(const struct pg_finding *finding, const char *name)
+{
+    for (size_t i = 0; i < finding->chain.count; i++)
+        if (strcmp(finding->chain.items[i], name) == 0)
+            return true;
+    return false;
+}
+
+/* The profile cannot tell which link of a chain of calls is at fault, nor, since a compiler shifts samples among the
+ * parts that it inlined, which part. The edit can. The verdict stays that of the profile's function. */
+static bool find_culprit(struct pg_arena *arena, struct pg_line_search *search, const struct pg_finding *finding,
+                         struct pg_edit edit, uint32_t holder, const struct pg_function_costs *own,
+                         struct pg_lines *lines)
+{
+    const char *within = lines->changed.within, *name = search->result->alignment.functions[holder].name;
+    struct pg_extent edited = within ? pg_extent_around(edit.file, edit.line, PG_STR("")) : (struct pg_extent){0};
+    if (within && holder != finding->function_id && is_on_chain(finding, name)) {
+        struct pg_function_costs below;
+        if (!pg_costs_of(search, finding, holder, &below))
+            return false;
+        if (pg_str_is(pg_short_name(name), within) || holds_growth(edited, finding, &below)) {
+            lines->culprit = PG_CULPRIT_CALLED;
+            list_grown(arena, finding, &below, edited, lines);
+            return true;
+        }
+    }
+    if (within && own->file && !lies_in(edited, own->file, own->line) && holds_growth(edited, finding, own))
+        lines->culprit = PG_CULPRIT_INLINED;
+    list_grown(arena, finding, own, (struct pg_extent){0}, lines);
+    return true;
 }
 
 static void place_function(struct pg_arena *arena, const struct pg_function_costs *costs, struct pg_function *function)
@@ -77,8 +113,8 @@ static bool locate(struct pg_arena *arena, struct pg_line_search *search, const 
     lines->file = costs.file ? pg_arena_strdup(arena, costs.file->path) : NULL;
     if (edit.file)
         lines->changed = describe_edit(arena, edit, finding->function->name, functions[holder].name);
-    lines->inlined = lines->changed.within && costs.file && holds_growth(edit, finding, &costs);
-    list_grown(arena, finding, &costs, lines);
+    if (!find_culprit(arena, search, finding, edit, holder, &costs, lines))
+        return false;
     place_function(arena, &costs, &functions[finding->function_id]);
     finding->function = &functions[finding->function_id];
     finding->lines = lines;

@@ -25,22 +25,29 @@ struct pg_changed_line {
     bool removal;        /* the line itself is as it was, but code next to it is gone */
 };
 
+/* Which function a finding is named after: the blamed one, or an edited one that holds most of its growth. */
+enum pg_culprit { PG_CULPRIT_BLAMED, PG_CULPRIT_INLINED, PG_CULPRIT_CALLED };
+
 enum { PG_MOST_GROWN_LINES = 5 };
 
 struct pg_lines {
     bool compared;    /* the sources of both sides were at hand, so that a changed line could be looked for */
     const char *file; /* the function's own, as a line's is; may be NULL */
     struct pg_changed_line changed;
-    bool inlined; /* the function that the changed line lies in was inlined into the blamed one, and most growth with it
-                   */
+    enum pg_culprit culprit;
     struct pg_grown_line grown[PG_MOST_GROWN_LINES]; /* the one that grew most comes first */
     size_t grown_count;
 };
 
-/* The name to report: the profile's function or, more exactly, one that was inlined into it. NULL for the total. */
+static inline bool pg_is_named_after_edit(const struct pg_finding *finding)
+{
+    return finding->lines && finding->lines->culprit != PG_CULPRIT_BLAMED;
+}
+
+/* The name to report. NULL for the total. */
 static inline const char *pg_blamed_name(const struct pg_finding *finding)
 {
-    if (finding->lines && finding->lines->inlined)
+    if (pg_is_named_after_edit(finding))
         return finding->lines->changed.within;
     return finding->function ? finding->function->name : NULL;
 }

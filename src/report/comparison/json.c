@@ -219,7 +219,7 @@ static void put_finding(struct pg_json *json, const struct pg_finding *finding, 
     pg_json_object(json, NULL);
     pg_json_string(json, "rule", finding->rule);
     pg_json_string(json, "function", pg_blamed_name(finding));
-    pg_json_string(json, "inlined_into", finding->lines && finding->lines->inlined ? finding->function->name : NULL);
+    pg_json_string(json, "figures_of", pg_is_named_after_edit(finding) ? finding->function->name : NULL);
     put_texts(json, "path", &finding->path);
     put_amount(json, &finding->amount);
     pg_json_number(json, "share", finding->share);

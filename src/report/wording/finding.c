@@ -239,7 +239,10 @@ static const char *say_cause(const struct pg_wording *w, const struct pg_finding
     if (f->in_library && f->chain.count > 0)
         return pg_phrase(w->arena, "its calls into a library: %s", say_frames(w, f, &f->chain, CHAIN_START));
     if (f->chain.count > 0)
-        return pg_phrase(w->arena, "here or below, in %s", say_frames(w, f, &f->chain, CHAIN_START));
+        return pg_phrase(w->arena, "%s %s",
+                         pg_is_named_after_edit(f) && f->lines->culprit == PG_CULPRIT_CALLED ? "the edit on the chain"
+                                                                                             : "here or below, in",
+                         say_frames(w, f, &f->chain, CHAIN_START));
     return f->self_only && !f->is_new ? "its own code, not what it calls" : NULL;
 }
 

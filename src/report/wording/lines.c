@@ -25,7 +25,7 @@ static struct pg_detail say_changed(const struct pg_wording *w, const struct pg_
         return (struct pg_detail){"changed", pg_phrase(w->arena, "no changed line lies on this path%s", cause), NULL};
     }
     const char *name = changed->within ? changed->within : changed->used_by;
-    const char *via = name && !finding->lines->inlined
+    const char *via = name && !pg_is_named_after_edit(finding)
                           ? pg_phrase(w->arena, " (%s %s)", changed->within ? "in" : "used by", pg_say_name(w, name))
                           : "";
     return (struct pg_detail){"changed",
@@ -39,10 +39,12 @@ void pg_say_lines(const struct pg_wording *w, const struct pg_finding *finding, 
     const struct pg_lines *lines = finding->lines;
     if (lines && lines->compared)
         details->items[details->count++] = say_changed(w, finding);
-    if (lines && lines->inlined)
-        details->items[details->count++] = (struct pg_detail){
-            "inlined", pg_phrase(w->arena, "into %s, whose figures these are", pg_say_name(w, finding->function->name)),
-            NULL};
+    if (pg_is_named_after_edit(finding)) {
+        bool inlined = lines->culprit == PG_CULPRIT_INLINED;
+        const char *phrase = pg_phrase(w->arena, "%s %s, whose figures these are", inlined ? "into" : "under",
+                                       pg_say_name(w, finding->function->name));
+        details->items[details->count++] = (struct pg_detail){inlined ? "inlined" : "called", phrase, NULL};
+    }
     for (size_t i = 0; lines && i < lines->grown_count && i < GROWN_LINES_SHOWN; i++) {
         const struct pg_grown_line *grown = &lines->grown[i];
         const char *phrase = pg_phrase(w->arena, "%s (%s)", say_line(w, &grown->line),

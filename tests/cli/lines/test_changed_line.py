@@ -53,6 +53,18 @@ def main():
     Parser().other()  # /* to other */
     Parser().work()  # /* to work */
 """
+CHAIN = """def repeat():
+    size = {}
+    up(size)
+    down(size)
+def work():
+    repeat()
+def main():
+    other()
+    work()
+
+up = down = other = print
+"""
 
 
 def line_of(text, part):
@@ -138,6 +150,20 @@ class Typed(Repository):
 
     def test_a_function_that_was_inlined_without_a_trace(self):
         self.expect("slow(n)", ("2 * n", "slow(n)"))
+
+    def test_the_edited_link_of_a_chain_of_calls_is_named(self):
+        self.write("profgate.ini", "[benchmark app]\nrecord = cp profile {out}\nschedule = turns\n")
+        for size in (10000, 30000):
+            self.commit()
+            self.write("app.py", CHAIN.format(size))
+            chain = "main (app.py:9);work (app.py:6);repeat (app.py:{});{} (app.py:11) {}\n"
+            stacks = chain.format(3, "up", size) + chain.format(4, "down", size)
+            self.write("profile", stacks + "main (app.py:8);other (app.py:11) 200000\n")
+        finding = self.finding()
+        self.assertEqual((finding["function"], finding["figures_of"]), ("repeat", "work"))
+        self.assertEqual(finding["changed"], {"file": "app.py", "line": 2})
+        self.assertEqual({grown["line"] for grown in finding["lines"]}, {3, 4})
+        self.assertIn("called    under work, whose figures these are", self.check())
 
     def test_removed_code(self):
         self.expect("#ifdef", ("    cache();\n", ""))
