@@ -43,6 +43,16 @@ static uint64_t key_of(const char *path, uint32_t line, bool repeats)
     return pg_hash(name.ptr, name.len, pg_pair_key(repeats, line));
 }
 
+double pg_cost_of_line(const struct pg_line_costs *lines, const char *path, uint32_t line)
+{
+    double cost = 0;
+    for (size_t i = 0; i < lines->count; i++)
+        if (lines->items[i].line == line &&
+            key_of(lines->items[i].file->path, line, false) == key_of(path, line, false))
+            cost += lines->items[i].head;
+    return cost;
+}
+
 static bool add_cost(struct pg_arena *arena, struct tally *t, struct pg_position at, bool repeats, double cost)
 {
     if (at.line == 0 || !at.file[0])
@@ -193,11 +203,13 @@ bool pg_costs_of(struct pg_line_search *search, const struct pg_finding *finding
             line->base += base.costs.lines.items[i].head;
     }
     *costs = head.costs;
+    costs->base_lines = base.costs.lines;
+    costs->shift = shift;
     /* A base with no lines, such as a stored one, would make every line look new. */
     const struct pg_metric_result *metric = metric_of(search->result, finding);
-    bool comparable = base.costs.lines.count > 0 || !(pg_size_on(&metric->figures.sides[0], function) > 0);
+    costs->comparable = base.costs.lines.count > 0 || !(pg_size_on(&metric->figures.sides[0], function) > 0);
     double speed = metric->comparisons[finding->side - 1].speed;
-    for (size_t i = 0; comparable && i < costs->lines.count; i++)
+    for (size_t i = 0; costs->comparable && i < costs->lines.count; i++)
         costs->lines.items[i].growth = costs->lines.items[i].head / speed - costs->lines.items[i].base;
     pg_sort(costs->lines.items, costs->lines.count, sizeof *costs->lines.items, by_growth);
     return true;

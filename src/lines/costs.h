@@ -28,11 +28,23 @@ struct pg_line_cost {
     double growth; /* at equal machine speed */
 };
 
+struct pg_line_costs {
+    struct pg_line_cost *items;
+    size_t count, capacity;
+};
+
 struct pg_function_costs {
     const struct pg_source_file *file; /* where it starts in the head: NULL and 0 if unknown */
     uint32_t line;
-    PG_VEC(struct pg_line_cost) lines; /* the one that grew most comes first; repeats come last */
+    struct pg_line_costs lines; /* the one that grew most comes first; repeats come last */
+
+    struct pg_line_costs base_lines; /* by the base's own numbers, with their costs in `head` */
+    uint32_t shift;                  /* without a diff: what to add to those numbers in the function's own file */
+    bool comparable;                 /* the base has lines too, or no cost */
 };
+
+/* The `head` of that line, repeats included; 0 if it is not listed. */
+double pg_cost_of_line(const struct pg_line_costs *lines, const char *path, uint32_t line);
 
 /* In the metric and on the side of `finding`. False when memory runs out. */
 bool pg_costs_of(struct pg_line_search *search, const struct pg_finding *finding, uint32_t function,

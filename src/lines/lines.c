@@ -1,9 +1,10 @@
 #include "lines/lines.h"
 
 #include "lines/changed.h"
+#include "lines/excerpts.h"
 #include "lines/extent.h"
 
-enum { MOST_TEXT_BYTES = 1000 };
+enum { FINDINGS_WITH_EXCERPTS = 50 };
 
 /* A line is listed if it holds this much of the finding's growth; less is mostly noise. */
 #define LEAST_SHARE_OF_GROWTH 0.1
@@ -11,7 +12,7 @@ enum { MOST_TEXT_BYTES = 1000 };
 static struct pg_line line_of(struct pg_arena *arena, const struct pg_source_file *file, uint32_t number)
 {
     struct pg_str text = pg_str_trim(pg_source_line(file, number));
-    size_t length = text.len < MOST_TEXT_BYTES ? text.len : MOST_TEXT_BYTES;
+    size_t length = text.len < PG_MOST_LINE_BYTES ? text.len : PG_MOST_LINE_BYTES;
     char *copy = length > 0 ? pg_arena_strndup(arena, text.ptr, length) : NULL;
     for (char *tab = copy; tab && (tab = strchr(tab, '\t'));)
         *tab = ' ';
@@ -99,8 +100,24 @@ static void place_function(struct pg_arena *arena, const struct pg_function_cost
     function->line = costs->line;
 }
 
+/* An edit in another function of the path is shown with that function's costs. */
+static bool add_excerpts(struct pg_arena *arena, struct pg_line_search *search, const struct pg_finding *finding,
+                         struct pg_excerpt_request own, uint32_t holder, struct pg_lines *lines)
+{
+    if (own.edit.file && holder != finding->function_id) {
+        struct pg_function_costs costs;
+        struct pg_excerpt_request other = {&costs, search->result->alignment.functions[holder].name, .edit = own.edit,
+                                           .edit_alone = lines->culprit != PG_CULPRIT_CALLED,
+                                           .least_growth = own.least_growth};
+        if (!pg_costs_of(search, finding, holder, &costs) || !pg_add_excerpts(arena, search, &other, lines))
+            return false;
+        own.edit = (struct pg_edit){0};
+    }
+    return pg_add_excerpts(arena, search, &own, lines);
+}
+
 static bool locate(struct pg_arena *arena, struct pg_line_search *search, const struct pg_named_edits *named,
-                   struct pg_function *functions, struct pg_finding *finding)
+                   struct pg_function *functions, struct pg_finding *finding, bool with_excerpts)
 {
     struct pg_lines *lines = PG_NEW(arena, struct pg_lines, 1);
     struct pg_function_costs costs;
@@ -114,6 +131,10 @@ static bool locate(struct pg_arena *arena, struct pg_line_search *search, const 
     if (edit.file)
         lines->changed = describe_edit(arena, edit, finding->function->name, functions[holder].name);
     if (!find_culprit(arena, search, finding, edit, holder, &costs, lines))
+        return false;
+    struct pg_excerpt_request own = {&costs, finding->function->name, finding->self_only, edit,
+                                     .least_growth = LEAST_SHARE_OF_GROWTH * finding->amount.delta};
+    if (with_excerpts && !add_excerpts(arena, search, finding, own, holder, lines))
         return false;
     place_function(arena, &costs, &functions[finding->function_id]);
     finding->function = &functions[finding->function_id];
@@ -159,7 +180,7 @@ static bool locate_all(struct pg_arena *arena, struct pg_line_search *search, co
     if (!begin(search, folders, &named, err))
         return false;
     for (size_t i = 0; i < wanted.count; i++)
-        if (!locate(arena, search, &named, functions, wanted.items[i]))
+        if (!locate(arena, search, &named, functions, wanted.items[i], i < FINDINGS_WITH_EXCERPTS))
             return pg_fail_memory(err);
     result->alignment.functions = functions;
     struct pg_error trouble;

@@ -28,7 +28,24 @@ struct pg_changed_line {
 /* Which function a finding is named after: the blamed one, or an edited one that holds most of its growth. */
 enum pg_culprit { PG_CULPRIT_BLAMED, PG_CULPRIT_INLINED, PG_CULPRIT_CALLED };
 
-enum { PG_MOST_GROWN_LINES = 5 };
+/* A line of either side, or of both. */
+struct pg_excerpt_row {
+    uint32_t base_line, head_line; /* 0 if the side lacks it; the first also without the base's sources */
+    const char *text;              /* untrusted; NULL if the file was not read */
+    double base, head;             /* per run, as measured; NAN if the side lacks the line, or has no lines at all */
+    bool edited;                   /* only one side has it */
+    bool grew;
+};
+
+/* Consecutive lines of one file, in the order of a unified diff. */
+struct pg_excerpt {
+    const char *file;     /* as a line's is */
+    const char *function; /* whose costs the rows have */
+    bool self_only;       /* they leave out what it calls */
+    PG_VEC(struct pg_excerpt_row) rows;
+};
+
+enum { PG_MOST_GROWN_LINES = 5, PG_MOST_LINE_BYTES = 1000 };
 
 struct pg_lines {
     bool compared;    /* the sources of both sides were at hand, so that a changed line could be looked for */
@@ -37,6 +54,8 @@ struct pg_lines {
     enum pg_culprit culprit;
     struct pg_grown_line grown[PG_MOST_GROWN_LINES]; /* the one that grew most comes first */
     size_t grown_count;
+    /* Around the changed line, and the costliest. Only the first findings have any. */
+    PG_VEC(struct pg_excerpt) excerpts;
 };
 
 static inline bool pg_is_named_after_edit(const struct pg_finding *finding)
