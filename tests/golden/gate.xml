@@ -13,7 +13,7 @@ calls: called more often: 1k -&gt; 2k calls (+100%)
 </failure>
     </testcase>
     <testcase classname="profgate" name="Ir: the total" time="0">
-      <failure message="the total is up 24% in Ir" type="regression">the total +24%: 1M -&gt; 1.29M Ir (+240k corrected)
+      <failure message="the total is up 24% in Ir" type="regression">the total +24%: 1M -&gt; 1.29M Ir (+240k net of accepted growth)
 how sure: exact, as this metric has no noise
 figures: +29% as measured, +24% net of accepted growth
 rule: [total] allows +5% (the default)
@@ -41,7 +41,7 @@ next_token +100%: 300k -&gt; 600k Ir (+300k, 30% of the total)
   cause     its own code, not what it calls
   calls     called more often: 1k -&gt; 2k calls (+100%)
 
-the total +24%: 1M -&gt; 1.29M Ir (+240k corrected)
+the total +24%: 1M -&gt; 1.29M Ir (+240k net of accepted growth)
   how sure  exact, as this metric has no noise
   figures   +29% as measured, +24% net of accepted growth
   rule      [total] allows +5% (the default)

@@ -110,11 +110,12 @@ struct pg_figure pg_signed_percent(double fraction)
     return percent(fraction, true);
 }
 
-struct pg_figure pg_p_value(double p)
+struct pg_figure pg_p_value(double p, double alpha)
 {
     if (isnan(p))
         return figure("p = ?");
-    return p < 1e-4 ? figure("p < 0.0001") : figure("p = %.*g", p < 1e-3 ? 1 : 2, p);
+    struct pg_figure value = p < 1e-4 ? figure("p < 0.0001") : figure("p = %.*g", p < 1e-3 ? 1 : 2, p);
+    return alpha > 0 ? figure("%s (threshold %g)", value.text, alpha) : value;
 }
 
 /* Writes the last `count` digits of *number so that they end at `end`, and removes them. Returns their start. */

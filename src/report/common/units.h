@@ -24,8 +24,8 @@ struct pg_figure pg_count(double value);
 struct pg_figure pg_percent(double fraction);
 struct pg_figure pg_signed_percent(double fraction);
 
-/* "p = 0.003", "p < 0.0001". */
-struct pg_figure pg_p_value(double p);
+/* "p = 0.003 (threshold 0.05)", "p < 0.0001 (threshold 0.05)". Without the threshold unless `alpha` is above 0. */
+struct pg_figure pg_p_value(double p, double alpha);
 
 /* A finite value with twelve significant digits, or all digits before the point below 1e18. The text lies somewhere
  * in `buffer`. About ten times as fast as printf. */

@@ -79,7 +79,8 @@ static void put_move(struct report *r, const char *when, const struct pg_history
     put_path(r, move);
     if (move->high > move->low)
         put_detail(r, pg_phrase(r->arena, "95%% interval %s to %s, %s", pg_short_signed_amount(metric, move->low).text,
-                                pg_signed_amount(metric, move->high).text, pg_p_value(move->p_adjusted).text));
+                                pg_signed_amount(metric, move->high).text,
+                                pg_p_value(move->p_adjusted, r->h->alpha).text));
     put_detail(r, pg_say_collector(&r->w, move));
     put_detail(r, pg_say_together(&r->w, move));
 }

@@ -82,7 +82,7 @@ static const char *say_certainty(const struct page *p, const struct pg_history_m
     if (!isfinite(move->high - move->low) || !isfinite(move->p_adjusted))
         return "not tested; judged by its size alone";
     return pg_phrase(p->arena, "%s to %s (95%% interval), %s", size_of(p, move, move->low).text,
-                     size_of(p, move, move->high).text, pg_p_value(move->p_adjusted).text);
+                     size_of(p, move, move->high).text, pg_p_value(move->p_adjusted, p->history->alpha).text);
 }
 
 /* Leaves its list of details open. */

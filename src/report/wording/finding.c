@@ -113,8 +113,8 @@ const char *pg_say_summary(const struct pg_wording *w, const struct pg_finding *
                          pg_amount(finding->metric, d->head).text, pg_short_amount(finding->metric, d->base).text);
     return pg_phrase(w->arena, "%s: %s -> %s (%s%s%s)", say_size(w, finding),
                      pg_short_amount(finding->metric, d->base).text, pg_amount(finding->metric, d->head).text,
-                     pg_short_signed_amount(finding->metric, d->delta).text, was_corrected(d) ? " corrected" : "",
-                     say_share(w, finding));
+                     pg_short_signed_amount(finding->metric, d->delta).text,
+                     was_corrected(d) ? pg_phrase(w->arena, " %s", say_basis(w, finding)) : "", say_share(w, finding));
 }
 
 static const char *say_runs_needed(const struct pg_wording *w, const struct pg_finding *f)
@@ -158,7 +158,7 @@ static const char *say_certainty(const struct pg_wording *w, const struct pg_fin
     struct pg_figure high = has_ratio(f) ? pg_signed_percent(d->high / d->base) : pg_signed_amount(f->metric, d->high);
     bool tested = isfinite(d->p_adjusted);
     return pg_phrase(w->arena, "%s to %s (95%% interval)%s%s", low.text, high.text, tested ? ", " : "",
-                     tested ? pg_p_value(d->p_adjusted).text : "");
+                     tested ? pg_p_value(d->p_adjusted, pg_alpha_of(w->result)).text : "");
 }
 
 static const char *say_correction(const struct pg_wording *w, const struct pg_finding *f)

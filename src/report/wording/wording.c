@@ -191,20 +191,30 @@ static const char *say_runs(const struct pg_wording *w, size_t side)
                      say_counts(w, count_invocations(base), count_invocations(head), "invocation"));
 }
 
-static const char *say_total(const struct pg_wording *w, const struct pg_figures *figures,
-                             const struct pg_comparison *c)
+const char *pg_say_levels(const struct pg_wording *w, const struct pg_metric *metric, const struct pg_delta *d)
 {
-    const struct pg_metric *metric = &figures->metric;
-    const struct pg_delta *d = &c->total;
-    const char *side = w->result->side_count > 2 ? pg_phrase(w->arena, " in %s", pg_say_side(w, c->head)) : "";
-    const char *change = isfinite(d->ratio) ? pg_phrase(w->arena, ", %s", pg_signed_percent(d->ratio).text) : "";
+    return pg_phrase(w->arena, "%s -> %s", pg_short_amount(metric, d->base).text,
+                     pg_short_amount(metric, d->head).text);
+}
+
+const char *pg_say_growth(const struct pg_wording *w, const struct pg_delta *d)
+{
     const char *interval = d->high > d->low && d->base > 0 && isfinite(d->high - d->low)
                                ? pg_phrase(w->arena, " (%s to %s)", pg_signed_percent(fmax(d->low / d->base, -1)).text,
                                            pg_signed_percent(d->high / d->base).text)
                                : "";
-    return pg_phrase(w->arena, "%s %s%s: %s -> %s%s%s, from %s%s.", say_whole(w), pg_say_name(w, metric->name), side,
-                     pg_short_amount(metric, d->base).text, pg_short_amount(metric, d->head).text, change, interval,
-                     say_runs(w, c->head), figures->rescaled ? ", rescaled" : "");
+    return isfinite(d->ratio) ? pg_phrase(w->arena, "%s%s", pg_signed_percent(d->ratio).text, interval) : "";
+}
+
+static const char *say_total(const struct pg_wording *w, const struct pg_figures *figures,
+                             const struct pg_comparison *c)
+{
+    const struct pg_metric *metric = &figures->metric;
+    const char *side = w->result->side_count > 2 ? pg_phrase(w->arena, " in %s", pg_say_side(w, c->head)) : "";
+    const char *growth = pg_say_growth(w, &c->total);
+    return pg_phrase(w->arena, "%s %s%s: %s%s%s, from %s%s.", say_whole(w), pg_say_name(w, metric->name), side,
+                     pg_say_levels(w, metric, &c->total), *growth ? ", " : "", growth, say_runs(w, c->head),
+                     figures->rescaled ? ", rescaled" : "");
 }
 
 static const char *say_detectable(const struct pg_wording *w, const struct pg_metric *metric,
@@ -255,19 +265,38 @@ static void add_comparisons(const struct pg_wording *w, const struct pg_metric_r
     }
 }
 
+static void add_metric(const struct pg_wording *w, const struct pg_metric_result *metric, struct pg_texts *lines)
+{
+    if (w->result->task == PG_TASK_SHOW || w->result->stand_in)
+        add_line(w, lines, say_shown_total(w, &metric->figures));
+    else
+        add_comparisons(w, metric, lines);
+}
+
+struct pg_texts pg_say_metric(const struct pg_wording *w, size_t metric)
+{
+    struct pg_texts lines = {0};
+    add_metric(w, &w->result->metrics[metric], &lines);
+    return lines;
+}
+
+const char *pg_say_leniency(const struct pg_wording *w)
+{
+    const struct pg_result *result = w->result;
+    bool lenient = result->task == PG_TASK_GATE && result->verdict == PG_VERDICT_INCONCLUSIVE &&
+                   result->policy->gate.pass_inconclusive;
+    return lenient ? "The policy lets this through (on_inconclusive = pass)." : NULL;
+}
+
 static void add_figures(const struct pg_wording *w, struct pg_texts *lines)
 {
     const struct pg_result *result = w->result;
-    for (size_t i = 0; i < result->judged_count; i++) {
-        if (result->task == PG_TASK_SHOW || result->stand_in)
-            add_line(w, lines, say_shown_total(w, &result->metrics[i].figures));
-        else
-            add_comparisons(w, &result->metrics[i], lines);
-    }
+    for (size_t i = 0; i < result->judged_count; i++)
+        add_metric(w, &result->metrics[i], lines);
     if (result->task == PG_TASK_SHOW)
         add_line(w, lines, say_other_metrics(w));
     if (result->alignment.estimated_paths)
-        add_line(w, lines, "Call paths are estimated, as the profiler recorded no whole stacks.");
+        add_line(w, lines, PG_ESTIMATED_PATHS);
 }
 
 /* One of several: its verdict, and its figures in the same paragraph. */
@@ -297,9 +326,7 @@ struct pg_texts pg_say_overview(const struct pg_wording *w)
         struct pg_wording part = pg_wording_for(w, b);
         add_line(w, &lines, say_benchmark_figures(&part));
     }
-    if (result->task == PG_TASK_GATE && result->verdict == PG_VERDICT_INCONCLUSIVE &&
-        result->policy->gate.pass_inconclusive)
-        add_line(w, &lines, "The policy lets this through (on_inconclusive = pass).");
+    add_line(w, &lines, pg_say_leniency(w));
     return lines;
 }
 

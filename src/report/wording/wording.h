@@ -10,6 +10,8 @@
 
 enum { PG_CODE_COLUMNS = 160 }; /* of a line of source, where no terminal sets the width */
 
+#define PG_ESTIMATED_PATHS "Call paths are estimated, as the profiler recorded no whole stacks."
+
 struct pg_wording {
     struct pg_arena *arena;
     const struct pg_result *result;
@@ -25,6 +27,12 @@ static inline const char *pg_say_name(const struct pg_wording *w, const char *na
 static inline const char *pg_row_noun(const struct pg_result *result)
 {
     return pg_results_in(&result->alignment) ? "benchmark" : "function";
+}
+
+/* What a p-value must not exceed; 0 if nothing is tested. */
+static inline double pg_alpha_of(const struct pg_result *result)
+{
+    return result->policy->gate.alpha.on ? result->policy->gate.alpha.value : 0;
 }
 
 /* The wording of benchmark number `index` by itself. */
@@ -48,6 +56,15 @@ const char *pg_say_headline(const struct pg_wording *w);
 /* Sentences on the whole: the totals and the runs, what could have been caught, the machine's speed, estimated
  * paths. For `show`, the metrics on offer. */
 struct pg_texts pg_say_overview(const struct pg_wording *w);
+
+/* Parts of the overview: the sentences on one metric of one benchmark; that the policy lets an inconclusive gate
+ * through, or NULL. */
+struct pg_texts pg_say_metric(const struct pg_wording *w, size_t metric);
+const char *pg_say_leniency(const struct pg_wording *w);
+
+/* "2.21 s -> 2.39 s", and "+8.3% (+0.41% to +16%)" or as much of that as is known. */
+const char *pg_say_levels(const struct pg_wording *w, const struct pg_metric *metric, const struct pg_delta *d);
+const char *pg_say_growth(const struct pg_wording *w, const struct pg_delta *d);
 
 /* "base" and "head"; with more sides "head 1", "head 2". */
 const char *pg_say_side(const struct pg_wording *w, size_t side);
