@@ -189,7 +189,7 @@ static bool compare_sides(struct evaluation *e, struct pg_metric_result *metric,
         .test = {policy->gate.alpha.on ? policy->gate.alpha.value : 0, share,
                  .total_judged = isfinite(limits.total.ratio) && !isnan(metric->figures.sides[0].total)},
         .tags = limits.tags,
-        .pairing = request->other_days.apply ? PG_STORED : request->pairing,
+        .pairing = result->pairing,
         .total_spread = policy->noise.total_spread,
         .frame_spread = policy->noise.frame_spread};
     if (!mark_edited(e, &options.test.edited))
@@ -306,7 +306,8 @@ bool pg_evaluate(struct pg_arena *arena, const struct pg_request *request, struc
     *result = (struct pg_result){.task = request->task,
                                  .policy = request->policy,
                                  .side_count = request->side_count,
-                                 .stand_in = request->stand_in};
+                                 .stand_in = request->stand_in,
+                                 .pairing = request->other_days.apply ? PG_STORED : request->pairing};
     if (!choose_metrics(&e) || !gather_sides(&e) || !set_scaling(&e) ||
         !pg_align_options_of(arena, request->policy, e.metrics.items[0], &options, err) ||
         !leave_out_idle(&e, &options) || !align_results(&e, &options))

@@ -74,6 +74,7 @@ struct pg_result {
     struct pg_alignment alignment;
     size_t side_count;
     bool stand_in; /* there was no base, and side 0 is only a copy of the head */
+    enum pg_pairing pairing;
 
     /* The first `judged_count` metrics were asked for, and findings come from them alone. Any others are there
      * because the request wanted all that the sides share. */
@@ -99,12 +100,6 @@ struct pg_result {
 static inline const struct pg_result *pg_result_of(const struct pg_result *result, const struct pg_finding *finding)
 {
     return finding->benchmark ? finding->benchmark : result;
-}
-
-/* Whether the finding's ids hold in the result's own alignment. */
-static inline bool pg_is_aligned_with(const struct pg_result *result, const struct pg_finding *finding)
-{
-    return !finding->benchmark || !result->benchmarks || finding->benchmark == result->benchmarks;
 }
 
 /* A result that was never merged is its own only benchmark. */

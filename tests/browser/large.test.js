@@ -1,7 +1,11 @@
+// Pages that must leave things out to stay small.
+
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import test from "node:test";
-import { chosen, column, framesInRow, noisyRuns, open, press, writePage, writeSide } from "./support.js";
+import { open } from "./browser.js";
+import { chosen, column, framesInRow } from "./graph.js";
+import { noisyRuns, writePage, writeSide } from "./program.js";
 
 /** @param {string} file */
 function small(file) {
@@ -30,28 +34,39 @@ test("a million paths fold, but not the tiny one that broke a rule", async (t) =
     "--set",
     text,
   ]);
-  const page = await open(t, small(writePage(1, "gate", base, head, ...rule)));
-  assert.match(await page.innerText("#folded"), /the smallest \d+k of 1\.0\dM call paths/);
-  assert.equal(await chosen(page), "needle");
-  assert.equal((await framesInRow(page, 4)).needle.fill, "blamed");
-  await page.fill("#search", "f1999");
-  assert.equal((await column(page, 1)).length, 11);
+  const tab = await open(t, small(writePage(1, "gate", base, head, ...rule)));
+  assert.match(await tab.text("#folded"), /the smallest \d+k of 1\.0\dM call paths/);
+  assert.equal(await chosen(tab), "needle");
+  assert.equal((await framesInRow(tab, 4)).needle.fill, "blamed");
+  await tab.search("f1999");
+  assert.equal((await column(tab, "Function")).length, 11);
+
+  // The tally is that of the whole profile, not of the paths that the page has.
+  const lines = stacks.trimEnd().split("\n");
+  const cost = (/** @type {RegExp} */ pattern) =>
+    lines.reduce((sum, line) => sum + (pattern.test(line) ? Number(line.split(" ")[1]) : 0), 0);
+  const tally = async () => [...(await tab.text("#found")).matchAll(/[\d.]+(?=%)/g)].map(Number);
+  const [several, one] = [/;f1999\d?[; ]/, /;f19990[; ]/].map((pattern) => (100 * cost(pattern)) / cost(/./));
+  const [least, most] = await tally();
+  assert.ok(least < several && several < 1.05 * most && most < 1.05 * several, `${least} to ${most} for ${several}`);
+  await tab.press("0");
+  assert.deepEqual(await tally(), [Number(one.toPrecision(1))]);
 });
 
 test("very long names lose their middle", async (t) => {
   const side = writeSide("long", [bush(1500, 6000, (id) => `start${id}_${"<\u00e9".repeat(600)}_end${id}`)]);
-  const page = await open(t, small(writePage(0, "show", side, "--raw-names")));
-  assert.match(await page.innerText("#folded"), /the middle of names/);
-  assert.match((await column(page, 1))[0], /^start(\d+)_.*\.\.\..*_end\1$/);
+  const tab = await open(t, small(writePage(0, "show", side, "--raw-names")));
+  assert.match(await tab.text("#folded"), /the middle of names/);
+  assert.match((await column(tab, "Function"))[0], /^start(\d+)_.*\.\.\..*_end\1$/);
 });
 
 test("many runs keep their dots for what matters", async (t) => {
   const stacks = Object.fromEntries(Array.from({ length: 1500 }, (_, i) => [`main;f${i}`, 1000 + i]));
   const base = writeSide("many-base", noisyRuns({ ...stacks, "main;hot": 100_000 }, 250, 1));
   const head = writeSide("many-head", noisyRuns({ ...stacks, "main;hot": 200_000 }, 250, 2));
-  const page = await open(t, small(writePage(1, "gate", base, head)));
-  assert.match(await page.innerText("#folded"), /the dots of all but 200 runs a side/);
-  assert.equal(await page.locator(".dots circle").count(), 400);
+  const tab = await open(t, small(writePage(1, "gate", base, head)));
+  assert.match(await tab.text("#folded"), /the dots of all but 200 runs a side/);
+  assert.equal(await tab.count("#details .dots circle"), 400);
 });
 
 test("a finding under 100,000 frames can be reached in every view", async (t) => {
@@ -59,11 +74,11 @@ test("a finding under 100,000 frames can be reached in every view", async (t) =>
   const others = "main;left 30011\nmain;right 20021\n";
   const base = writeSide("deep-base", [`main;${deep};steady 10007\nmain;${deep};bottom 10009\n${others}`]);
   const head = writeSide("deep-head", [`main;${deep};steady 10007\nmain;${deep};bottom 50021\n${others}`]);
-  const page = await open(t, small(writePage(1, "gate", base, head)));
-  assert.equal(await chosen(page), "bottom");
-  await page.focus("#flame");
-  await press(page, "r", "ArrowDown");
-  assert.equal(await chosen(page), "level999");
-  await press(page, "s", "r", "e", "t", "Home");
-  assert.deepEqual(Object.keys(await framesInRow(page, 2)), ["level0", "left", "right"]);
+  const tab = await open(t, small(writePage(1, "gate", base, head)));
+  assert.equal(await chosen(tab), "bottom");
+  await tab.focus("#flame");
+  await tab.press("r", "ArrowDown");
+  assert.equal(await chosen(tab), "level999");
+  await tab.press("s", "r", "e", "t", "Home");
+  assert.deepEqual(Object.keys(await framesInRow(tab, 2)), ["level0", "left", "right"]);
 });

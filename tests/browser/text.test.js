@@ -1,6 +1,10 @@
+// Text from a profile stays text.
+
 import assert from "node:assert/strict";
 import test from "node:test";
-import { chosen, column, framesInRow, open, profgate, writePage, writeSide } from "./support.js";
+import { open } from "./browser.js";
+import { chosen, column, framesInRow } from "./graph.js";
+import { storeCommits, writePage, writeSide } from "./program.js";
 
 /** Each name as bytes in Latin-1, and how it should read if that differs. */
 const NAMES = [
@@ -22,42 +26,53 @@ function profile(first) {
   return Buffer.from(NAMES.map(([name], i) => `main;${name} ${i === 0 ? first : 10007 + i}\n`).join(""), "latin1");
 }
 
-const base = writeSide("<i>base", [profile(10001), profile(10103)]);
-const head = writeSide("head", [profile(40001), profile(40103)]);
+const [light, heavy] = [10001, 40001].map((weight) => [profile(weight), profile(weight + 102)]);
+const base = writeSide("<i>base", light);
+const head = writeSide("marked-up", heavy);
 const failed = writePage(1, "gate", base, head, "--raw-names");
 
 test("hostile names are inert and readable", async (t) => {
-  const page = await open(t, failed);
-  assert.ok((await page.title()).includes(READABLE[0]));
-  assert.equal(await page.innerText("h1 code"), READABLE[0]);
-  assert.equal(await page.innerText(".masthead code"), "<i>base");
-  assert.equal(await chosen(page), READABLE[0]);
-  assert.deepEqual((await column(page, 1)).sort(), ["main", ...READABLE].sort());
-  assert.ok(READABLE[2] in (await framesInRow(page, 2)));
-  assert.equal(await page.locator("img, [onerror], [onmouseover], main b:not(.masthead > b)").count(), 0);
-  assert.equal(await page.locator("script").count(), 2);
+  const tab = await open(t, failed);
+  assert.ok((await tab.page.title()).includes(READABLE[0]));
+  assert.equal(await tab.text("h1 code"), READABLE[0]);
+  assert.equal((await tab.texts(".masthead code"))[0], "<i>base");
+  assert.equal(await chosen(tab), READABLE[0]);
+  assert.deepEqual((await column(tab, "Function")).sort(), ["main", ...READABLE].sort());
+  assert.ok(READABLE[2] in (await framesInRow(tab, 2)));
+  assert.equal(await tab.count("img, [onerror], [onmouseover], main b:not(.masthead > b)"), 0);
+  assert.equal(await tab.count("script"), 2);
+
+  await tab.click("#functions button", READABLE[4]);
+  await tab.visit(failed, `${await tab.hash()}&search=${encodeURIComponent(READABLE[0])}`);
+  assert.deepEqual([await chosen(tab), await tab.value("#search")], [READABLE[4], READABLE[0]]);
+  assert.equal(await tab.count("img"), 0);
 });
 
 test("so they are in a history", async (t) => {
-  for (let day = 1; day <= 8; day++) {
-    const record = ["--commit", `c${day}`, "--branch", READABLE[0], "--time", `2026-01-0${day}T00:00:00Z`];
-    profgate(0, "baseline", "add", day < 5 ? base : head, ...record);
-  }
-  const page = await open(t, writePage(0, "history", "--raw-names"));
-  assert.ok((await page.locator("figcaption code").allTextContents()).includes(READABLE[0]));
-  assert.ok((await page.innerText("#commit")).includes(READABLE[0]));
-  assert.equal(await page.locator("img").count(), 0);
+  storeCommits(
+    "markup",
+    [1, 2, 3, 4, 5, 6, 7, 8].map((day) => [`c${day}`, day < 5 ? light : heavy]),
+    "--branch",
+    READABLE[0],
+  );
+  const tab = await open(t, writePage(0, "history", "--suite", "markup", "--raw-names"));
+  assert.ok((await tab.texts("figcaption code")).includes(READABLE[0]));
+  assert.ok((await tab.text("#commit")).includes(READABLE[0]));
+  assert.equal(await tab.count("img"), 0);
 });
 
 test("the page's policy admits no other script", async (t) => {
-  const page = await open(t, failed);
-  const policy = await page.getAttribute("meta[http-equiv=Content-Security-Policy]", "content");
-  assert.match(policy ?? "", /^default-src 'none';/);
-  const refusal = page.waitForEvent("console");
-  await page.evaluate(() =>
-    document.body.append(Object.assign(document.createElement("script"), { text: "document.title = 'ran'" })),
+  const tab = await open(t, failed);
+  const policy = await tab.page.$eval("meta[http-equiv=Content-Security-Policy]", (meta) => meta.content);
+  assert.match(policy, /^default-src 'none';/);
+  const refused = await tab.page.evaluate(
+    () =>
+      new Promise((done) => {
+        document.addEventListener("securitypolicyviolation", (event) => setTimeout(done, 100, event.blockedURI));
+        document.body.append(Object.assign(document.createElement("script"), { text: "document.title = 'ran'" }));
+      }),
   );
-  await refusal;
-  assert.match(page.complaints.pop() ?? "", /Content Security Policy/);
-  assert.notEqual(await page.title(), "ran");
+  assert.equal(refused, "inline");
+  assert.notEqual(await tab.page.title(), "ran");
+  tab.complaints = tab.complaints.filter((complaint) => !/Content.Security.Policy/.test(complaint));
 });

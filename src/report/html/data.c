@@ -1,5 +1,6 @@
 #include "report/html/data.h"
 
+#include "model/results.h"
 #include "report/common/escape.h"
 #include "report/html/page.h"
 #include "report/layout/paths.h"
@@ -123,7 +124,7 @@ static void put_node_values(struct writer *w, const char *key, const double *val
     pg_json_end_array(&w->json);
 }
 
-static void put_run(struct writer *w, const struct pg_figures *figures, size_t side, size_t run)
+static void put_run(struct writer *w, const struct pg_figures *figures, size_t side, size_t run, size_t round)
 {
     const uint32_t *functions = w->fold->functions.items, *nodes = w->fold->ranked_nodes;
     for (size_t i = 0; i < w->functions_with_runs; i++)
@@ -135,6 +136,7 @@ static void put_run(struct writer *w, const struct pg_figures *figures, size_t s
         pg_output_fail_memory(w->json.out);
 
     pg_json_object(&w->json, NULL);
+    pg_json_count(&w->json, "round", round);
     pg_html_number(&w->json, "total", figures->sides[side].run_totals[run]);
     put_chosen(w, "self", w->sums.function_self, functions, w->functions_with_runs);
     put_chosen(w, "inclusive", w->sums.function_inclusive, functions, w->functions_with_runs);
@@ -142,14 +144,20 @@ static void put_run(struct writer *w, const struct pg_figures *figures, size_t s
     pg_json_end_object(&w->json);
 }
 
-/* Of too many runs, takes some at even steps. */
+/* Of too many runs, takes some at even steps. The repeats of one invocation of a harness are one round. */
 static void put_runs(struct writer *w, const struct pg_figures *figures, size_t side)
 {
+    const struct pg_aligned_run *runs = w->result->alignment.sides[side].runs;
     size_t count = w->result->alignment.sides[side].run_count;
     size_t shown = count < w->fold->limits.runs ? count : w->fold->limits.runs;
     pg_json_array(&w->json, "runs");
-    for (size_t i = 0; shown > 1 && i < shown; i++)
-        put_run(w, figures, side, i * count / shown);
+    for (size_t run = 0, round = 0, i = 0; shown > 1 && i < shown; run++) {
+        round += run == 0 || !pg_is_one_invocation(runs[run - 1].profile, runs[run].profile);
+        if (run == i * count / shown) {
+            put_run(w, figures, side, run, round);
+            i++;
+        }
+    }
     pg_json_end_array(&w->json);
 }
 
@@ -179,9 +187,16 @@ static void put_side(struct writer *w, const struct pg_figures *figures, size_t 
     pg_json_end_object(json);
 }
 
-static void put_test(struct pg_json *json, const char *key, const struct pg_delta *d)
+/* What is nearly the total defines the correction for machine speed, and so is tested without it. */
+static bool is_as_measured(const struct pg_comparison *c, const struct pg_delta *d)
 {
-    const double fields[] = {d->delta, d->ratio, d->low, d->high, d->p_adjusted, d->significant, d->base + d->head};
+    return d->base >= PG_NEARLY_ALL * c->total.base && d->head >= PG_NEARLY_ALL * c->total.head;
+}
+
+static void put_test(struct pg_json *json, const char *key, const struct pg_comparison *c, const struct pg_delta *d)
+{
+    const double fields[] = {
+        d->delta, d->ratio, d->low, d->high, d->p_adjusted, d->significant, d->base + d->head, is_as_measured(c, d)};
     pg_json_array(json, key);
     for (size_t i = 0; i < PG_COUNT(fields); i++)
         pg_html_number(json, NULL, fields[i]);
@@ -195,7 +210,7 @@ static void put_function_tests(struct writer *w, const char *key, const struct p
     for (size_t id = 0; id < w->fold->functions.count; id++) {
         const struct pg_delta *test = test_of(c, w->fold->functions.items[id]);
         if (test)
-            put_test(&w->json, key_of(id).text, test);
+            put_test(&w->json, key_of(id).text, c, test);
     }
     pg_json_end_object(&w->json);
 }
@@ -206,27 +221,28 @@ static void put_path_tests(struct writer *w, const struct pg_comparison *c)
     for (size_t id = 1; id < w->fold->nodes.count; id++) {
         const struct pg_delta *test = pg_path_delta(c, w->fold->nodes.items[id].source);
         if (test)
-            put_test(&w->json, key_of(id).text, test);
+            put_test(&w->json, key_of(id).text, c, test);
     }
     pg_json_end_object(&w->json);
 }
 
 /* How the change is coloured, or NULL if the statistics do not support it. */
-static const char *mark_of(const struct pg_change *change, bool judged)
+static const char *mark_of(const struct pg_change *change, const struct pg_metric *metric, bool judged)
 {
     if (judged && (change->kind == PG_CHANGE_OVER_LIMIT || change->kind == PG_CHANGE_OVER_BUDGET))
         return "blamed";
     if (!change->amount.significant || change->kind == PG_CHANGE_CONTRIBUTOR)
         return NULL;
-    return change->amount.delta > 0 ? "slower" : "faster";
+    return (change->amount.delta > 0) != pg_higher_is_better(metric) ? "slower" : "faster";
 }
 
-static void put_causes(struct writer *w, const struct pg_comparison *c, bool judged)
+static void put_causes(struct writer *w, const struct pg_comparison *c, size_t metric)
 {
     pg_json_array(&w->json, "causes");
     for (size_t i = 0; i < c->change_count; i++) {
         const struct pg_change *change = &c->changes[i];
-        const char *mark = mark_of(change, judged);
+        const char *mark =
+            mark_of(change, &w->result->metrics[metric].figures.metric, metric < w->result->judged_count);
         if (!mark || change->function == PG_NONE)
             continue;
         uint32_t id = change->one_path ? w->fold->node_ids[change->node] : w->fold->function_ids[change->function];
@@ -241,15 +257,15 @@ static void put_causes(struct writer *w, const struct pg_comparison *c, bool jud
     pg_json_end_array(&w->json);
 }
 
-static void put_comparison(struct writer *w, const struct pg_comparison *c, bool judged)
+static void put_comparison(struct writer *w, const struct pg_comparison *c, size_t metric)
 {
     pg_json_object(&w->json, NULL);
     pg_html_number(&w->json, "speed", c->speed_corrected ? c->speed : 1);
-    put_test(&w->json, "total", &c->total);
+    put_test(&w->json, "total", c, &c->total);
     put_function_tests(w, "self", c, pg_self_delta);
     put_function_tests(w, "inclusive", c, pg_inclusive_delta);
     put_path_tests(w, c);
-    put_causes(w, c, judged);
+    put_causes(w, c, metric);
     pg_json_end_object(&w->json);
 }
 
@@ -260,13 +276,14 @@ static void put_metric(struct writer *w, size_t index)
     pg_json_object(json, NULL);
     pg_json_string(json, "name", shortened(w, metric->figures.metric.name));
     pg_json_string(json, "unit", shortened(w, metric->figures.metric.unit));
+    pg_json_bool(json, "higherIsBetter", pg_higher_is_better(&metric->figures.metric));
     pg_json_array(json, "sides");
     for (size_t side = 0; side < w->result->side_count; side++)
         put_side(w, &metric->figures, side);
     pg_json_end_array(json);
     pg_json_array(json, "comparisons");
     for (size_t side = 1; side < w->result->side_count; side++)
-        put_comparison(w, &metric->comparisons[side - 1], index < w->result->judged_count);
+        put_comparison(w, &metric->comparisons[side - 1], index);
     pg_json_end_array(json);
     pg_json_end_object(json);
 }
@@ -285,27 +302,54 @@ static bool prepare_runs(struct writer *w)
     return !w->arena->failed;
 }
 
-size_t pg_html_put_data(const struct pg_wording *wording, const struct pg_html_fold *fold, struct pg_output *out)
+static void put_sides(struct writer *w)
 {
-    const struct pg_result *result = wording->result;
-    struct writer w = {
-        .json = {.out = out}, .arena = wording->arena, .wording = wording, .result = result, .fold = fold};
-    if (!prepare_runs(&w))
+    pg_json_array(&w->json, "sides");
+    for (size_t side = 0; side < w->result->side_count; side++) {
+        pg_json_object(&w->json, NULL);
+        pg_json_string(&w->json, "name", pg_say_side(w->wording, side));
+        pg_json_string(&w->json, "label", shortened(w, w->result->alignment.sides[side].label));
+        pg_json_end_object(&w->json);
+    }
+    pg_json_end_array(&w->json);
+}
+
+/* Returns how many of the bytes went to names. */
+static size_t put_part(struct writer *w, const struct pg_html_part *part)
+{
+    const struct pg_result *result = w->result = &part->result;
+    const struct pg_html_fold *fold = w->fold = &part->fold;
+    struct pg_json *json = &w->json;
+    if (!prepare_runs(w))
         return 0;
-    pg_json_object(&w.json, NULL);
-    size_t start = out->buffer.count;
-    put_functions(&w);
-    size_t name_bytes = out->buffer.count - start;
-    put_nodes(&w);
-    pg_json_bool(&w.json, "estimated", result->alignment.estimated_paths);
-    pg_json_array(&w.json, "sides");
-    for (size_t side = 0; side < result->side_count; side++)
-        pg_json_string(&w.json, NULL, shortened(&w, result->alignment.sides[side].label));
-    pg_json_end_array(&w.json);
-    pg_json_array(&w.json, "metrics");
+    pg_json_object(json, NULL);
+    pg_json_string(json, "name", shortened(w, result->name ? result->name : ""));
+    size_t start = json->out->buffer.count;
+    put_functions(w);
+    size_t name_bytes = json->out->buffer.count - start;
+    put_nodes(w);
+    pg_json_bool(json, "estimated", result->alignment.estimated_paths);
+    pg_json_bool(json, "ofResults", pg_results_in(&result->alignment));
+    pg_json_bool(json, "pathsFolded", fold->folded_nodes > 0);
+    pg_json_bool(json, "functionsFolded", fold->functions.count < result->alignment.function_count);
+    pg_html_number(json, "alpha", pg_alpha_of(result));
+    pg_json_string(json, "rounds", pg_html_rounds_of(result));
+    put_sides(w);
+    pg_json_array(json, "metrics");
     for (size_t i = 0; i < fold->limits.metrics; i++)
-        put_metric(&w, i);
+        put_metric(w, i);
+    pg_json_end_array(json);
+    pg_json_end_object(json);
+    return name_bytes;
+}
+
+size_t pg_html_put_data(const struct pg_wording *wording, const struct pg_html_parts *parts, struct pg_output *out)
+{
+    struct writer w = {.json = {.out = out}, .arena = wording->arena, .wording = wording};
+    size_t name_bytes = 0;
+    pg_json_array(&w.json, NULL);
+    for (size_t i = 0; i < parts->count; i++)
+        name_bytes += put_part(&w, &parts->items[i]);
     pg_json_end_array(&w.json);
-    pg_json_end_object(&w.json);
     return name_bytes;
 }

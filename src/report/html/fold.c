@@ -38,7 +38,7 @@ static bool rank_by_weight(struct pg_arena *scratch, const struct pg_result *res
     for (size_t i = 0; i < result->metric_count; i++)
         weigh(result, &result->metrics[i], weights);
     for (size_t i = 0; i < result->findings.count; i++)
-        if (result->findings.items[i].function_id != PG_NONE && pg_is_aligned_with(result, &result->findings.items[i]))
+        if (result->findings.items[i].function_id != PG_NONE)
             blamed[result->findings.items[i].function_id] = true;
 
     for (size_t node = 1; node < alignment->node_count; node++) {
@@ -71,7 +71,7 @@ static void rank_changes(const struct pg_result *result, uint16_t *ranks)
         }
     }
     for (size_t i = 0; i < result->findings.count; i++)
-        if (result->findings.items[i].node != PG_NONE && pg_is_aligned_with(result, &result->findings.items[i]))
+        if (result->findings.items[i].node != PG_NONE)
             ranks[result->findings.items[i].node] = FINDING;
     ranks[PG_ROOT] = FINDING;
 }

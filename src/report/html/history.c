@@ -1,6 +1,7 @@
 /* The HTML page of `history`. Like the report, it is written again with tighter limits while it is too large. */
 #include "report/wording/history.h"
 #include "base/minmax.h"
+#include "model/results.h"
 #include "report/common/escape.h"
 #include "report/common/units.h"
 #include "report/html/page.h"
@@ -57,9 +58,14 @@ static const char *say_headline(const struct page *p)
     return pg_phrase(p->arena, "%s in %zu commit%s", pg_say_moves(&p->w, true), commits, pg_plural(commits));
 }
 
+static size_t first_on_path(const struct pg_history_move *move)
+{
+    return move->path.length > PATH_FRAMES ? move->path.length - PATH_FRAMES : 0;
+}
+
 static const char *say_path(const struct page *p, const struct pg_history_move *move)
 {
-    size_t first = move->path.length > PATH_FRAMES ? move->path.length - PATH_FRAMES : 0;
+    size_t first = first_on_path(move);
     const char *text = first > 0 ? pg_phrase(p->arena, "(%zu more)", first) : "";
     for (size_t i = first; i < move->path.length; i++)
         text = pg_phrase(p->arena, "%s%s%s", text, i > 0 ? " > " : "", pg_say_followed(&p->w, move->path.functions[i]));
@@ -91,7 +97,8 @@ static void open_move(const struct page *p, const struct pg_history_move *move, 
     const struct pg_metric *metric = &p->history->metric;
     bool charted = move->series < p->series_count && record >= p->first_record;
     pg_printf(p->out, "<article class=\"finding\"><p class=\"size%s\">%s</p><div><h2>",
-              move->after < move->before ? " fall" : "", size_of(p, move, move->after - move->before).text);
+              (move->after < move->before) != pg_higher_is_better(metric) ? " better" : "",
+              size_of(p, move, move->after - move->before).text);
     if (charted)
         pg_printf(p->out, "<a href=\"#charts\" data-series=\"%zu\" data-record=\"%zu\" data-timeline=\"%zu\">",
                   move->series, record - p->first_record, p->index);
@@ -190,14 +197,11 @@ static void put_omissions(const struct page *parts)
     pg_html_folded(omitted, count, parts->out);
 }
 
-/* `p` is the first of the parts. */
-static void put_summary(const struct page *p)
+/* The script shows that of the part that the reader chose. */
+static void put_overview(const struct page *p)
 {
     const struct pg_history *h = p->history;
-    pg_puts(p->out, "<header class=\"masthead\"><b>profgate history</b><span>");
-    pg_html_phrase(p->arena, pg_phrase(p->arena, "suite %s", say_name(p, h->suite ? h->suite : "default")), p->out);
-    pg_printf(p->out, "</span></header>\n<section class=\"panel verdict\"><h1>%s</h1><p class=\"overview\">",
-              say_headline(p));
+    pg_printf(p->out, "<p class=\"overview\" data-timeline=\"%zu\"%s>", p->index, p->index > 0 ? " hidden" : "");
     pg_html_phrase(p->arena,
                    pg_phrase(p->arena, "%s from %s to %s, in %zu run%s.%s%s", say_name(p, pg_say_measured(&p->w)),
                              pg_say_commit(&p->w, 0), pg_say_commit(&p->w, h->record_count - 1), h->run_count,
@@ -205,9 +209,21 @@ static void put_summary(const struct page *p)
                              h->lined_up          ? " Values are relative to the reference."
                              : h->speed_corrected ? " Functions are corrected for machine speed; the total is not."
                                                   : "",
-                             h->next ? " The charts also offer the other metrics and benchmarks." : ""),
+                             p->count > 1 ? " The charts also offer the other metrics and benchmarks." : ""),
                    p->out);
-    pg_puts(p->out, "</p></section>\n");
+    pg_puts(p->out, "</p>\n");
+}
+
+/* `p` is the first of the parts. */
+static void put_summary(const struct page *p)
+{
+    const struct pg_history *h = p->history;
+    pg_puts(p->out, "<header class=\"masthead\"><b>profgate history</b><span>");
+    pg_html_phrase(p->arena, pg_phrase(p->arena, "suite %s", say_name(p, h->suite ? h->suite : "default")), p->out);
+    pg_printf(p->out, "</span></header>\n<section class=\"panel verdict\"><h1>%s</h1>\n", say_headline(p));
+    for (size_t i = 0; i < p->count; i++)
+        put_overview(&p[i]);
+    pg_puts(p->out, "</section>\n");
     put_moves(p);
     struct pg_texts warnings = pg_history_warnings(p->arena, h);
     pg_html_remarks(p->arena, "Warnings", true, warnings.items, warnings.count, p->out);
@@ -255,11 +271,24 @@ static void put_series(struct page *p, const struct pg_history_series *series)
     bool total = series->function == PG_NONE;
     pg_json_object(p->json, NULL);
     put_label(p, "name", total ? "total" : p->history->functions[series->function].name);
+    put_label(p, "module", total ? "" : p->history->functions[series->function].module);
     pg_json_string(p->json, "measure", total ? "total" : series->self_only ? "self" : "inclusive");
     put_values(p, "raw", series->values.raw, series->values.run_raw);
     if (p->history->speed_corrected && !total)
         put_values(p, "corrected", series->values.corrected, series->values.run_corrected);
     pg_json_end_object(p->json);
+}
+
+/* The other functions that the summary names for it, which may have no chart of their own. */
+static void put_named(struct page *p, const struct pg_history_move *move)
+{
+    const struct pg_function *functions = p->history->functions;
+    pg_json_array(p->json, "named");
+    if (move->function != PG_NONE && move->deepest != move->function)
+        put_label(p, NULL, functions[move->deepest].name);
+    for (size_t i = first_on_path(move); i + 1 < move->path.length; i++)
+        put_label(p, NULL, functions[move->path.functions[i]].name);
+    pg_json_end_array(p->json);
 }
 
 /* `records` are numbered from the first that is charted, and so may be negative. */
@@ -271,6 +300,7 @@ static void put_move(struct page *p, const struct pg_history_move *move, const s
     pg_json_count(p->json, "series", move->series);
     pg_html_number(p->json, "before", move->before);
     pg_html_number(p->json, "after", move->after);
+    put_named(p, move);
     pg_json_array(p->json, "records");
     for (size_t i = 0; i < count; i++)
         pg_json_number(p->json, NULL, (double)records[i] - (double)p->first_record);
@@ -283,6 +313,7 @@ static void put_timeline(struct page *p)
     const struct pg_history *h = p->history;
     put_label(p, "title", pg_say_measured(&p->w));
     put_label(p, "unit", h->metric.unit);
+    pg_json_bool(p->json, "higherIsBetter", pg_higher_is_better(&h->metric));
     put_records(p);
     pg_json_array(p->json, "series");
     for (size_t i = 0; i < p->series_count; i++)
@@ -300,16 +331,13 @@ static void put_timeline(struct page *p)
 
 static void put_data(struct page *parts)
 {
-    pg_json_object(parts->json, NULL);
-    put_timeline(parts);
-    pg_json_array(parts->json, "others");
-    for (struct page *p = parts + 1; p < parts + parts->count; p++) {
+    pg_json_array(parts->json, NULL);
+    for (struct page *p = parts; p < parts + parts->count; p++) {
         pg_json_object(p->json, NULL);
         put_timeline(p);
         pg_json_end_object(p->json);
     }
     pg_json_end_array(parts->json);
-    pg_json_end_object(parts->json);
 }
 
 /* Gives up single runs first, then the lesser charts, then old commits. False if nothing is left to give up. */

@@ -20,8 +20,10 @@ enum {
     SHORTEST_NAME = 30,
 };
 
-static struct pg_html_limits first_limits(const struct pg_result *result, const struct pg_html_ranking *ranking)
+/* The parts share the budgets evenly. */
+static struct pg_html_limits first_limits(const struct pg_html_part *part, size_t parts)
 {
+    const struct pg_result *result = &part->result;
     size_t metrics = pg_min(result->metric_count, MOST_COLUMNS / result->side_count);
     if (metrics < result->judged_count)
         metrics = result->judged_count;
@@ -33,11 +35,12 @@ static struct pg_html_limits first_limits(const struct pg_result *result, const 
     size_t value_bytes = metrics * result->side_count * BYTES_PER_VALUE;
     return (struct pg_html_limits){
         .metrics = metrics,
-        .nodes = pg_min(ranking->count, NODE_BUDGET / (BYTES_PER_NODE + 2 * value_bytes)),
-        .functions = pg_min(result->alignment.function_count, FUNCTION_BUDGET / (BYTES_PER_FUNCTION + 2 * value_bytes)),
+        .nodes = pg_min(part->ranking.count, NODE_BUDGET / parts / (BYTES_PER_NODE + 2 * value_bytes)),
+        .functions =
+            pg_min(result->alignment.function_count, FUNCTION_BUDGET / parts / (BYTES_PER_FUNCTION + 2 * value_bytes)),
         .name_columns = LONGEST_NAME,
         .runs = runs,
-        .with_runs = RUN_BUDGET / (3 * runs * value_bytes) + 1,
+        .with_runs = RUN_BUDGET / parts / (3 * runs * value_bytes) + 1,
     };
 }
 
@@ -68,50 +71,50 @@ static bool tighten(struct pg_html_limits *limits, size_t bytes, size_t name_byt
 }
 
 /* False when memory runs out. */
-static bool write_page(const struct pg_wording *w, const struct pg_html_fold *fold, struct pg_str *text,
-                       size_t *name_bytes)
+static bool write_page(const struct pg_wording *w, struct pg_html_parts *parts, struct pg_str *text, size_t *name_bytes)
 {
+    for (struct pg_html_part *part = parts->items; part < parts->items + parts->count; part++)
+        if (!pg_html_fold(w->arena, &part->result, &part->ranking, part->limits, &part->fold))
+            return false;
     const struct pg_html_page *page = &pg_html_report_page;
     const char *verdict = pg_say_verdict(w);
     struct pg_output out;
     pg_output_to_memory(&out, w->arena);
     pg_html_start(w->arena, page, pg_phrase(w->arena, "%s: %s", verdict ? verdict : "profgate", pg_say_headline(w)),
                   &out);
-    pg_html_put_summary(w, fold, &out);
+    pg_html_put_summary(w, parts, &out);
     pg_puts(&out, page->before_data);
-    *name_bytes = pg_html_put_data(w, fold, &out);
+    *name_bytes = pg_html_put_data(w, parts, &out);
     pg_puts(&out, page->after_data);
     return pg_output_text(&out, text) && !w->arena->failed;
 }
 
-/* What the flame graph and the table show. With no base that is the head alone, not the head against its copy. */
-static struct pg_result explored_part(const struct pg_result *result)
+static bool tighten_all(struct pg_html_parts *parts, size_t bytes, size_t name_bytes)
 {
-    struct pg_result part = *result;
-    part.side_count = result->stand_in ? 1 : result->side_count;
-    return part;
+    bool any = false;
+    for (size_t i = 0; i < parts->count; i++)
+        any |= tighten(&parts->items[i].limits, bytes, name_bytes);
+    return any;
 }
 
 void pg_render_html(struct pg_arena *scratch, const struct pg_result *result, const struct pg_report_options *options,
                     struct pg_output *out)
 {
-    struct pg_result part = explored_part(result);
-    result = &part;
-    struct pg_html_ranking ranking;
-    if (!pg_html_rank(scratch, result, &ranking)) {
+    struct pg_result shown = pg_html_shown(result);
+    struct pg_html_parts parts;
+    if (!pg_html_parts_of(scratch, result, &parts)) {
         pg_output_fail_memory(out);
         return;
     }
-    struct pg_html_limits limits = first_limits(result, &ranking);
+    for (size_t i = 0; i < parts.count; i++)
+        parts.items[i].limits = first_limits(&parts.items[i], parts.count);
     for (bool again = true; again;) {
         struct pg_arena attempt = {0};
-        struct pg_wording wording = {&attempt, result, PG_HTML_NAME_COLUMNS, options->source_root};
-        struct pg_html_fold fold;
+        struct pg_wording wording = {&attempt, &shown, PG_HTML_NAME_COLUMNS, options->source_root};
         struct pg_str text;
         size_t name_bytes;
-        bool ok =
-            pg_html_fold(&attempt, result, &ranking, limits, &fold) && write_page(&wording, &fold, &text, &name_bytes);
-        again = ok && text.len > PG_HTML_MAX_BYTES && tighten(&limits, text.len, name_bytes);
+        bool ok = write_page(&wording, &parts, &text, &name_bytes);
+        again = ok && text.len > PG_HTML_MAX_BYTES && tighten_all(&parts, text.len, name_bytes);
         if (!ok)
             pg_output_fail_memory(out);
         else if (!again)

@@ -40,6 +40,13 @@ void pg_html_phrase(struct pg_arena *arena, const char *phrase, struct pg_output
     }
 }
 
+void pg_html_element(struct pg_arena *arena, const char *tag, const char *phrase, struct pg_output *out)
+{
+    pg_printf(out, "<%s>", tag);
+    pg_html_phrase(arena, phrase, out);
+    pg_printf(out, "</%s>\n", tag);
+}
+
 void pg_html_detail(struct pg_arena *arena, const char *label, const char *phrase, struct pg_output *out)
 {
     if (*phrase == '\0')

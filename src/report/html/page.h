@@ -20,6 +20,9 @@ void pg_html_start(struct pg_arena *arena, const struct pg_html_page *page, cons
 /* A phrase, with its names set as code. */
 void pg_html_phrase(struct pg_arena *arena, const char *phrase, struct pg_output *out);
 
+/* Likewise, as the content of an element. */
+void pg_html_element(struct pg_arena *arena, const char *tag, const char *phrase, struct pg_output *out);
+
 /* An entry of a description list. Nothing if the phrase is empty. */
 void pg_html_detail(struct pg_arena *arena, const char *label, const char *phrase, struct pg_output *out);
 

@@ -1,16 +1,18 @@
 // One series over commits, with its change points and drifts.
 
+/** @import { Subject } from "./series.js" */
 /** @import { Move, Timeline } from "./types.js" */
 import { html, svg } from "./dom.js";
-import { MARK_SIGNS, amount, percent, signed } from "./format.js";
+import { amount, arrow, percent, signed } from "./format.js";
+import { placeLabels, textWidth, withinWidth } from "./labels.js";
 
 const CHART = {
   height: 170,
-  left: 56,
+  left: 60,
   right: 6,
   top: 22,
   bottom: 146,
-  labelWidth: 110,
+  labelGap: 40,
   pointSpacing: 6,
   mostDots: 800,
 };
@@ -30,13 +32,14 @@ function gridStep(most, unit) {
 export class Chart {
   /**
    * @param {Timeline} timeline
-   * @param {number} index Of the series.
+   * @param {Subject} subject
    * @param {{corrected: boolean, first: number}} choice `first` is the oldest record to show.
+   * @param {string} remark Why a search shows it, if not for its name.
    */
-  constructor(timeline, index, { corrected, first }) {
-    const series = timeline.series[index];
+  constructor(timeline, subject, { corrected, first }, remark) {
+    const { series } = subject;
     this.timeline = timeline;
-    this.index = index;
+    this.subject = subject;
     this.first = first;
     this.values = (corrected && series.corrected) || series.raw;
     /** Levels were fitted to corrected values, where there are any, and would not match the others. */
@@ -55,9 +58,16 @@ export class Chart {
     this.plot = svg("svg", { role: "img", "aria-label": `${series.name} over commits` });
     this.cursor = svg("path", { class: "cursor" });
     this.value = html("span", { class: "value" });
-    const tag = series.measure === "self" ? html("span", { class: "tag" }, "own code") : null;
-    const caption = html("figcaption", {}, html("code", { title: series.name }, series.name), tag, this.value);
-    this.element = html("figure", { class: `panel chart ${series.measure}`, tabindex: 0 }, caption, this.plot);
+    this.runs = html("p", { class: "run-values quiet" });
+    const tags = subject.tags.map((tag) => html("span", { class: "tag" }, tag));
+    this.element = html(
+      "figure",
+      { class: `panel chart ${series.measure}`, tabindex: 0 },
+      html("figcaption", {}, html("span", {}, html("code", {}, series.name), ...tags), this.value),
+      remark ? html("p", { class: "remark quiet" }, remark) : null,
+      this.plot,
+      this.runs,
+    );
   }
 
   get spacing() {
@@ -83,42 +93,70 @@ export class Chart {
   /** @param {number} record */
   point(record) {
     this.cursor.setAttribute("d", `M${this.x(record)} ${CHART.top}V${CHART.bottom}`);
-    this.value.textContent = amount(this.values[record][0] ?? NaN, this.timeline.unit);
+    const [mean, ...runs] = this.values[record].map((value) => amount(value ?? NaN, this.timeline.unit));
+    this.value.textContent = mean;
+    this.runs.textContent = runs.length > 0 ? `Runs: ${runs.join(", ")}` : "";
   }
 
   /** @param {number} width */
   draw(width) {
     this.width = width;
-    const own = (/** @type {Move} */ move) => move.series === this.index;
-    const changes = this.timeline.changes.filter((change) => own(change) && change.records[2] >= this.first);
-    const drifts = this.timeline.drifts.filter((drift) => own(drift) && drift.records[1] > this.first);
+    const marks = [
+      ...this.subject.changes.filter(({ records }) => records[2] >= this.first).map((change) => this.change(change)),
+      ...this.subject.drifts.filter(({ records }) => records[1] > this.first).map((drift) => this.drift(drift)),
+    ];
+    placeLabels(marks, "mark", CHART.left, width).forEach((label, i) => {
+      if (label) marks[i].group.append(svg("text", { x: label.x, y: CHART.top - 7 }, label.text));
+    });
     this.plot.replaceChildren(
-      ...this.axes(),
+      ...this.grid(),
+      ...this.commits(),
+      ...this.machines(),
       ...this.lines(),
-      ...drifts.map((drift) => this.drift(drift)),
-      ...changes.map((change, i) => this.change(change, changes[i + 1])),
+      ...marks.map(({ group }) => group),
       this.cursor,
     );
   }
 
-  axes() {
-    const { records, unit } = this.timeline;
+  grid() {
+    const { unit } = this.timeline;
     const parts = [];
     for (let line = 0; line * this.step <= this.most * 1.001; line++) {
       const y = this.y(line * this.step);
       parts.push(svg("path", { class: "axis", d: `M${CHART.left} ${y}H${this.width - CHART.right}` }));
       parts.push(svg("text", { x: CHART.left - 6, y: y + 4, "text-anchor": "end" }, amount(line * this.step, unit)));
     }
-    const stride = Math.ceil(CHART.labelWidth / Math.max(this.spacing, 1e-3));
-    for (let record = this.first; record < records.length; record++) {
-      const x = this.x(record);
-      if (records[record].newMachine) parts.push(svg("text", { x, y: CHART.bottom + 4, "text-anchor": "middle" }, "◆"));
-      if ((record - this.first) % stride === 0 && x < this.width - 36)
-        parts.push(
-          svg("text", { x, y: CHART.height - 6, "text-anchor": "middle" }, records[record].commit.slice(0, 10)),
-        );
-    }
     return parts;
+  }
+
+  /** As many names as fit in full, each under a tick. */
+  commits() {
+    const names = this.timeline.records.slice(this.first).map(({ commit }) => commit);
+    const longest = names.reduce((a, b) => (b.length > a.length ? b : a));
+    const stride = Math.ceil((textWidth(longest, "axis") + CHART.labelGap) / Math.max(this.spacing, 1e-3));
+    const wanted = [...names.keys()]
+      .filter((i) => i % stride === 0)
+      .map((i) => {
+        const [tick, text] = [this.x(this.first + i), withinWidth(names[i], "axis", this.width)];
+        return { tick, x: tick - textWidth(text, "axis") / 2, texts: [text] };
+      });
+    return placeLabels(wanted, "axis", 0, this.width).flatMap((label, i) =>
+      label
+        ? [
+            svg("path", { class: "tick", d: `M${wanted[i].tick} ${CHART.bottom}v5` }),
+            svg("text", { class: "commit", x: label.x, y: CHART.height - 4 }, label.text),
+          ]
+        : [],
+    );
+  }
+
+  machines() {
+    const wanted = this.timeline.records.flatMap(({ newMachine }, record) =>
+      newMachine && record >= this.first ? [{ x: this.x(record) - textWidth("◆", "axis") / 2, texts: ["◆"] }] : [],
+    );
+    return placeLabels(wanted, "axis", 0, this.width).flatMap((label) =>
+      label ? [svg("text", { x: label.x, y: CHART.bottom + 4 }, label.text)] : [],
+    );
   }
 
   /** Dots are strokes of no length, so that all are one element. Where they would crowd, a band gives their range. */
@@ -149,16 +187,13 @@ export class Chart {
    * @param {string} kind
    */
   mark({ before, after }, kind) {
-    const mark = after > before ? "slower" : "faster";
+    const mark = after > before === this.timeline.higherIsBetter ? "faster" : "slower";
     const size = before > 0 ? signed(after / before - 1, percent) : "new";
-    return { group: svg("g", { class: `mark ${mark} ${kind}` }), sign: MARK_SIGNS[mark], size };
+    return { group: svg("g", { class: `mark ${mark} ${kind}` }), sign: arrow(after > before), size };
   }
 
-  /**
-   * @param {Move} change
-   * @param {Move | undefined} next
-   */
-  change(change, next) {
+  /** @param {Move} change */
+  change(change) {
     const [first, earliest, record, latest, end] = change.records;
     const { group, sign, size } = this.mark(change, "change");
     const [left, x] = [this.x(earliest - 0.5), this.x(record - 0.5)];
@@ -169,18 +204,10 @@ export class Chart {
       height: CHART.bottom - CHART.top,
     };
     const levels = `M${this.x(first - 0.5)} ${this.y(change.before)}H${x}V${this.y(change.after)}H${this.x(end - 0.5)}`;
-
-    const room = (next ? this.x(next.records[2]) : Infinity) - x;
-    const label = [
-      sign,
-      room > 60 ? size : "",
-      room > 170 ? `at ${this.timeline.records[record].commit.slice(0, 10)}` : "",
-    ];
-    const place =
-      !next && x > this.width - 150 ? { x: this.width, "text-anchor": "end" } : { x, "text-anchor": "start" };
-    group.append(svg("rect", shade), svg("text", { ...place, y: CHART.top - 7 }, label.join(" ").trim()));
+    group.append(svg("rect", shade));
     if (this.hasLevels) group.append(svg("path", { d: levels }));
-    return group;
+    const { commit } = this.timeline.records[record];
+    return { group, x: x - 5, texts: [sign, `${sign} ${size}`, `${sign} ${size} at ${commit}`] };
   }
 
   /** @param {Move} drift */
@@ -189,9 +216,8 @@ export class Chart {
     const { group, sign, size } = this.mark(drift, "drift");
     const start = Math.max(first, this.first);
     const level = drift.before + ((drift.after - drift.before) * (start - first)) / (last - first);
-    group.append(svg("text", { x: this.x(last), y: CHART.bottom - 6, "text-anchor": "end" }, `${sign} drift ${size}`));
     if (this.hasLevels)
       group.append(svg("path", { d: `M${this.x(start)} ${this.y(level)}L${this.x(last)} ${this.y(drift.after)}` }));
-    return group;
+    return { group, x: this.x((start + last) / 2), texts: [sign, `${sign} drift ${size}`] };
   }
 }

@@ -4,16 +4,16 @@
 /** @import { Lens, Measure, Reading } from "./lens.js" */
 /** @import { Run, Value } from "./types.js" */
 import { html } from "./dom.js";
-import { runDots } from "./dots.js";
-import { MARK_SIGNS, percent, probability, signed } from "./format.js";
+import { arrow, percent, probability, signed } from "./format.js";
+import { runsOf } from "./runs.js";
 
 /**
  * The change relative to the base, with its mark.
- * @param {Reading} reading
+ * @param {Pick<Reading, "base" | "head" | "ratio" | "mark">} reading
  */
 export function markedRatio({ base, head, ratio, mark }) {
   const text = base !== 0 ? signed(ratio, percent) : head > 0 ? "from 0" : "0%";
-  return html("span", { class: `mark ${mark}` }, mark === "none" ? text : `${MARK_SIGNS[mark]} ${text}`);
+  return html("span", { class: `mark ${mark}` }, mark === "none" ? text : `${arrow(!(ratio < 0))} ${text}`);
 }
 
 /**
@@ -35,15 +35,29 @@ function certainty(lens, reading) {
   if (!test) return [reading.mark === "none" ? "Not tested by itself" : "Judged with the function's other paths"];
   if (test.low === test.high) return ["Exact: no noise to allow for"];
   const verdict = test.significant ? "Significant" : "Not significant";
-  const interval = html("span", { title: "95% interval" }, lens.intervalText(reading));
-  return [
-    html(
-      "span",
-      { title: "p is adjusted for the number of tests; the interval is not" },
-      Number.isNaN(test.p) ? verdict : `${verdict}, p ${probability(test.p)}`,
-    ),
-    interval,
-  ];
+  const p = Number.isNaN(test.p) ? "" : `: p ${probability(test.p)}${threshold(lens)}`;
+  const interval = lens.intervalText(reading);
+  return [html("span", {}, verdict + p), interval && html("span", {}, `95% interval ${interval}`)];
+}
+
+/**
+ * What follows a p-value, or the heading of a column of them.
+ * @param {Lens} lens
+ */
+export function threshold({ report }) {
+  return report.alpha > 0 ? ` (threshold ${report.alpha})` : "";
+}
+
+/**
+ * Which of the two relative changes is the marked one, and what the other is.
+ * @param {Lens} lens
+ * @param {Reading} reading
+ */
+function basis(lens, reading) {
+  if (!lens.corrected || !(reading.base > 0)) return null;
+  const { measured, equalSpeed } = lens.ratios(reading);
+  const text = `${signed(measured, percent)} as measured, ${signed(equalSpeed, percent)} at equal speed`;
+  return html("p", { class: "quiet" }, text);
 }
 
 /**
@@ -53,7 +67,10 @@ function certainty(lens, reading) {
 export function describe(lens, reading) {
   const head = lens.text(lens.scaled(reading.head, lens.head));
   if (!lens.comparison) {
-    const share = lens.choice.share ? "" : ` · ${percent(reading.head / (lens.head.total ?? NaN))} of the total`;
+    const share =
+      lens.choice.share || lens.report.ofResults
+        ? ""
+        : ` · ${percent(reading.head / (lens.head.total ?? NaN))} of the total`;
     return html("div", { class: "reading" }, html("p", {}, head + share));
   }
   const base = lens.text(lens.scaled(reading.base, lens.base));
@@ -61,6 +78,7 @@ export function describe(lens, reading) {
     "div",
     { class: "reading" },
     html("p", {}, html("span", {}, `${base} → ${head}`), markedRatio(reading)),
+    basis(lens, reading),
     html("p", { class: "quiet" }, ...certainty(lens, reading)),
   );
 }
@@ -73,9 +91,8 @@ export function describe(lens, reading) {
  */
 function block(lens, title, reading, valueOf) {
   if (reading.base + reading.head === 0) return html("section", {}, html("h4", {}, `${title}: none`));
-  const means = lens.comparison ? [reading.base, reading.head] : [reading.head];
-  const dots = valueOf && runDots(lens, valueOf, means);
-  return html("section", {}, html("h4", {}, title), describe(lens, reading), dots);
+  const runs = valueOf && runsOf(lens, valueOf, reading);
+  return html("section", {}, html("h4", {}, title), describe(lens, reading), runs);
 }
 
 /**
@@ -98,7 +115,7 @@ function frameBlock(frames, frame) {
  */
 function blocks(frames, fn, frame) {
   const { lens } = frames;
-  if (fn === -1) return [block(lens, "Total", lens.readTotal(), (run) => run.total)];
+  if (fn === -1) return [block(lens, lens.wholeName, lens.readTotal(), (run) => run.total)];
   if (fn < 0) return frame ? [frameBlock(frames, frame)] : [];
 
   const whole = lens.readFunction(fn, "inclusive");
@@ -108,6 +125,7 @@ function blocks(frames, fn, frame) {
   const measured = (/** @type {Measure} */ measure, /** @type {string} */ title) =>
     block(lens, title, measure === "self" ? own : whole, (run) => run[measure][fn]);
 
+  if (lens.report.ofResults) return [measured("inclusive", lens.metric.name)];
   const list = frame?.parent && !same(frame.sum) ? [frameBlock(frames, frame)] : [];
   if (same(own))
     return [...list, measured(own.test && !whole.test ? "self" : "inclusive", "On all paths, self and inclusive")];
@@ -127,12 +145,13 @@ export function details(frames, fn, frame) {
   const line = functions.line[fn] ? `:${functions.line[fn]}` : "";
   const file = places[functions.file[fn]];
   const place = file ? file + line : places[functions.module[fn]];
-  const corrected = lens.corrected && fn !== -1;
-  const remark = `Percentages are at equal machine speed; unchanged code took ${lens.speed.toFixed(2)} times as long in the head.`;
+  const remark =
+    `Unchanged code took ${lens.speed.toFixed(2)} times as long in ${lens.headName}; "at equal speed" takes that out. ` +
+    "What is nearly the total is tested as measured.";
   return [
     heading,
     ...(place ? [html("p", { class: "place quiet" }, place)] : []),
     ...blocks(frames, fn, frame),
-    ...(corrected ? [html("p", { class: "quiet footnote" }, remark)] : []),
+    ...(lens.corrected ? [html("p", { class: "quiet footnote" }, remark)] : []),
   ];
 }

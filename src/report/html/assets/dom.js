@@ -60,3 +60,9 @@ export function byId(id, type) {
 export function pageData() {
   return JSON.parse(byId("data", HTMLScriptElement).text);
 }
+
+/** False after a reload or Back, when the browser itself restores how far the page was scrolled. */
+export function isFirstVisit() {
+  const [load] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+  return (load?.type ?? "navigate") === "navigate";
+}

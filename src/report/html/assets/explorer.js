@@ -1,201 +1,211 @@
-// Ties the controls, the flame graph, the details and the table to one selection.
+// Ties the controls, the flame graph, the details and the table to one state. Every action changes the state, and
+// every view is drawn from it.
 
 /** @import { Frame, View } from "./frames.js" */
-/** @import { Choice } from "./lens.js" */
+/** @import { State } from "./state.js" */
 /** @import { Report } from "./types.js" */
+import { Controls } from "./controls.js";
 import { details } from "./details.js";
-import { byId, html } from "./dom.js";
+import { byId } from "./dom.js";
 import { Flame } from "./flame.js";
-import { percent } from "./format.js";
-import { Frames, outermostNodes } from "./frames.js";
-import { Lens, known } from "./lens.js";
+import { Frames } from "./frames.js";
+import { showFocus, startKeys } from "./keys.js";
+import { Lens } from "./lens.js";
+import { Search } from "./search.js";
+import { linkedState } from "./state.js";
 import { Table } from "./table.js";
 
 export class Explorer {
-  /** @param {Report} report */
-  constructor(report) {
-    this.report = report;
-    this.form = byId("controls", HTMLFormElement);
-    this.search = byId("search", HTMLInputElement);
-    this.offer(
-      "metric",
-      report.metrics.map((metric, i) => [i, metric.name]),
-    );
-    this.offer(
-      "side",
-      report.sides.map((label, i) => /** @type {const} */ ([i, label])).slice(report.sides.length > 1 ? 1 : 0),
-    );
-
-    /** The chosen function, and its node in the call tree or -1. */
-    this.fn = -1;
-    this.node = 0;
-    this.lens = new Lens(report, this.choice());
-    this.frames = new Frames(this.lens, "tree", -1);
-    this.flame = new Flame(this.frames, (frame) => this.select(frame.fn, frame));
-    this.table = new Table(this.lens, (fn) => this.pickFunction(fn));
-    /** @type {number[]} The nodes that Enter in the search field steps through. */
-    this.hits = [];
-    this.listen();
-  }
-
   /**
-   * @param {string} id
-   * @param {(readonly [number, string])[]} options
+   * @param {Report[]} reports
+   * @param {State} state
+   * @param {(state: State, step: boolean) => void} onChange With `step`, Back should undo the change by itself.
    */
-  offer(id, options) {
-    const select = byId(id, HTMLSelectElement);
-    select.replaceChildren(...options.map(([value, label]) => html("option", { value }, label)));
-    byId(`${id}-choice`, HTMLLabelElement).hidden = options.length < 2;
-  }
-
-  /** @param {string} name */
-  control(name) {
-    return /** @type {HTMLSelectElement | RadioNodeList} */ (this.form.elements.namedItem(name));
-  }
-
-  /** @returns {Choice} */
-  choice() {
-    return {
-      metric: Number(this.control("metric").value),
-      side: Number(this.control("side").value),
-      measure: this.control("measure").value === "self" ? "self" : "inclusive",
-      share: this.control("scale").value === "share",
-    };
+  constructor(reports, state, onChange) {
+    this.reports = reports;
+    this.state = state;
+    this.onChange = onChange;
+    this.section = byId("explorer", HTMLElement);
+    this.controls = new Controls(reports, (name, value) => this.input(name, value));
+    this.lens = new Lens(reports[state.benchmark], state);
+    this.search = new Search(this.lens, state.search);
+    this.frames = new Frames(this.lens, state.view, state.subject);
+    this.flame = new Flame(this.frames, (frame, zoomed) => this.moved(frame, zoomed));
+    this.table = new Table(
+      this.lens,
+      (fn) => this.pickFunction(fn),
+      (sort) => this.update({ sort }, false),
+    );
+    this.listen();
+    this.show(state, true);
   }
 
   listen() {
-    this.form.addEventListener("submit", (event) => event.preventDefault());
-    this.form.addEventListener("input", (event) => (event.target === this.search ? this.filter() : this.refresh()));
-    this.search.addEventListener("keydown", (event) => {
-      if (event.key === "Enter") this.nextHit(event.shiftKey ? -1 : 1);
+    this.controls.search.addEventListener("keydown", (event) => {
+      if (event.key === "Enter") this.nextMatch(event.shiftKey ? -1 : 1);
     });
-    document.addEventListener("keydown", (event) => this.shortcut(event));
-  }
-
-  /** @param {KeyboardEvent} event */
-  shortcut(event) {
-    const typing = event.target === this.search || event.target instanceof HTMLSelectElement;
-    if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
-    const { measure, share } = this.lens.choice;
-    /** @type {Record<string, (() => void) | undefined>} */
-    const actions = {
-      "/": () => this.search.select(),
-      t: () => this.set({ view: "tree" }),
-      r: () => this.set({ view: "callers" }),
-      e: () => this.set({ view: "callees" }),
-      s: () => this.set({ measure: measure === "self" ? "inclusive" : "self" }),
-      a: () => this.set({ scale: share ? "absolute" : "share" }),
+    const key = (/** @type {() => void} */ action) => () => {
+      if (!this.lens.report.ofResults) action();
+      showFocus();
     };
-    const action = actions[event.key];
-    if (!action) return;
-    event.preventDefault();
-    action();
+    startKeys(this.controls.search, {
+      t: key(() => this.openView("tree")),
+      r: key(() => this.openView("callers")),
+      e: key(() => this.openView("callees")),
+      s: key(() => this.input("measure", this.state.measure === "self" ? "inclusive" : "self")),
+      a: key(() => this.input("scale", this.state.share ? "absolute" : "share")),
+    });
   }
 
-  /** @param {Record<string, string>} settings By the name of their control. */
-  set(settings) {
-    for (const [name, value] of Object.entries(settings)) this.control(name).value = value;
-    this.refresh();
+  /**
+   * @param {Partial<State>} change
+   * @param {boolean} step
+   */
+  update(change, step = true) {
+    this.show({ ...this.state, ...change });
+    this.onChange(this.state, step);
   }
 
-  refresh() {
-    this.lens = new Lens(this.report, this.choice());
-    this.filter();
+  /**
+   * Redoes only what depends on the parts of the state that differ.
+   * @param {State} state
+   */
+  show(state, all = false) {
+    const before = this.state;
+    const differs = (/** @type {(keyof State)[]} */ ...keys) => all || keys.some((key) => state[key] !== before[key]);
+    const newLens = differs("benchmark", "metric", "side", "measure", "share");
+    this.state = state;
+    this.controls.show(state);
+    if (newLens) this.useLens(new Lens(this.reports[state.benchmark], state));
+    if (newLens || differs("search", "sort")) {
+      this.search = new Search(this.lens, state.search);
+      this.table.show(this.lens, this.search.found, state.sort);
+      byId("found", HTMLOutputElement).value = this.search.tally();
+    }
+    if (newLens || differs("view", "subject")) this.frames = new Frames(this.lens, state.view, state.subject);
+
+    const frame = this.selectedFrame();
+    byId("graph-title", HTMLElement).textContent = this.frames.title();
+    this.flame.matches = this.search.matches;
+    this.flame.show(this.frames, frame, state.zoom && this.frames.frameAt(state.zoom));
+    this.state = { ...state, zoom: state.zoom ?? this.frames.keyOf(this.flame.focus) };
+    this.showSelection(frame);
+  }
+
+  /** @param {Lens} lens */
+  useLens(lens) {
+    this.lens = lens;
+    this.section.classList.toggle("single", !lens.comparison);
+    this.section.classList.toggle("estimated", lens.report.estimated);
+    this.section.classList.toggle("of-results", lens.report.ofResults);
+    this.section.dataset.measure = lens.choice.measure;
+  }
+
+  /** Null if the view has no frame for the selected function. */
+  selectedFrame() {
+    const { frames } = this;
+    const { view, fn, node, trail } = this.state;
+    const key = view !== "tree" ? trail : node >= 0 ? [node] : frames.byRoom(frames.nodesOf(fn)).slice(0, 1);
+    const frame = frames.frameAt(key);
+    return frame.fn === fn ? frame : null;
+  }
+
+  /** @param {Frame | null} frame */
+  showSelection(frame) {
+    byId("details", HTMLElement).replaceChildren(...details(this.frames, this.state.fn, frame));
+    this.table.select(this.state.fn);
+  }
+
+  /**
+   * The reader selected or zoomed in the flame graph, which has drawn that already.
+   * @param {Frame | null} frame Null if the selection stays.
+   * @param {boolean} zoomed
+   */
+  moved(frame, zoomed) {
+    const { frames, state } = this;
+    this.state = { ...state, zoom: frames.keyOf(this.flame.focus) };
+    if (frame) {
+      const node = state.view === "tree" ? frame.node : frame.fn === state.fn ? state.node : -1;
+      this.state = { ...this.state, fn: frame.fn, node, trail: frames.keyOf(frame) };
+      this.showSelection(frame);
+    }
+    this.onChange(this.state, zoomed);
+  }
+
+  /**
+   * @param {string} name Of a control.
+   * @param {string} value
+   */
+  input(name, value) {
+    if (name === "search") this.type(value);
+    else if (name === "view") this.openView(/** @type {View} */ (value));
+    else if (name === "benchmark") this.update(linkedState(this.reports, { benchmark: value }));
+    else if (name === "measure") this.update({ measure: value === "self" ? "self" : "inclusive" });
+    else if (name === "scale") this.update({ share: value === "share" });
+    else this.update({ [name]: Number(value) });
+  }
+
+  /** @param {View} view */
+  openView(view) {
+    const { fn } = this.state;
     // Callers and callees need a function. Failing a choice, the first in the table will do.
-    if (this.control("view").value !== "tree" && this.fn < 0) [this.fn, this.node] = [this.table.rows[0]?.fn ?? -1, -1];
-    if (this.fn < 0) this.control("view").value = "tree";
-    this.showGraph(true);
-  }
-
-  showGraph(keepZoom = false) {
-    const view = /** @type {View} */ (this.control("view").value);
-    const zoomed = keepZoom && view === "tree" && this.frames.view === "tree" ? this.flame.focus.node : 0;
-    this.frames = new Frames(this.lens, view, this.fn);
-    this.flame.show(this.frames);
-    byId("graph-title", HTMLElement).textContent = this.title();
-    byId("explorer", HTMLElement).dataset.measure = this.lens.choice.measure;
-
-    const frame = view === "tree" ? this.frameInTree() : this.frames.root;
-    if (frame) this.flame.reveal(frame, zoomed > 0 ? this.frames.frameOf(zoomed) : null);
-    this.select(this.fn, frame);
-  }
-
-  /** The chosen node's frame, or else the widest of the chosen function, if the page has either. */
-  frameInTree() {
-    const node = this.node >= 0 ? this.node : this.frames.byRoom(this.frames.nodesOf(this.fn))[0];
-    const frame = node === undefined ? null : this.frames.frameOf(node);
-    return frame?.fn === this.fn ? frame : null;
-  }
-
-  title() {
-    const { lens, frames } = this;
-    if (lens.head.nodeInclusive.length === 0) return `The profiles give no call paths for ${lens.metric.name}`;
-    if (frames.view === "tree") return "Call tree";
-    const title = `${frames.view === "callers" ? "Callers" : "Callees"} of ${lens.name(this.fn)}`;
-    const whole = lens.readFunction(this.fn, frames.selfOnly ? "self" : "inclusive");
-    const held = (frames.root.sum.base + frames.root.sum.head) / (whole.base + whole.head);
-    return held < 0.995 ? `${title}: the paths in this page hold ${percent(held)} of its cost` : title;
+    const subject = fn >= 0 ? fn : this.table.rows[0]?.fn;
+    if (view === "tree" || subject === undefined) this.update({ view: "tree", zoom: null });
+    else this.update({ ...this.selecting(subject), view, zoom: null });
   }
 
   /**
    * @param {number} fn
-   * @param {Frame | null} frame
+   * @returns {Partial<State>}
    */
-  select(fn, frame) {
-    if (fn !== this.fn || this.frames.view === "tree")
-      this.node = this.frames.view === "tree" ? (frame?.node ?? -1) : -1;
-    this.fn = fn;
-    byId("details", HTMLElement).replaceChildren(...details(this.frames, fn, frame));
-    this.table.select(fn);
+  selecting(fn) {
+    return { fn, node: fn === this.state.fn ? this.state.node : -1, subject: fn, trail: [] };
+  }
+
+  /**
+   * Selects the best match, unless the selection is as good. The call tree keeps its zoom.
+   * @param {string} search
+   */
+  type(search) {
+    const begins = this.state.search === "";
+    this.show({ ...this.state, search });
+    const { fn, view, zoom } = this.state;
+    const best = this.search.exact() ?? (this.search.matches?.has(fn) ? fn : this.table.rows[0]?.fn);
+    if (this.search.matches && best !== undefined)
+      this.show({ ...this.state, ...this.selecting(best), zoom: view === "tree" ? zoom : null });
+    this.onChange(this.state, begins);
+  }
+
+  /**
+   * Steps through the matching frames of the call tree, or else through the matching functions.
+   * @param {number} step
+   */
+  nextMatch(step) {
+    const { fn, node, view } = this.state;
+    const { nodes, ofResults } = this.lens.report;
+    const after = (/** @type {number[]} */ list, /** @type {number} */ item) =>
+      list.includes(item) ? list.at((list.indexOf(item) + step) % list.length) : undefined;
+    const hits = view === "tree" && !ofResults ? this.frames.byRoom(this.search.nodes()) : [];
+    const functions = this.search.matches ? this.table.rows.map((row) => row.fn) : [];
+    if (hits.length > 0) {
+      const next = after(hits, node) ?? hits.find((hit) => nodes.fn[hit] === fn) ?? hits[0];
+      this.update({ fn: nodes.fn[next], node: next, zoom: null }, false);
+    } else if (functions.length > 0) {
+      this.update({ ...this.selecting(after(functions, fn) ?? functions[0]), zoom: null }, false);
+    }
   }
 
   /** @param {number} fn */
   pickFunction(fn) {
-    [this.fn, this.node] = [fn, -1];
-    this.showGraph();
-    byId("graph", HTMLElement).scrollIntoView({ block: "nearest" });
+    this.update({ ...this.selecting(fn), zoom: null });
+    if (!this.lens.report.ofResults) this.enter();
   }
 
-  /**
-   * Shows what a link in the summary points at.
-   * @param {DOMStringMap} link
-   */
-  follow({ metric = "0", side = "0", node = "0" }) {
-    this.node = Number(node);
-    this.fn = this.report.nodes.fn[this.node];
-    this.search.value = "";
-    this.flame.zoomOut();
-    this.set({ metric, side, view: "tree", measure: "inclusive" });
-  }
-
-  filter() {
-    const query = this.search.value.trim().toLowerCase();
-    const { functions, places, nodes } = this.report;
-    const found = (/** @type {string | undefined} */ text) => text?.toLowerCase().includes(query) ?? false;
-    const matches = query
-      ? Uint8Array.from(functions.name, (name, fn) =>
-          Number(found(name) || found(functions.oldName[fn]) || found(places[functions.module[fn]])),
-        )
-      : null;
-    this.hits = matches ? outermostNodes(nodes, (fn) => matches[fn] === 1) : [];
-    this.table.show(this.lens, matches);
-    this.flame.matches = matches;
-    this.flame.draw();
-
-    const cost = this.hits.reduce((sum, node) => sum + (this.lens.head.nodeInclusive[node] ?? 0), 0);
-    const count = this.table.rows.length;
-    const tally = `${count.toLocaleString("en")} function${count === 1 ? "" : "s"}, ${percent(cost / known(this.lens.head.total))}`;
-    byId("found", HTMLOutputElement).value = !matches ? "" : count > 0 ? tally : "No match";
-  }
-
-  /** @param {number} step */
-  nextHit(step) {
-    const hits = this.frames.byRoom(this.hits);
-    if (hits.length === 0) return;
-    const at = hits.indexOf(this.node);
-    this.node = hits[at < 0 ? 0 : (at + step + hits.length) % hits.length];
-    this.fn = this.report.nodes.fn[this.node];
-    this.control("view").value = "tree";
-    this.showGraph();
+  /** Takes the reader, and the focus, to the selection. */
+  enter() {
+    const target = this.lens.report.ofResults ? this.table.selectedButton() : this.flame.window;
+    this.section.scrollIntoView();
+    target?.focus({ preventScroll: true });
+    target?.scrollIntoView({ block: "nearest" });
   }
 }

@@ -2,6 +2,7 @@
 
 /** @import { Frame, Frames } from "./frames.js" */
 import { byId, html } from "./dom.js";
+import { act } from "./keys.js";
 import { Layout } from "./layout.js";
 import { Painter, ROW_HEIGHT } from "./paint.js";
 import { describe } from "./details.js";
@@ -10,6 +11,8 @@ const ROWS_AHEAD = 60;
 const FEWEST_ROWS = 9;
 /** Half a row shows that there are more. */
 const MOST_ROWS = 22.5;
+/** The rest of a small window is for the details. */
+const MOST_OF_WINDOW = 0.55;
 
 /** The pixels that a revealed frame should have, and the fewest it may have to keep its siblings in sight. */
 const READABLE_WIDTH = 70;
@@ -18,21 +21,21 @@ const VISIBLE_WIDTH = 12;
 export class Flame {
   /**
    * @param {Frames} frames
-   * @param {(frame: Frame) => void} onSelect
+   * @param {(selected: Frame | null, zoomed: boolean) => void} onMove For what the reader does. Null keeps the selection.
    */
-  constructor(frames, onSelect) {
+  constructor(frames, onMove) {
     this.window = byId("flame", HTMLDivElement);
     this.extent = byId("flame-extent", HTMLDivElement);
     this.canvas = byId("flame-canvas", HTMLCanvasElement);
     this.tip = byId("tip", HTMLDivElement);
     this.unzoom = byId("unzoom", HTMLButtonElement);
-    this.onSelect = onSelect;
+    this.onMove = onMove;
     this.frames = frames;
     this.focus = frames.root;
     this.layout = new Layout(frames, this.focus, 1);
     /** @type {Frame | null} */
     this.selected = null;
-    /** @type {Uint8Array | null} Per function, while there is a search. */
+    /** @type {Set<number> | null} The functions that a search found. */
     this.matches = null;
     this.pendingPaint = 0;
     this.listen();
@@ -43,24 +46,30 @@ export class Flame {
     this.window.addEventListener("scroll", () => this.draw());
     this.window.addEventListener("keydown", (event) => this.press(event));
     this.unzoom.addEventListener("click", () => {
-      this.zoomOut();
+      this.zoomAsAsked(this.frames.root);
       this.window.focus({ preventScroll: true });
     });
     this.canvas.addEventListener("mousemove", (event) => this.hover(event));
     this.canvas.addEventListener("mouseleave", () => (this.tip.hidden = true));
     this.canvas.addEventListener("click", (event) => {
       const frame = this.frameAt(event);
-      if (frame && frame === this.selected) this.zoom(frame);
+      if (frame && frame === this.selected) this.zoomAsAsked(frame);
       else if (frame) this.pick(frame);
     });
   }
 
-  /** @param {Frames} frames */
-  show(frames) {
+  /**
+   * @param {Frames} frames
+   * @param {Frame | null} selected
+   * @param {Frame | null} focus Null zooms no further than it takes to read the selection.
+   */
+  show(frames, selected, focus) {
+    const moves = frames !== this.frames || selected !== this.selected || focus !== this.focus;
+    if (frames !== this.frames) this.window.scrollTop = 0;
     this.frames = frames;
-    this.selected = null;
-    this.window.scrollTop = 0;
-    this.zoom(frames.root);
+    this.selected = selected;
+    this.zoom(focus ?? (selected ? this.readableAbove(selected) : frames.root));
+    if (moves) this.scrollTo(selected && this.isPlaced(selected) ? selected : this.focus, 4);
   }
 
   /** @param {Frame} focus */
@@ -72,27 +81,31 @@ export class Flame {
     this.draw();
   }
 
-  zoomOut() {
-    this.zoom(this.frames.root);
+  /** @param {Frame} focus */
+  zoomAsAsked(focus) {
+    this.zoom(focus);
     if (this.selected) this.scrollTo(this.selected);
+    this.onMove(null, true);
   }
 
   /**
-   * Selects a frame, and zooms no further than it takes to read it.
+   * The outermost zoom in which a frame can be read.
    * @param {Frame} frame
-   * @param {Frame | null} wanted The zoom to keep, if the frame lies within it.
    */
-  reveal(frame, wanted) {
+  readableAbove(frame) {
     const widthUnder = (/** @type {Frame} */ top) => (this.window.clientWidth * frame.sum.room) / top.sum.room;
     let focus = frame;
-    while (focus.parent && focus !== wanted) {
+    while (focus.parent) {
       const costsLittle = focus.sum.room < 2 * frame.sum.room || focus.parent.sum.room < 1.1 * focus.sum.room;
       if (widthUnder(focus.parent) < (costsLittle ? VISIBLE_WIDTH : READABLE_WIDTH)) break;
       focus = focus.parent;
     }
-    this.selected = frame;
-    this.zoom(focus);
-    this.scrollTo(frame, 4);
+    return focus;
+  }
+
+  /** @param {Frame} frame */
+  isPlaced(frame) {
+    return this.layout.rowOf(frame).includes(frame);
   }
 
   /**
@@ -101,9 +114,10 @@ export class Flame {
    */
   pick(frame) {
     this.selected = frame;
-    if (frame.depth < this.focus.depth || !this.layout.rowOf(frame).includes(frame)) this.zoom(frame);
+    const zooms = frame.depth < this.focus.depth || !this.isPlaced(frame);
+    if (zooms) this.zoom(frame);
     this.scrollTo(frame);
-    this.onSelect(frame);
+    this.onMove(frame, zooms);
   }
 
   /**
@@ -121,7 +135,8 @@ export class Flame {
   resize(row) {
     this.layout.extendTo(row + ROWS_AHEAD);
     const rows = Math.max(FEWEST_ROWS, this.layout.rows.length);
-    const height = Math.min(MOST_ROWS, rows) * ROW_HEIGHT;
+    const fitting = Math.floor((MOST_OF_WINDOW * innerHeight) / ROW_HEIGHT) - 0.5;
+    const height = Math.min(MOST_ROWS, Math.max(FEWEST_ROWS, fitting), rows) * ROW_HEIGHT;
     this.extent.style.height = `${rows * ROW_HEIGHT}px`;
     this.window.style.height = this.canvas.style.height = `${height}px`;
     return height;
@@ -144,9 +159,11 @@ export class Flame {
     this.layout.rows.slice(first, first + MOST_ROWS + 2).forEach((row, i) => {
       const y = (first + i) * ROW_HEIGHT - top;
       for (const box of row) {
-        const matches = box.frame !== null && this.matches?.[box.frame.fn] === 1;
+        const matches = box.frame !== null && this.matches?.has(box.frame.fn);
+        // Callers and callees are there to show the functions around a match, so only the call tree dims.
+        const dimmed = this.frames.view === "tree" && this.matches && !matches && box.frame !== this.selected;
         // The callers of a zoomed frame are not to scale.
-        painter.box(box, y, this.matches && !matches ? 0.3 : first + i < this.focus.depth ? 0.6 : 1);
+        painter.box(box, y, dimmed ? 0.3 : first + i < this.focus.depth ? 0.6 : 1);
         if (matches) painter.outline(box, y, painter.palette.accent, 1.5);
       }
     });
@@ -186,22 +203,21 @@ export class Flame {
 
   /** @param {KeyboardEvent} event */
   press(event) {
-    const frame = this.selected ?? this.focus;
-    /** @type {Record<string, (() => Frame | null | undefined | void) | undefined>} */
-    const actions = {
-      ArrowUp: () => frame.parent,
-      ArrowDown: () => (frame.depth < this.focus.depth ? this.beneath(frame) : this.frames.childrenOf(frame)[0]),
-      ArrowLeft: () => this.beside(frame, -1),
-      ArrowRight: () => this.beside(frame, 1),
-      Home: () => this.frames.root,
-      Enter: () => this.zoom(frame),
-      Escape: () => this.zoomOut(),
+    const frame = this.selected && this.isPlaced(this.selected) ? this.selected : this.focus;
+    const go = (/** @type {() => Frame | null | undefined} */ next) => () => {
+      const target = next();
+      if (target) this.pick(target);
+      this.window.scrollIntoView({ block: "nearest" });
     };
-    const action = actions[event.key];
-    if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
-    event.preventDefault();
-    const target = action();
-    if (target) this.pick(target);
+    act(event, {
+      ArrowUp: go(() => frame.parent),
+      ArrowDown: go(() => (frame.depth < this.focus.depth ? this.beneath(frame) : this.frames.childrenOf(frame)[0])),
+      ArrowLeft: go(() => this.beside(frame, -1)),
+      ArrowRight: go(() => this.beside(frame, 1)),
+      Home: go(() => this.frames.root),
+      Enter: () => this.zoomAsAsked(this.selected ?? frame),
+      Escape: () => this.zoomAsAsked(this.frames.root),
+    });
   }
 
   /**

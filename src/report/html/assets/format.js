@@ -16,7 +16,10 @@ const BYTES = [" B", " KiB", " MiB", " GiB", " TiB", " PiB"].map((suffix, i) => 
 /** @type {Steps} */
 const COUNTS = ["", "k", "M", "G", "T", "P"].map((suffix, i) => [1000 ** i, suffix]);
 
-export const MARK_SIGNS = { blamed: "▲", slower: "▲", faster: "▼" };
+/** @param {boolean} rising */
+export function arrow(rising) {
+  return rising ? "▲" : "▼";
+}
 
 /**
  * @param {number} value

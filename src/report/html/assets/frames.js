@@ -3,6 +3,7 @@
 
 /** @import { Lens, Mark, Reading } from "./lens.js" */
 /** @import { Nodes, Side } from "./types.js" */
+import { percent } from "./format.js";
 import { known } from "./lens.js";
 
 /** @typedef {"tree" | "callers" | "callees"} View */
@@ -245,6 +246,43 @@ export class Frames {
       frame = child;
     }
     return frame;
+  }
+
+  /**
+   * What finds the frame again under another lens: its node in the call tree, or else the functions that lead to it.
+   * @param {Frame} frame
+   */
+  keyOf(frame) {
+    if (this.view === "tree") return frame.parent ? [frame.node] : [];
+    const key = [];
+    for (let at = frame; at.parent; at = at.parent) key.push(at.fn);
+    return key.reverse();
+  }
+
+  /**
+   * The frame with that key, or its deepest ancestor that has any cost.
+   * @param {number[]} key
+   */
+  frameAt(key) {
+    if (this.view === "tree") return this.frameOf(key[0] ?? 0);
+    let frame = this.root;
+    for (const fn of key) {
+      const child = this.childrenOf(frame).find((other) => other.fn === fn);
+      if (!child) break;
+      frame = child;
+    }
+    return frame;
+  }
+
+  title() {
+    const { lens, root } = this;
+    if (lens.head.nodeInclusive.length === 0) return `The profiles give no call paths for ${lens.metric.name}`;
+    if (this.view === "tree") return "Call tree";
+    const title = `${this.view === "callers" ? "Callers" : "Callees"} of ${lens.name(root.fn)}`;
+    const whole = lens.readFunction(root.fn, this.selfOnly ? "self" : "inclusive");
+    if (this.selfOnly && whole.base + whole.head === 0) return `${title}, which has no cost of its own`;
+    const held = (root.sum.base + root.sum.head) / (whole.base + whole.head);
+    return held < 0.995 ? `${title}: the paths in this page hold ${percent(held)} of its cost` : title;
   }
 
   /**

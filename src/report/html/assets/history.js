@@ -1,109 +1,149 @@
-// Starts the page of `history`: charts that share one cursor over the commits.
+// Starts the page of `history`, and keeps its controls, its charts and the URL in step.
 
 /** @import { Timeline } from "./types.js" */
-import { Chart } from "./chart.js";
-import { byId, html, pageData } from "./dom.js";
+import { Address, referenceTo, referredTo } from "./address.js";
+import { Charts } from "./charts.js";
+import { button, byId, html, isFirstVisit, pageData } from "./dom.js";
+import { startKeys } from "./keys.js";
+import { subjectsFound, subjectsOf } from "./series.js";
 import { startTheme } from "./theme.js";
 
-const CHARTS_AT_ONCE = 13;
+/** The total, and whole rows of two, three or four. */
+const FIRST_CHARTS = 13;
+const MORE_CHARTS = 12;
 const FEW_COMMITS = 50;
 
-class Charts {
-  /** @param {Timeline} timeline */
-  constructor(timeline) {
-    this.timeline = timeline;
-    this.timelines = [timeline, ...(timeline.others ?? [])];
-    this.subject = byId("subject", HTMLSelectElement);
-    this.subject.append(...this.timelines.map(({ title }) => html("option", {}, title)));
-    this.subject.hidden = this.timelines.length === 1;
-    this.grid = byId("charts", HTMLDivElement);
+class HistoryPage {
+  /** @param {Timeline[]} timelines */
+  constructor(timelines) {
+    this.timelines = timelines;
+    this.subjects = timelines.map(subjectsOf);
+    this.titles = timelines.map(({ title }) => title);
+    this.choice = byId("subject", HTMLSelectElement);
+    this.choice.append(...this.titles.map((title) => html("option", {}, title)));
+    this.choice.hidden = timelines.length === 1;
     this.search = byId("search", HTMLInputElement);
     this.span = byId("span", HTMLSelectElement);
+    this.measured = byId("measured", HTMLInputElement);
     this.more = byId("more", HTMLButtonElement);
-    this.record = timeline.records.length - 1;
-    this.first = 0;
-    this.shown = CHARTS_AT_ONCE;
-    /** @type {Chart[]} */
-    this.charts = [];
+    this.shown = FIRST_CHARTS;
+    this.charts = new Charts(timelines[0], () => this.save(false));
+    this.address = new Address(() => this.restore());
+    this.listen();
+    this.restore();
+  }
 
-    byId("timeline", HTMLElement).hidden = false;
+  listen() {
     const form = byId("controls", HTMLFormElement);
     form.addEventListener("submit", (event) => event.preventDefault());
-    form.addEventListener("input", () => this.build());
-    this.more.addEventListener("click", () => {
-      this.shown += CHARTS_AT_ONCE - 1;
-      this.build();
+    form.addEventListener("input", ({ target }) => {
+      this.build(this.pinnedCommit());
+      this.save(target !== this.search || !this.address.params.has("search"));
     });
-    addEventListener("resize", () => this.draw());
-    this.build();
+    this.more.addEventListener("click", () => {
+      const firstNew = this.shown;
+      this.shown += MORE_CHARTS;
+      this.build(this.pinnedCommit());
+      this.charts.charts[firstNew].element.focus();
+    });
+    for (const link of document.querySelectorAll("a"))
+      link.addEventListener("click", (event) => {
+        event.preventDefault();
+        this.follow(link.dataset);
+      });
+    startKeys(this.search, {});
   }
 
-  build() {
-    this.timeline = this.timelines[this.subject.selectedIndex];
-    const { series, records } = this.timeline;
+  /** @param {Timeline} timeline */
+  commitsOf({ records }) {
+    return records.map(({ commit }) => commit);
+  }
+
+  /** By name, which also finds it in another timeline. */
+  pinnedCommit() {
+    const { pinned, timeline, record } = this.charts;
+    return pinned ? referenceTo(this.commitsOf(timeline), record) : null;
+  }
+
+  /** @param {boolean} step */
+  save(step) {
+    const params = {
+      of: this.choice.selectedIndex > 0 ? referenceTo(this.titles, this.choice.selectedIndex) : null,
+      values: this.measured.checked ? "measured" : null,
+      last: this.span.selectedIndex > 0 ? this.span.value : null,
+      search: this.search.value || null,
+      commit: this.pinnedCommit(),
+    };
+    this.address.set(params, step);
+  }
+
+  restore() {
+    const { params } = this.address;
+    const spans = [...this.span.options].map(({ value }) => value);
+    this.choice.selectedIndex = referredTo(this.titles, params.get("of"), 0);
+    this.span.selectedIndex = referredTo(spans, params.get("last"), 0);
+    byId(params.get("values") === "measured" ? "measured" : "corrected", HTMLInputElement).checked = true;
+    this.search.value = params.get("search") ?? "";
+    this.build(params.get("commit"));
+  }
+
+  /** @param {string | null} commit The one to select. */
+  build(commit) {
+    const index = this.choice.selectedIndex;
+    const timeline = this.timelines[index];
+    const { series, records } = timeline;
     byId("speed-choice", HTMLElement).hidden = !series.some((one) => one.corrected);
     byId("span-choice", HTMLElement).hidden = records.length <= FEW_COMMITS;
-    const query = this.search.value.trim().toLowerCase();
-    const wanted = [...series.keys()].filter((index) => series[index].name.toLowerCase().includes(query));
-    this.first = Math.max(0, records.length - Number(this.span.value));
-    const choice = { corrected: byId("corrected", HTMLInputElement).checked, first: this.first };
-    this.charts = wanted.slice(0, this.shown).map((index) => new Chart(this.timeline, index, choice));
-    for (const chart of this.charts) {
-      chart.element.addEventListener("pointermove", (event) => this.point(chart.recordAt(event.clientX)));
-      chart.element.addEventListener("pointerdown", (event) => this.point(chart.recordAt(event.clientX)));
-      chart.element.addEventListener("keydown", (event) => this.press(event));
-    }
-    this.grid.replaceChildren(...this.charts.map((chart) => chart.element));
+    document.querySelectorAll(".overview").forEach((overview, i) => overview.toggleAttribute("hidden", i !== index));
+
+    const found = subjectsFound(this.subjects[index], this.search.value);
+    const wanted = found.length > 0 ? found : subjectsFound(this.subjects[index].slice(0, 1), "");
+    const first = Math.max(0, records.length - Number(this.span.value));
+    this.charts.show(timeline, wanted.slice(0, this.shown), { corrected: !this.measured.checked, first });
+    const record = referredTo(this.commitsOf(timeline), commit, -1);
+    this.charts.point(record >= first ? record : records.length - 1, record >= first);
     this.more.hidden = wanted.length <= this.shown;
-    this.more.textContent = `Show more (${this.charts.length} of ${wanted.length})`;
-    this.draw();
+    this.more.textContent = `Show more (${this.charts.charts.length} of ${wanted.length})`;
+    byId("none", HTMLElement).hidden = found.length > 0;
+    if (found.length === 0) this.explainNoMatch();
   }
 
-  draw() {
-    const widths = this.charts.map((chart) => chart.plot.clientWidth);
-    this.charts.forEach((chart, i) => chart.draw(widths[i]));
-    this.point(this.record);
-  }
-
-  /** @param {number} record */
-  point(record) {
-    const { records } = this.timeline;
-    this.record = Math.max(this.first, Math.min(records.length - 1, record));
-    for (const chart of this.charts) chart.point(this.record);
-    const { commit, time, branch, runs, cpu } = records[this.record];
-    const facts = [time, branch, `${runs} run${runs === 1 ? "" : "s"}`, cpu].filter(Boolean).join(" · ");
-    byId("commit", HTMLElement).replaceChildren(html("code", {}, commit), html("span", { class: "quiet" }, facts));
-  }
-
-  /** @param {KeyboardEvent} event */
-  press(event) {
-    const step = { ArrowLeft: -1, ArrowRight: 1, Home: -Infinity, End: Infinity }[event.key];
-    if (step === undefined || event.ctrlKey || event.metaKey || event.altKey) return;
-    event.preventDefault();
-    this.point(this.record + step);
+  explainNoMatch() {
+    const other = this.subjects.findIndex((subjects) => subjectsFound(subjects, this.search.value).length > 0);
+    const goThere = () => {
+      this.choice.selectedIndex = other;
+      this.build(this.pinnedCommit());
+      this.save(true);
+      this.charts.charts[0].element.focus();
+    };
+    byId("none", HTMLElement).replaceChildren(
+      "No chart here matches. ",
+      other >= 0
+        ? button(`Show the matches in ${this.titles[other]}`, goThere, { class: "link" })
+        : html("span", {}, "To chart any function, run ", html("code", {}, "profgate history --match NAME"), "."),
+    );
   }
 
   /** @param {DOMStringMap} link */
   follow(link) {
-    const series = Number(link.series);
-    this.subject.selectedIndex = Number(link.timeline);
+    const index = Number(link.timeline);
+    const place = this.subjects[index].findIndex(({ stands }) => stands.includes(Number(link.series)));
+    this.choice.selectedIndex = index;
     this.search.value = "";
     this.span.selectedIndex = 0;
-    this.shown = Math.max(this.shown, series + 1);
-    this.record = Number(link.record);
-    this.build();
-    this.charts[series].element.focus();
+    this.shown = Math.max(this.shown, place + 1);
+    this.build(referenceTo(this.commitsOf(this.timelines[index]), Number(link.record)));
+    this.save(true);
+    this.charts.charts[place].element.focus();
   }
 }
 
 function startHistory() {
+  const section = byId("timeline", HTMLElement);
+  section.hidden = false;
   startTheme();
-  const charts = new Charts(/** @type {Timeline} */ (pageData()));
-  for (const link of document.querySelectorAll("a"))
-    link.addEventListener("click", (event) => {
-      event.preventDefault();
-      charts.follow(link.dataset);
-    });
+  new HistoryPage(/** @type {Timeline[]} */ (pageData()));
+  if (location.hash && isFirstVisit()) section.scrollIntoView();
 }
 
 startHistory();

@@ -16,8 +16,9 @@ import { amount, percent, signed } from "./format.js";
  * @typedef {object} Reading
  * @property {number} base
  * @property {number} head
- * @property {number} delta After the correction for machine speed, as is `ratio`.
+ * @property {number} delta After the correction for machine speed, as is `ratio`, unless `asMeasured`.
  * @property {number} ratio
+ * @property {boolean} asMeasured There is a correction, but it does not apply to what is nearly the total.
  * @property {{low: number, high: number, p: number, significant: boolean} | null} test
  * @property {Mark} mark
  */
@@ -42,6 +43,10 @@ export class Lens {
     this.speed = this.comparison?.speed ?? 1;
     /** Whether the correction for machine speed is large enough to mention. */
     this.corrected = Math.abs(this.speed - 1) >= 0.02;
+    /** As the summary calls it. */
+    this.headName = report.sides[choice.side].name;
+    this.rowNoun = report.ofResults ? "benchmark" : "function";
+    this.wholeName = report.ofResults ? "Geometric mean" : "Total";
     this.notInBase = new Set(this.base.absent);
     this.notInHead = new Set(this.head.absent);
 
@@ -54,7 +59,8 @@ export class Lens {
   /** @param {number} fn */
   name(fn) {
     if (fn >= 0) return this.report.functions.name[fn];
-    return fn === -1 ? "all" : `… ${(-1 - fn).toLocaleString("en")} callers folded away`;
+    if (fn === -1) return "all";
+    return `… ${(-1 - fn).toLocaleString("en")} callers folded away`;
   }
 
   /**
@@ -77,11 +83,31 @@ export class Lens {
   read(base, head, test = undefined, cause = undefined) {
     if (!test) {
       const delta = head / this.speed - base;
-      return { base, head, delta, ratio: base > 0 ? delta / base : NaN, test: null, mark: cause ?? "none" };
+      const ratio = base > 0 ? delta / base : NaN;
+      return { base, head, delta, ratio, asMeasured: false, test: null, mark: cause ?? "none" };
     }
     const [delta, ratio, low, high, p, significant] = test.map(known);
-    const mark = cause ?? (!significant ? "none" : delta > 0 ? "slower" : "faster");
-    return { base, head, delta, ratio, test: { low, high, p, significant: significant === 1 }, mark };
+    const mark = cause ?? (significant ? this.wayOf(delta) : "none");
+    const asMeasured = this.corrected && test[7] === 1;
+    return { base, head, delta, ratio, asMeasured, test: { low, high, p, significant: significant === 1 }, mark };
+  }
+
+  /**
+   * @param {number} delta
+   * @returns {Mark}
+   */
+  wayOf(delta) {
+    if (delta === 0) return "none";
+    return delta > 0 === this.metric.higherIsBetter ? "faster" : "slower";
+  }
+
+  /**
+   * The relative change, as measured and at equal machine speed. The one that was tested is `reading.ratio`.
+   * @param {Reading} reading
+   */
+  ratios({ base, head, ratio, asMeasured }) {
+    if (asMeasured) return { measured: ratio, equalSpeed: head / this.speed / base - 1 };
+    return { measured: base > 0 ? head / base - 1 : NaN, equalSpeed: ratio };
   }
 
   readTotal() {
@@ -96,7 +122,7 @@ export class Lens {
     const test = this.comparison?.[measure][fn];
     // A change in what a function calls says nothing of its own code, nor the other way round, unless both show.
     const other = test?.[5] ? this.causeOf(fn) : undefined;
-    const agrees = (other === "faster") === known(test?.[0]) < 0;
+    const agrees = (other === "faster") === (this.wayOf(known(test?.[0])) === "faster");
     const cause = this.causes[measure].get(fn) ?? (agrees ? other : undefined);
     return this.read(known(this.base[measure][fn]), known(this.head[measure][fn]), test, cause);
   }
@@ -173,9 +199,9 @@ export class Lens {
    * The 95% interval of the change, relative to the base if there is one.
    * @param {Reading} reading
    */
-  intervalText({ base, test }) {
+  intervalText({ base, test, asMeasured }) {
     if (!test || Number.isNaN(test.low + test.high)) return "";
     const write = (/** @type {number} */ value) => (base > 0 ? percent(value / base) : amount(value, this.metric.unit));
-    return `${signed(Math.max(test.low, -base), write)} to ${signed(test.high, write)}`;
+    return `${signed(Math.max(test.low, -base), write)} to ${signed(test.high, write)}${asMeasured ? " as measured" : ""}`;
   }
 }

@@ -2,7 +2,7 @@
 
 /** @import { Frame, Frames } from "./frames.js" */
 /** @import { Box } from "./layout.js" */
-import { MARK_SIGNS, percent, signed } from "./format.js";
+import { arrow, percent, signed } from "./format.js";
 
 export const ROW_HEIGHT = 22;
 
@@ -164,7 +164,7 @@ export class Painter {
     const { lens } = this.frames;
     const mark = this.frames.markOf(frame);
     const status = lens.status(frame.fn);
-    const sign = mark === "none" ? "" : `${MARK_SIGNS[mark]} `;
+    const sign = mark === "none" ? "" : `${arrow(mark !== "faster")} `;
     const estimate = lens.report.estimated && frame.depth > 0 ? "≈" : "";
     const prefix = `${sign}${status === "renamed" ? "↪ " : ""}${estimate}`;
     const length = Math.floor((width - 6) / this.letterWidth) - prefix.length;
@@ -174,8 +174,8 @@ export class Painter {
     let remark = status === "renamed" ? `was ${lens.report.functions.oldName[frame.fn]}` : status;
     if (!lens.comparison) remark = lens.text(lens.scaled(frame.sum.head, lens.head));
     else if (!remark && mark !== "none" && lens.choice.measure === "inclusive") {
-      const { ratio } = this.frames.read(frame);
-      remark = Number.isNaN(ratio) ? "" : signed(ratio, percent);
+      const { ratio, asMeasured } = this.frames.read(frame);
+      remark = Number.isNaN(ratio) ? "" : `${signed(ratio, percent)}${asMeasured ? " as measured" : ""}`;
     }
     const full = `${name}  ${remark}`;
     return prefix + (remark && full.length <= length ? full : shorten(name, length));

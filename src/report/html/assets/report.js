@@ -1,32 +1,39 @@
-// Starts the page of `show`, `diff` and `gate`. The summary above the explorer is complete without it.
+// Starts the page of a profile or a comparison. The summary above the explorer is complete without it.
 
 /** @import { Report } from "./types.js" */
-import { byId, pageData } from "./dom.js";
+import { Address } from "./address.js";
+import { byId, isFirstVisit, pageData } from "./dom.js";
 import { Explorer } from "./explorer.js";
+import { stateIn, stateParams } from "./state.js";
+import { Summary } from "./summary.js";
 import { startTheme } from "./theme.js";
 
 function startReport() {
-  const report = /** @type {Report} */ (pageData());
-  const section = byId("explorer", HTMLElement);
-  section.hidden = false;
-  section.classList.toggle("single", report.sides.length === 1);
-  section.classList.toggle("estimated", report.estimated);
+  const reports = /** @type {Report[]} */ (pageData());
+  byId("explorer", HTMLElement).hidden = false;
 
-  const explorer = new Explorer(report);
+  const address = new Address(() => {
+    explorer.show(addressedState());
+    summary.show(explorer.state);
+    summary.openEvidence();
+  });
+  const summary = new Summary(reports, address, (state) => {
+    explorer.update(state);
+    explorer.enter();
+  });
+  const hasView = () => address.params.has("view") || address.params.has("function");
+  const addressedState = () => (hasView() ? stateIn(reports, address.params) : summary.firstState());
+  const explorer = new Explorer(reports, addressedState(), (state, step) => {
+    summary.show(state);
+    address.set(stateParams(reports, state), step);
+  });
   startTheme(() => explorer.flame.draw());
 
-  for (const link of document.querySelectorAll("a")) {
-    if (link.dataset.node === undefined) continue;
-    link.addEventListener("click", (event) => {
-      event.preventDefault();
-      explorer.follow(link.dataset);
-      section.scrollIntoView();
-      explorer.flame.window.focus({ preventScroll: true });
-    });
-  }
-  const first = document.querySelector("h1 a, .finding a");
-  if (first instanceof HTMLElement) explorer.follow(first.dataset);
-  else explorer.set({ measure: report.sides.length === 1 ? "self" : "inclusive" });
+  summary.show(explorer.state);
+  const opened = summary.openEvidence();
+  if (!isFirstVisit()) return;
+  if (opened) opened.parentElement?.scrollIntoView();
+  else if (hasView()) explorer.enter();
 }
 
 startReport();

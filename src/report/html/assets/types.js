@@ -1,11 +1,19 @@
-// The data that html_data.c and html_history.c put into a page. Only the type checker reads this file.
+// The data that data.c and history.c put into a page: a list of reports, or of timelines.
+// Only the type checker reads this file.
 // Values are means per run in the metric's unit, and null is unknown.
 
 /** @typedef {number | null} Value */
 
 /**
+ * One benchmark.
  * @typedef {object} Report
- * @property {string[]} sides Their labels.
+ * @property {string} name
+ * @property {{name: string, label: string}[]} sides The name is "base", "head" or "head 2".
+ * @property {"together" | "interleaved" | null} rounds How the runs were made, if in rounds.
+ * @property {number} alpha The threshold for p; 0 if nothing is tested.
+ * @property {boolean} ofResults The functions are a harness's benchmarks, and the total is their geometric mean.
+ * @property {boolean} pathsFolded Some were left out to keep the page small.
+ * @property {boolean} functionsFolded
  * @property {boolean} estimated Paths were rebuilt from caller-callee edges.
  * @property {string[]} places Modules and files.
  * @property {Functions} functions
@@ -35,6 +43,7 @@
  * @typedef {object} Metric
  * @property {string} name
  * @property {string} unit
+ * @property {boolean} higherIsBetter
  * @property {Side[]} sides
  * @property {Comparison[]} comparisons One for each side after the first.
  */
@@ -52,6 +61,7 @@
 
 /**
  * @typedef {object} Run
+ * @property {number} round From 1.
  * @property {Value} total
  * @property {Value[]} self For the first functions only, as is `inclusive`.
  * @property {Value[]} inclusive
@@ -59,8 +69,8 @@
  */
 
 /**
- * `size` is the base plus the head of what was tested.
- * @typedef {[delta: Value, ratio: Value, low: Value, high: Value, p: Value, significant: 0 | 1, size: Value]} Test
+ * `size` is the base plus the head of what was tested. `raw` says that no correction for speed applies.
+ * @typedef {[delta: Value, ratio: Value, low: Value, high: Value, p: Value, significant: 0 | 1, size: Value, raw: 0 | 1]} Test
  */
 
 /**
@@ -81,11 +91,11 @@
 /**
  * @typedef {object} Timeline
  * @property {string} title The metric and the benchmark.
- * @property {Timeline[]} [others] The first holds those of the other metrics and benchmarks.
  * @property {string} unit
+ * @property {boolean} higherIsBetter
  * @property {Commit[]} records Oldest first.
  * @property {Series[]} series The total first.
- * @property {Move[]} changes Their `records` are first, earliest, record, latest and end, as in diff/history.h.
+ * @property {Move[]} changes Their `records` are first, earliest, record, latest and end, as in diff/history/history.h.
  * @property {Move[]} drifts Their `records` are first and last.
  */
 
@@ -94,11 +104,15 @@
 /**
  * @typedef {object} Series
  * @property {string} name
+ * @property {string} module
  * @property {"total" | "self" | "inclusive"} measure
  * @property {Value[][]} raw Per record: the mean, then each run.
  * @property {Value[][]} [corrected] Likewise, at equal machine speed.
  */
 
-/** @typedef {{series: number, before: number, after: number, records: number[]}} Move */
+/**
+ * `named` are the other functions that the summary names for it.
+ * @typedef {{series: number, before: number, after: number, records: number[], named: string[]}} Move
+ */
 
 export {};

@@ -1,0 +1,3 @@
+import { runAllIn } from "./all.js";
+
+await runAllIn("chromium");
