@@ -230,6 +230,18 @@ bool pg_input_tidy_text(struct pg_input *in, struct pg_error *err)
     return true;
 }
 
+static inline struct pg_str take_line(struct pg_input *in, size_t length, bool terminated)
+{
+    const char *text = in->buffer + in->start;
+    in->start += length + terminated;
+    in->unterminated = !terminated;
+    in->line++;
+    pg_quota_spend(in->arena, PG_WORK_STEP);
+    while (length > 0 && text[length - 1] == '\r')
+        length--;
+    return (struct pg_str){text, length};
+}
+
 bool pg_input_line(struct pg_input *in, struct pg_str *line, struct pg_error *err)
 {
     const char *newline;
@@ -243,16 +255,18 @@ bool pg_input_line(struct pg_input *in, struct pg_str *line, struct pg_error *er
         if (in->exhausted || in->failed || !read_more(in, err))
             return false;
     }
-    const char *text = in->buffer + in->start;
-    size_t length = newline ? (size_t)(newline - text) : searched;
-    in->start += length + (newline != NULL);
-    in->unterminated = !newline;
-    in->line++;
-    pg_quota_spend(in->arena, PG_WORK_STEP);
-    while (length > 0 && text[length - 1] == '\r')
-        length--;
-    *line = (struct pg_str){text, length};
+    *line = take_line(in, newline ? (size_t)(newline - in->buffer) - in->start : searched, newline != NULL);
     return true;
+}
+
+size_t pg_input_lines(struct pg_input *in, struct pg_str *lines, size_t most, struct pg_error *err)
+{
+    size_t count = pg_input_line(in, lines, err);
+    for (const char *newline;
+         count > 0 && count < most && (newline = memchr(in->buffer + in->start, '\n', in->ready - in->start));)
+        lines[count++] = take_line(in, (size_t)(newline - in->buffer) - in->start, true);
+    in->line -= count > 0 ? count - 1 : 0;
+    return count;
 }
 
 bool pg_input_chunk(struct pg_input *in, struct pg_str *chunk, struct pg_error *err)

@@ -72,6 +72,10 @@ static inline void pg_input_consume(struct pg_input *in, size_t length)
 /* Each consumes and returns the next piece, and is false at the end or on failure: check `failed` after the loop.
  * A line comes without its LF or CRLF; a chunk is whatever has been read. */
 bool pg_input_line(struct pg_input *in, struct pg_str *line, struct pg_error *err);
+
+/* Likewise the next line and those that are at hand after it, for a reader that looks ahead. Gives their number. `line`
+ * is that of the first; the reader adds 1 as it comes to each other. */
+size_t pg_input_lines(struct pg_input *in, struct pg_str *lines, size_t most, struct pg_error *err);
 bool pg_input_chunk(struct pg_input *in, struct pg_str *chunk, struct pg_error *err);
 
 /* Consumes all that is left, up to PG_MAX_WHOLE_BYTES. The view lasts as long as the stream. */

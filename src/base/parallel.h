@@ -12,4 +12,11 @@ typedef bool pg_job(void *context, size_t index, struct pg_arena *arena, struct 
 bool pg_parallel(struct pg_arena *arena, size_t count, size_t threads, pg_job *job, void *context,
                  struct pg_error *err);
 
+/* The `threads` for jobs that walk over this many items: too few do not pay for starting one. */
+static inline size_t pg_threads_for(size_t items)
+{
+    enum { WORTH_THREADS = 50000 };
+    return items < WORTH_THREADS ? 1 : 0;
+}
+
 #endif

@@ -1,5 +1,7 @@
 #include "base/str.h"
 
+#include "base/minmax.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -39,9 +41,30 @@ static size_t offset_in(struct pg_str s, const char *found)
     return found ? (size_t)(found - s.ptr) : PG_NOT_FOUND;
 }
 
+/* memmem spends longer on its tables than it takes to search a name. So a text is first sifted, a block at a time, for
+ * the needle's first and last bytes at the right distance. */
 size_t pg_str_find(struct pg_str s, const char *needle)
 {
-    return offset_in(s, memmem(s.ptr, s.len, needle, strlen(needle)));
+    typedef char block __attribute__((vector_size(2 * sizeof(uint64_t))));
+    size_t length = strlen(needle);
+    if (length > s.len)
+        return PG_NOT_FOUND;
+    size_t places = s.len - length + 1, at = 0;
+    for (bool sifted = length > 0 && places >= sizeof(block); sifted; at += sizeof(block)) {
+        if (at >= places)
+            return PG_NOT_FOUND;
+        const char *from = s.ptr + pg_min(at, places - sizeof(block));
+        block first, last;
+        uint64_t hits[2];
+        memcpy(&first, from, sizeof first);
+        memcpy(&last, from + length - 1, sizeof last);
+        first = (block)((first == needle[0]) & (last == needle[length - 1]));
+        memcpy(hits, &first, sizeof hits);
+        if (hits[0] | hits[1])
+            break;
+    }
+    const char *start = length > 0 ? memchr(s.ptr + at, needle[0], places - at) : s.ptr;
+    return start ? offset_in(s, memmem(start, s.len - (size_t)(start - s.ptr), needle, length)) : PG_NOT_FOUND;
 }
 
 size_t pg_str_find_char(struct pg_str s, char c)

@@ -90,18 +90,24 @@ uint32_t pg_tree_child(struct pg_arena *arena, struct pg_tree *tree, uint32_t pa
     return find_or_add(tree, hash_of_child(tree->hashes.items[parent], symbol), (struct pg_node){parent, symbol});
 }
 
-/* Most of a stack has been seen before, so the search for where it branches off starts at the leaf. */
-uint32_t pg_tree_descend(struct pg_arena *arena, struct pg_tree *tree, uint32_t from, const uint32_t *symbols,
-                         size_t count)
+bool pg_tree_approach(struct pg_arena *arena, struct pg_tree *tree, uint32_t from, const uint32_t *symbols,
+                      size_t count)
 {
     if (!PG_RESERVE(arena, &tree->trail, count) || !reserve(arena, tree, tree->nodes.count + count))
-        return PG_NONE;
+        return false;
     uint64_t *trail = tree->trail.items, hash = tree->hashes.items[from];
     for (size_t i = 0; i < count; i++) {
         trail[i] = hash = hash_of_child(hash, symbols[i]);
         if (count - i <= PG_FETCH_AHEAD / 2)
             fetch(tree, hash);
     }
+    return true;
+}
+
+/* Most of a stack has been seen before, so the search for where it branches off starts at the leaf. */
+uint32_t pg_tree_arrive(struct pg_tree *tree, uint32_t from, const uint32_t *symbols, size_t count)
+{
+    const uint64_t *trail = tree->trail.items;
     size_t known = count;
     uint32_t node = PG_ROOT;
     for (; known > 0 && (node = *slot_for(tree, trail[known - 1]) & NODE_MASK) == PG_ROOT; known--)
@@ -110,6 +116,12 @@ uint32_t pg_tree_descend(struct pg_arena *arena, struct pg_tree *tree, uint32_t 
     for (node = known > 0 ? node : from; known < count && node != PG_NONE; known++)
         node = find_or_add(tree, trail[known], (struct pg_node){node, symbols[known]});
     return node;
+}
+
+uint32_t pg_tree_descend(struct pg_arena *arena, struct pg_tree *tree, uint32_t from, const uint32_t *symbols,
+                         size_t count)
+{
+    return pg_tree_approach(arena, tree, from, symbols, count) ? pg_tree_arrive(tree, from, symbols, count) : PG_NONE;
 }
 
 bool pg_tree_merge(struct pg_arena *arena, struct pg_tree *tree, const struct pg_node *nodes, size_t count,
@@ -145,6 +157,20 @@ bool pg_tree_fail(const struct pg_tree *tree, struct pg_error *err)
         return pg_fail_memory(err);
     return pg_fail(err, NULL, 0, "record for less time or with shallower stacks", "more than %zu distinct call paths",
                    PG_MAX_FRAMES);
+}
+
+uint32_t pg_find_in_levels(const struct pg_node *nodes, size_t count, struct pg_node wanted)
+{
+    uint64_t key = pg_pair_key(wanted.parent, wanted.symbol);
+    for (size_t low = (size_t)wanted.parent + 1, high = count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        uint64_t found = pg_pair_key(nodes[middle].parent, nodes[middle].symbol);
+        if (found == key)
+            return (uint32_t)middle;
+        low = found < key ? middle + 1 : low;
+        high = found < key ? high : middle;
+    }
+    return PG_NONE;
 }
 
 void pg_tree_seal(struct pg_arena *arena, struct pg_tree *tree)

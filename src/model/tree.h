@@ -39,12 +39,20 @@ uint32_t pg_tree_child(struct pg_arena *arena, struct pg_tree *tree, uint32_t pa
 uint32_t pg_tree_descend(struct pg_arena *arena, struct pg_tree *tree, uint32_t from, const uint32_t *symbols,
                          size_t count);
 
+/* The same in two halves. Work between them that leaves the tree alone is done while the index is being fetched. */
+bool pg_tree_approach(struct pg_arena *arena, struct pg_tree *tree, uint32_t from, const uint32_t *symbols,
+                      size_t count);
+uint32_t pg_tree_arrive(struct pg_tree *tree, uint32_t from, const uint32_t *symbols, size_t count);
+
 /* Adds all paths of another tree's `count` nodes. `map` comes in with each node's symbol in this tree, or PG_NONE
  * to skip that frame, and goes out with the node in this tree where its path ends. */
 bool pg_tree_merge(struct pg_arena *arena, struct pg_tree *tree, const struct pg_node *nodes, size_t count,
                    uint32_t *map);
 
 bool pg_tree_fail(const struct pg_tree *tree, struct pg_error *err);
+
+/* Searches nodes that come in the order of their parents, and under each by symbol. PG_NONE if it is not there. */
+uint32_t pg_find_in_levels(const struct pg_node *nodes, size_t count, struct pg_node wanted);
 
 /* Frees the index. Only `nodes` may be used afterwards. */
 void pg_tree_seal(struct pg_arena *arena, struct pg_tree *tree);

@@ -325,8 +325,8 @@ static bool folded_read(struct pg_reading *r)
         if (!pg_builder_add(r->out, find_stack(&f, stack), metric, count) ||
             (f.sites.count > 0 && !add_to_lines(&f, stack, metric, count)))
             return false;
+        doubled += doubled == records && ends_in_count(stack);
         records++;
-        doubled += ends_in_count(stack);
     }
     if (doubled > 1 && doubled == records)
         return pg_fail(r->err, r->in->name, 0, "give profgate the two profiles themselves, not their difference",

@@ -9,6 +9,8 @@
 
 #define CUT_OFF "the file looks cut off; run `perf script` again"
 
+enum { LINES_AHEAD = 64 };
+
 struct perf {
     struct pg_reading *r;
     struct pg_perf_events events;
@@ -147,10 +149,10 @@ static bool read_new_line(struct perf *p, struct pg_str line, bool after_blank)
     return malformed(p, line, "is neither a sample's header nor a frame") && (!after_blank || end_sample(p));
 }
 
-static bool read_line(struct perf *p, struct pg_str line)
+static bool read_line(struct perf *p, struct pg_str line, uint64_t hash)
 {
     bool recalled = false, after_blank = p->ended;
-    if (p->event && !p->flat && !pg_perf_stack_recall(&p->stack, line, &recalled))
+    if (p->event && !p->flat && !pg_perf_stack_recall(&p->stack, hash, &recalled))
         return false;
     bool blank = !recalled && pg_str_trim_right(line).len == 0;
     p->ended = blank && (after_blank || !p->r->in->unterminated); /* else it is the start of a line that was cut */
@@ -176,9 +178,16 @@ static bool check_last_sample(struct perf *p)
 bool pg_perf_read_script(struct pg_reading *r, bool root_first)
 {
     struct perf p = {.r = r, .events = {.r = r}, .stack = {.r = r, .root_first = root_first, .sites.r = r}};
-    for (struct pg_str line; pg_input_line(r->in, &line, r->err);)
-        if (!read_line(&p, line))
-            return false;
+    struct pg_str lines[LINES_AHEAD];
+    uint64_t hashes[LINES_AHEAD];
+    for (size_t count; (count = pg_input_lines(r->in, lines, LINES_AHEAD, r->err)) > 0;) {
+        pg_perf_stack_foresee(&p.stack, lines, count, hashes);
+        for (size_t i = 0; i < count; i++) {
+            r->in->line += i > 0;
+            if (!read_line(&p, lines[i], hashes[i]))
+                return false;
+        }
+    }
     return check_last_sample(&p) && end_sample(&p) && pg_perf_events_finish(&p.events);
 }
 

@@ -56,9 +56,23 @@ static bool place_last(struct pg_perf_stack *s, const struct pg_perf_position *p
     return true;
 }
 
-bool pg_perf_stack_recall(struct pg_perf_stack *stack, struct pg_str line, bool *recalled)
+void pg_perf_stack_foresee(const struct pg_perf_stack *stack, const struct pg_str *lines, size_t count,
+                           uint64_t *hashes)
 {
-    uint32_t id = pg_idmap_get(&stack->lines, pg_hash(line.ptr, line.len, 0));
+    for (size_t i = 0; i < count; i++) {
+        hashes[i] = pg_hash(lines[i].ptr, lines[i].len, 0);
+        pg_idmap_fetch(&stack->lines, hashes[i]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        uint32_t id = pg_idmap_get(&stack->lines, hashes[i]);
+        if (id != PG_NONE)
+            __builtin_prefetch(&stack->known.items[id]);
+    }
+}
+
+bool pg_perf_stack_recall(struct pg_perf_stack *stack, uint64_t hash, bool *recalled)
+{
+    uint32_t id = pg_idmap_get(&stack->lines, hash);
     *recalled = id != PG_NONE;
     return !*recalled || (push_known(stack, &stack->known.items[id]) &&
                           (!stack->sites.wanted || place_last(stack, &stack->known_positions.items[id])));

@@ -30,8 +30,12 @@ struct pg_perf_stack {
     PG_VEC(struct pg_perf_known) known;
 };
 
-/* Adds the frame if the line is a remembered one. False on failure. */
-bool pg_perf_stack_recall(struct pg_perf_stack *stack, struct pg_str line, bool *recalled);
+/* Hashes the lines that come next, and fetches what is remembered of them. */
+void pg_perf_stack_foresee(const struct pg_perf_stack *stack, const struct pg_str *lines, size_t count,
+                           uint64_t *hashes);
+
+/* Adds the frame if the line with this hash is a remembered one. False on failure. */
+bool pg_perf_stack_recall(struct pg_perf_stack *stack, uint64_t hash, bool *recalled);
 
 /* Adds `frame`, which was parsed from `line`. */
 bool pg_perf_stack_push(struct pg_perf_stack *stack, struct pg_str line, const struct pg_perf_frame *frame);

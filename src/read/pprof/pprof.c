@@ -272,21 +272,35 @@ static size_t dropped_frames(const struct pprof *p)
     return left;
 }
 
+static bool add_to_lines(struct pprof *p, const double *values, size_t dropped)
+{
+    bool ok = pg_builder_enter_sites(p->r->out, p->site_stack.items + dropped, p->stack.count - dropped);
+    for (uint32_t i = 0; ok && i < p->columns.count; i++)
+        ok = pg_builder_add_to_sites(p->r->out, i, values[p->columns.items[i].source] / p->columns.items[i].divisor);
+    return ok;
+}
+
 static bool add_values(struct pprof *p, const double *values)
 {
-    size_t dropped = p->filter.drop ? dropped_frames(p) : 0;
+    struct pg_builder *b = p->r->out;
+    size_t dropped = p->filter.drop ? dropped_frames(p) : 0, depth = p->stack.count - dropped;
+    const uint32_t *symbols = depth > 0 ? p->stack.items + dropped : NULL;
     pg_quota_spend(p->r->scratch, PG_WORK_ITEM + p->stack.count * PG_WORK_PARSED_BYTE);
     if (!pg_quota_holds(p->r->scratch, p->r->err))
         return false;
-    if (p->has_lines && !pg_builder_enter_sites(p->r->out, p->site_stack.items + dropped, p->stack.count - dropped))
+    pg_reverse_symbols(p->stack.items, dropped, p->stack.count);
+    if (!pg_tree_approach(b->arena, &b->tree, PG_ROOT, symbols, depth))
+        return pg_fail_memory(p->r->err);
+    if (p->has_lines && !add_to_lines(p, values, dropped))
         return false;
-    uint32_t node = pg_descend(p->r, p->stack.items, dropped, p->stack.count);
+    uint32_t node = pg_tree_arrive(&b->tree, PG_ROOT, symbols, depth);
+    if (node == PG_NONE)
+        return pg_tree_fail(&b->tree, p->r->err);
     for (uint32_t i = 0; i < p->columns.count; i++) {
         struct pg_pprof_column *column = &p->columns.items[i];
         double value = values[column->source] / column->divisor;
         column->total += value;
-        if (!pg_builder_add(p->r->out, node, i, value) ||
-            (p->has_lines && !pg_builder_add_to_sites(p->r->out, i, value)))
+        if (!pg_builder_add(b, node, i, value))
             return false;
     }
     return true;

@@ -66,12 +66,48 @@ static void refuses_too_many_frames(void **state)
     assert_contains(err.cause, "distinct call paths");
 }
 
+static void finds_a_text_at_any_place(void **state)
+{
+    (void)state;
+    for (size_t length = 0; length < 70; length++) {
+        for (size_t at = 0; at <= length; at++) {
+            char text[80];
+            for (size_t i = 0; i < sizeof text; i++) /* with near misses if the length is odd */
+                text[i] = "a-c.."[length % 2 ? i % 5 : 3];
+            memcpy(text + at, "abc", sizeof "abc");
+            assert_int_equal(pg_str_find((struct pg_str){text, length}, "abc"), at + 3 <= length ? at : PG_NOT_FOUND);
+            assert_int_equal(pg_str_find((struct pg_str){text, length}, ""), 0);
+        }
+    }
+}
+
+static void numbers_the_first_of_several_lines(void **state)
+{
+    (void)state;
+    struct pg_error err;
+    struct pg_str lines[2];
+    struct pg_input *in = pg_input_open_memory(&test_arena, PG_STR("a\nb\r\nc\nd"), "text", &err);
+    assert_non_null(in);
+    assert_int_equal(pg_input_lines(in, lines, 2, &err), 2);
+    assert_true(in->line++ == 1 && pg_str_is(lines[0], "a") && pg_str_is(lines[1], "b"));
+    assert_int_equal(pg_input_lines(in, lines, 2, &err), 1);
+    assert_true(in->line == 3 && !in->unterminated);
+    assert_int_equal(pg_input_lines(in, lines, 2, &err), 1);
+    assert_true(in->line == 4 && in->unterminated && pg_str_is(lines[0], "d"));
+    assert_int_equal(pg_input_lines(in, lines, 2, &err), 0);
+    pg_input_close(in);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        ARENA_TEST(removes_hyperlinks),       ARENA_TEST(makes_blanks_of_no_break_spaces),
-        ARENA_TEST(unwraps_rows_of_one_cell), ARENA_TEST(tidies_across_reads),
+        ARENA_TEST(removes_hyperlinks),
+        ARENA_TEST(makes_blanks_of_no_break_spaces),
+        ARENA_TEST(unwraps_rows_of_one_cell),
+        ARENA_TEST(tidies_across_reads),
         ARENA_TEST(refuses_too_many_frames),
+        ARENA_TEST(finds_a_text_at_any_place),
+        ARENA_TEST(numbers_the_first_of_several_lines),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
