@@ -4,10 +4,15 @@
  * paths from last to first, finds that length. */
 #include "diff/align/steps.h"
 
+#include "base/parallel.h"
 #include "diff/names/names.h"
+
+enum { BATCH = 2048 }; /* spellings that one thread names at a time */
 
 /* One distinct symbol, as some run spells it. */
 struct spelling {
+    const struct pg_symbol *symbol;
+    const char *format;
     struct pg_stable_name stable;
     uint32_t name, leaf; /* in the tree: its name, and the first part of its module */
     uint32_t function;
@@ -60,23 +65,24 @@ static uint32_t descend(struct builder *b, uint32_t parent, struct pg_str text)
 {
     uint64_t hash = pg_hash(text.ptr, text.len, b->words.items[parent].hash);
     uint32_t first = b->words.items[parent].first_child, id = (uint32_t)b->words.count;
-    if (first == PG_ROOT) {
+    if (first == PG_ROOT)
         b->words.items[parent].first_child = id;
-    } else {
-        uint32_t found = b->words.items[first].hash == hash ? first : pg_idmap_get(&b->word_ids, hash);
-        if (found != PG_NONE || !pg_idmap_put(b->scratch, &b->word_ids, hash, id))
-            return found;
-    }
+    else if (b->words.items[first].hash == hash || (first = pg_idmap_intern(b->scratch, &b->word_ids, hash, id)) != id)
+        return first;
     return PG_PUSH(b->scratch, &b->words, (struct word){hash, parent, .length = (uint32_t)text.len}) ? id : PG_NONE;
 }
 
-static bool name_spelling(struct builder *b, const struct pg_symbol *symbol, const char *format)
+static bool name_batch(void *builder, size_t batch, struct pg_arena *arena, struct pg_error *err)
 {
-    struct spelling s = {.stable = {symbol->name, symbol->module, false}, .function = PG_NONE};
-    if (!b->raw_names && !pg_stable_name(b->arena, symbol, format, &s.stable))
-        return false;
-    s.library = pg_is_library(symbol, s.stable.module);
-    return PG_PUSH(b->scratch, &b->spellings, s);
+    const struct builder *b = builder;
+    for (size_t i = batch * BATCH; i < b->spellings.count && i < (batch + 1) * BATCH; i++) {
+        struct spelling *s = &b->spellings.items[i];
+        s->stable = (struct pg_stable_name){s->symbol->name, s->symbol->module, false};
+        if (!b->raw_names && !pg_stable_name(arena, s->symbol, s->format, &s->stable))
+            return pg_fail_memory(err);
+        s->library = pg_is_library(s->symbol, s->stable.module);
+    }
+    return true;
 }
 
 static bool place_spelling(struct builder *b, struct spelling *s)
@@ -127,12 +133,10 @@ static bool find_spellings(struct builder *b, struct pg_catalog_run *run)
     for (size_t s = 0; s < p->symbol_count; s++) {
         if (s + PG_FETCH_AHEAD < p->symbol_count)
             pg_idmap_fetch(&b->spelling_ids, b->keys.items[s + PG_FETCH_AHEAD]);
-        run->functions[s] = pg_idmap_get(&b->spelling_ids, b->keys.items[s]);
-        if (run->functions[s] != PG_NONE)
-            continue;
-        run->functions[s] = (uint32_t)b->spellings.count;
-        if (!name_spelling(b, &p->symbols[s], p->format) ||
-            !pg_idmap_put(b->scratch, &b->spelling_ids, b->keys.items[s], run->functions[s]))
+        struct spelling added = {&p->symbols[s], p->format, .function = PG_NONE};
+        uint32_t fresh = (uint32_t)b->spellings.count;
+        uint32_t id = run->functions[s] = pg_idmap_intern(b->scratch, &b->spelling_ids, b->keys.items[s], fresh);
+        if (id == PG_NONE || (id == fresh && !PG_PUSH(b->scratch, &b->spellings, added)))
             return false;
     }
     return true;
@@ -188,7 +192,9 @@ static bool build(struct builder *b, struct pg_catalog *catalog)
     pg_arena_free(b->scratch, b->spelling_ids.slots);
     size_t *located = PG_NEW(b->scratch, size_t, b->spellings.count);
     catalog->successor = PG_NEW(b->arena, uint32_t, b->spellings.count);
-    if (!located || !catalog->successor || !place_spellings(b) ||
+    struct pg_error err;
+    if (!located || !catalog->successor ||
+        !pg_parallel(b->arena, b->spellings.count / BATCH + 1, 0, name_batch, b, &err) || !place_spellings(b) ||
         !PG_RESERVE(b->arena, &catalog->functions, b->spellings.count))
         return false;
     catalog->name_count = b->words.count;

@@ -5,8 +5,6 @@
 
 #include <math.h>
 
-enum { WORTH_THREADS = 50000 }; /* nodes */
-
 /* The first run that lacks the metric, or has it in another unit; NULL if there is none. */
 static const struct pg_profile *run_without(const struct pg_side *sides, size_t side_count, const char *name)
 {
@@ -197,7 +195,7 @@ bool pg_figures_of(struct pg_arena *arena, const struct pg_alignment *alignment,
             figures->metric.noise = noise < figures->metric.noise ? noise : figures->metric.noise;
         }
     }
-    return pg_parallel(arena, alignment->side_count, alignment->node_count < WORTH_THREADS ? 1 : 0, figure_side,
+    return pg_parallel(arena, alignment->side_count, pg_threads_for(alignment->node_count), figure_side,
                        &(struct figuring){alignment, metric, sides}, err);
 }
 

@@ -132,15 +132,15 @@ static bool list_paths(struct measurer *k)
     return recursive != NULL;
 }
 
-/* `latest` holds each frame's newest entry, plus 1. */
-static bool add_entries(struct measurer *k, const struct pg_placed_run *r, uint32_t *latest)
+/* `latest` holds each frame's newest entry, plus 1. The first `earlier` entries are of other places. */
+static bool add_entries(struct measurer *k, const struct pg_placed_run *r, uint32_t *latest, size_t earlier)
 {
     struct pg_measure *m = k->m;
     for (size_t n = 0; r->self && n < r->run->profile->node_count; n++) {
         if (r->self[n] == 0 || r->run->nodes[n] == PG_NONE)
             continue;
         struct pg_entry_of_run entry = {k->tree->own_to[k->tree->frame_of[r->run->nodes[n]]], (uint32_t)r->place, 0};
-        if (latest[entry.frame] == 0 || m->entries.items[latest[entry.frame] - 1].run != entry.run) {
+        if (latest[entry.frame] <= earlier) {
             if (!PG_PUSH(k->arena, &m->entries, entry))
                 return false;
             latest[entry.frame] = (uint32_t)m->entries.count;
@@ -157,9 +157,11 @@ static bool list_entries(struct measurer *k)
     struct pg_measure *m = k->m;
     size_t count = k->tree->frame_count;
     uint32_t *next = PG_NEW(k->scratch, uint32_t, count);
-    for (size_t i = 0; next && k->has_self && i < k->runs.count; i++)
-        if (!add_entries(k, &k->runs.items[i], next))
+    for (size_t i = 0, earlier = 0; next && k->has_self && i < k->runs.count; i++) {
+        earlier = i > 0 && k->runs.items[i].place == k->runs.items[i - 1].place ? earlier : m->entries.count;
+        if (!add_entries(k, &k->runs.items[i], next, earlier))
             return false;
+    }
     uint32_t *list = PG_NEW(k->arena, uint32_t, m->entries.count);
     if (!next || !list)
         return false;

@@ -105,8 +105,9 @@ static bool choose_functions(struct builder *b)
     b->functions[PG_SYMBOL_ROOT].function = b->functions[PG_SYMBOL_SMALL].function = PG_NONE;
     for (uint32_t i = 0; i < kept.count; i++) {
         b->symbol_of[kept.items[i]] = PG_FIRST_FUNCTION + i;
-        b->functions[PG_FIRST_FUNCTION + i] = describe(b, kept.items[i]);
-        lacking[PG_FIRST_FUNCTION + i] = b->functions[PG_FIRST_FUNCTION + i].status != PG_MATCHED;
+        struct pg_common_function f = b->functions[PG_FIRST_FUNCTION + i] = describe(b, kept.items[i]);
+        lacking[PG_FIRST_FUNCTION + i] = f.status != PG_MATCHED;
+        b->ledger->has_one_sided |= f.one_sided || f.renamed;
     }
     return true;
 }
@@ -224,8 +225,13 @@ static bool fill_frames(struct builder *b)
     return true;
 }
 
-bool pg_build_common_tree(struct pg_ledger *l, const struct pg_figures *figures)
+struct pg_ledger *pg_open_ledger(struct pg_arena *arena, const struct pg_figures *figures,
+                                 const struct pg_reconcile_options *options, struct pg_common_tree *tree)
 {
+    struct pg_ledger *l = PG_NEW(arena, struct pg_ledger, 1);
+    if (!l)
+        return NULL;
+    *l = (struct pg_ledger){.arena = arena, .options = options, .tree = tree};
     struct pg_arena scratch = {0};
     struct builder b = {.scratch = &scratch,
                         .ledger = l,
@@ -239,5 +245,5 @@ bool pg_build_common_tree(struct pg_ledger *l, const struct pg_figures *figures)
     bool ok = b.symbol_of && b.frame_of && (!b.tags || mark_needed(&b)) && choose_functions(&b) && build_tree(&b) &&
               order_frames(&b) && fill_frames(&b);
     pg_arena_release(&scratch);
-    return ok;
+    return ok && pg_links_extend(&l->links, l->frames.items, l->frames.count) ? l : NULL;
 }

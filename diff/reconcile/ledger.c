@@ -1,7 +1,5 @@
 #include "diff/reconcile/ledger.h"
 
-#include <stdlib.h>
-
 enum { MOST_ROUNDS = 6 };
 
 bool pg_shows_transfer(const struct pg_ledger *l, struct pg_cost a, struct pg_cost b)
@@ -45,22 +43,14 @@ struct pg_cost *pg_frame_costs(struct pg_arena *scratch, const struct pg_ledger 
     return costs;
 }
 
-static int by_parent_and_symbol(const void *left, const void *right)
-{
-    const struct pg_node *a = left, *b = right;
-    uint64_t x = pg_pair_key(a->parent, a->symbol), y = pg_pair_key(b->parent, b->symbol);
-    return (x > y) - (x < y);
-}
-
 uint32_t pg_child_like(struct pg_ledger *l, uint32_t parent, uint32_t like)
 {
     if (l->frames.items[like].parent == parent)
         return like;
     struct pg_node node = {parent, l->frames.items[like].symbol};
-    size_t searched = parent < l->tree->measured_count ? l->tree->measured_count - 1 : 0;
-    const struct pg_node *measured = bsearch(&node, l->frames.items + 1, searched, sizeof node, by_parent_and_symbol);
+    uint32_t child = pg_find_in_levels(l->frames.items, l->tree->measured_count, node);
     uint64_t key = pg_pair_key(parent, node.symbol);
-    uint32_t child = measured ? (uint32_t)(measured - l->frames.items) : pg_idmap_get(&l->children, key);
+    child = child == PG_NONE ? pg_idmap_get(&l->children, key) : child;
     if (child != PG_NONE)
         return child;
     uint32_t tag = l->tags.items[like];
@@ -98,7 +88,7 @@ static bool find_transfers(struct pg_ledger *l)
         size_t known = l->transfers.count;
         if (!pg_transfer_within_callers(l, PG_TRANSFER_CALLS, false) ||
             !pg_transfer_within_callers(l, PG_TRANSFER_CODE, false) || !pg_transfer_between_callers(l) ||
-            !pg_transfer_within_callers(l, PG_TRANSFER_WHOLE, false) ||
+            (l->has_one_sided && !pg_transfer_within_callers(l, PG_TRANSFER_WHOLE, false)) ||
             (l->inlined.count > 0 && !pg_transfer_within_callers(l, PG_TRANSFER_CODE, true)))
             return false;
         while (known < l->transfers.count && l->transfers.items[known].amount <= least)
@@ -111,20 +101,19 @@ static bool find_transfers(struct pg_ledger *l)
     return true;
 }
 
-bool pg_reconcile(struct pg_arena *arena, const struct pg_figures *figures, const struct pg_reconcile_options *options,
-                  struct pg_common_tree *tree)
+bool pg_reconcile(struct pg_arena *arena, struct pg_ledger *l)
 {
-    struct pg_ledger l = {.arena = arena, .options = options, .tree = tree};
-    if (!pg_build_common_tree(&l, figures) || !find_transfers(&l))
+    l->arena = l->links.arena = arena;
+    if (!find_transfers(l))
         return false;
-    pg_arena_free(arena, l.children.slots);
-    pg_links_release(&l.links);
-    tree->frames = l.frames.items;
-    tree->tags = l.tags.items;
-    tree->frame_count = l.frames.count;
-    tree->own_to = l.own_to;
-    tree->frame_to = l.frame_to;
-    tree->transfers = l.transfers.items;
-    tree->transfer_count = l.transfers.count;
+    pg_arena_free(arena, l->children.slots);
+    pg_links_release(&l->links);
+    l->tree->frames = l->frames.items;
+    l->tree->tags = l->tags.items;
+    l->tree->frame_count = l->frames.count;
+    l->tree->own_to = l->own_to;
+    l->tree->frame_to = l->frame_to;
+    l->tree->transfers = l->transfers.items;
+    l->tree->transfer_count = l->transfers.count;
     return !arena->failed;
 }

@@ -19,6 +19,7 @@ struct pg_ledger {
     PG_VEC(struct pg_transfer) transfers;
     struct pg_links links;   /* of the frames, skipping functions that one side lacks; each search extends them */
     struct pg_idmap inlined; /* by caller and callee: a good part of the callee went into the caller, or out of it */
+    bool has_one_sided;      /* or a function that was renamed */
     bool strict;             /* only transfers that leave no remainder are made for now */
     bool waiting;            /* another was passed over for that reason */
 };
@@ -72,9 +73,7 @@ uint32_t pg_child_like(struct pg_ledger *l, uint32_t parent, uint32_t like);
 bool pg_reassign_calls(struct pg_ledger *l, const struct pg_cost *inclusive,
                        uint32_t (*choose)(void *context, uint32_t frame, uint32_t parent), void *context);
 
-/* The steps of pg_reconcile. */
-bool pg_build_common_tree(struct pg_ledger *l, const struct pg_figures *figures);
-/* With `deep`, what an inlined function calls counts as called by its caller. */
+/* The steps of pg_reconcile. With `deep`, what an inlined function calls counts as called by its caller. */
 bool pg_transfer_within_callers(struct pg_ledger *l, enum pg_transfer_kind kind, bool deep);
 bool pg_transfer_between_callers(struct pg_ledger *l);
 

@@ -88,10 +88,13 @@ struct pg_reconcile_options {
     double sample;                 /* what one is worth; 0 if values are not counts, or are taken at face value */
 };
 
-/* All are false when memory runs out. */
+/* All are false or NULL when memory runs out. */
 
-bool pg_reconcile(struct pg_arena *arena, const struct pg_figures *figures, const struct pg_reconcile_options *options,
-                  struct pg_common_tree *tree);
+/* Builds the tree, for which `speed` and `noise` need not be set yet. */
+struct pg_ledger *pg_open_ledger(struct pg_arena *arena, const struct pg_figures *figures,
+                                 const struct pg_reconcile_options *options, struct pg_common_tree *tree);
+/* Makes the transfers, and completes the tree. `arena` is the same, or has absorbed that. */
+bool pg_reconcile(struct pg_arena *arena, struct pg_ledger *ledger);
 
 /* What the transfers amount to for each function that only one side has, and the renames; the costliest first. */
 bool pg_refactorings_of(struct pg_arena *arena, const struct pg_figures *figures, size_t head,

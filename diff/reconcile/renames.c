@@ -45,13 +45,11 @@ struct spot {
 static void vote(struct search *s, struct candidate *c, size_t which, uint32_t neighbour, double cost)
 {
     const struct pg_function *functions = s->catalog->functions.items;
+    uint32_t fresh = (uint32_t)s->tallies.count, leader = c->neighbours[which];
     uint64_t key = pg_pair_key(2 * c->id + (uint32_t)which, neighbour);
-    uint32_t id = pg_idmap_get(&s->tally_ids, key), leader = c->neighbours[which];
-    if (id == PG_NONE) {
-        id = (uint32_t)s->tallies.count;
-        if (!PG_PUSH(s->scratch, &s->tallies, 0.0) || !pg_idmap_put(s->scratch, &s->tally_ids, key, id))
-            return;
-    }
+    uint32_t id = pg_idmap_intern(s->scratch, &s->tally_ids, key, fresh);
+    if (id == PG_NONE || (id == fresh && !PG_PUSH(s->scratch, &s->tallies, 0.0)))
+        return;
     double votes = s->tallies.items[id] += cost;
     if (votes > c->votes[which] ||
         (votes == c->votes[which] && leader != PG_NONE &&

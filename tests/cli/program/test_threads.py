@@ -29,6 +29,16 @@ class Threads(Case):
     def test_a_gate(self):
         self.same_on_any_threads("gate", DEMO / "base", DEMO / "head", "--format", "json", status=1)
 
+    def test_a_large_comparison_is_the_same_on_one_core(self):
+        stacks = [f"main;stage_{i % 7};step_{i % 5000}x;leaf_{i % 11}" for i in range(55000)]
+        for side, factor in (("base", 1), ("head", 2)):
+            self.write(side, "".join(f"{stack} {factor if 'stage_3' in stack else 1}\n" for stack in stacks))
+        many = self.profgate("diff", "base", "head", "--format", "json")
+        cores = os.sched_getaffinity(0)
+        self.addCleanup(os.sched_setaffinity, 0, cores)
+        os.sched_setaffinity(0, {min(cores)})
+        self.assertEqual(self.profgate("diff", "base", "head", "--format", "json").stdout, many.stdout)
+
     def test_the_first_bad_run_is_the_one_named(self):
         for run in range(8):
             self.write(f"runs/{run}", "" if run in (3, 4, 7) else "main;parse 10\n" * 2000)
