@@ -115,4 +115,4 @@ def jfr(profile: Profile) -> Iterator[bytes]:
 
 def long_recording(profile: Profile) -> Iterable[bytes]:
     """A service meets the same stacks again in later chunks."""
-    return list(jfr(profile)) * 6
+    return list(jfr(profile)) * 10

@@ -17,6 +17,7 @@ from measure import MIB, Bench, BenchError, Job, Word, marked, mebibytes, megaby
 from synthetic import Profile, program, rerun
 
 REPEATS = 3
+LAYER_WIDTH = 500  # which makes about 20,000 functions
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,7 @@ def _ready_pair(folder: Path) -> list[Path]:
 
 @lru_cache(maxsize=1)
 def _large_runs(stacks: int, seed: int) -> dict[str, Profile]:
-    profile = program(stacks, seed, mixed_names=True, chain=4)
+    profile = program(stacks, seed, mixed_names=True, chain=4, width=LAYER_WIDTH)
     return {"base": rerun(profile, seed), "head": rerun(profile, seed + 1, regressed=True)}
 
 

@@ -82,16 +82,18 @@ def _split(rng: random.Random, stacks: int) -> list[int]:
     return [end - start for start, end in zip([0, *cuts], [*cuts, stacks], strict=True)]
 
 
-def program(stacks: int, seed: int, *, mixed_names: bool = False, layers: int = 1000, chain: int = 3) -> Profile:
+def program(
+    stacks: int, seed: int, *, mixed_names: bool = False, layers: int = 1000, chain: int = 3, width: int = 0
+) -> Profile:
     """Chains of up to `chain` calls that fork, about one function for each stack, and a few hot leaves.
 
     A function belongs to one layer, and calls into the next. Stacks deeper than `layers` start again at the first,
-    which makes the call graph cyclic.
+    which makes the call graph cyclic. With a `width`, a layer has that many functions however many the stacks.
     """
     rng, profile = random.Random(seed), Profile()
     name = mixed_name if mixed_names else plain_name
     known: dict[tuple[int, int], int] = {}
-    width = max(4, stacks // 20)
+    width = width or max(4, stacks // 20)
     pending = [(0, min(SUBSYSTEM_STACKS, stacks - done)) for done in range(0, stacks, SUBSYSTEM_STACKS)]
     called: set[tuple[int, int]] = set()
     while pending:
