@@ -6,6 +6,7 @@ import { PHONE, open } from "./browser.js";
 import { checkPage, noisyRuns, withoutScript, writePage, writeSide } from "./program.js";
 import { BASE } from "./sides.js";
 
+const POLICY = "[benchmark app]\nrecord = cp costs {out}\n";
 const MARKUP = '</td></script><img src=x onerror="alert(1)">';
 const SOURCE = `def other():
     rest()
@@ -30,7 +31,7 @@ function profile(shift, loop) {
 
 const checked = checkPage(
   1,
-  { "profgate.ini": "[benchmark app]\nrecord = cp costs {out}\n", "app.py": SOURCE, costs: profile(0, 2000) },
+  { "profgate.ini": POLICY, "app.py": SOURCE, costs: profile(0, 2000) },
   { "app.py": EDITED, costs: profile(2, 9000) },
 );
 
@@ -59,6 +60,31 @@ test("the lines need no script", async (t) => {
   const tab = await open(t, withoutScript(checked));
   await tab.unfold("Show the changed lines");
   assert.deepEqual(await tab.texts(".lines td"), LINES);
+});
+
+test("lines removed from a caller are shown with that caller's costs, before the lines that grew", async (t) => {
+  const source = "def work():\n    look_up()\n\ndef main():\n    warm()\n    work()\n";
+  const costs = (/** @type {string} */ warm, /** @type {number} */ call, /** @type {number} */ work) =>
+    `events: Ir\nfl=app.py\nfn=main\n4 90000\n${warm}cfn=work\ncalls=1 2\n${call} ${work}\nfn=work\n2 ${work}\n`;
+  const page = checkPage(
+    1,
+    { "profgate.ini": POLICY, "app.py": source, costs: costs("5 70\n", 6, 2000) },
+    { "app.py": source.replace("    warm()\n", ""), costs: costs("", 5, 9000) },
+  );
+  const tab = await open(t, page);
+  await tab.unfold("Show the changed lines");
+  assert.deepEqual(
+    (await tab.texts(".lines tbody tr")).map((row) => row.replace(/\s+/g, " ").trim()),
+    [
+      "app.py: the cost of main, with what it calls",
+      "90k 90k 4 def main():",
+      "70 −5 warm()",
+      "2k 9k 5 work()",
+      "app.py: the cost of work, without what it calls",
+      "1 def work():",
+      "2k 9k 2 look_up()",
+    ],
+  );
 });
 
 test("one click plots the rounds as pairs, each base with its own head", async (t) => {

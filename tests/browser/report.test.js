@@ -61,7 +61,7 @@ test("changes link to their frames, where each run and the threshold of p are in
     await tab.text("#details"),
     /Significant: p < 0.0001 \(threshold 0.0\d+\)\s+95% interval -\d+% to -\d+%/,
   );
-  assert.match(await tab.text("#functions th:last-child"), /^Adjusted p \(threshold 0.0\d+\)$/);
+  assert.match(await tab.text("#functions th:last-child"), /^Adjusted p\s\(threshold 0.0\d+\)$/);
 
   await tab.press("Tab", "Enter");
   const values = async (/** @type {number} */ n) => (await tab.texts(`#details td:nth-child(${n})`)).map(parseFloat);

@@ -68,7 +68,7 @@ test("a harness's benchmarks go from the worst ratio to the best, whichever way 
   const tab = await open(t, writePage(1, "gate", base, head));
   const order = ["BenchmarkTiny", "BenchmarkBig", "BenchmarkSame", "BenchmarkGain"];
   assert.deepEqual(await column(tab, "Benchmark"), order);
-  assert.deepEqual(await tab.texts("#flame"), []);
+  assert.deepEqual([await tab.texts("#flame"), await tab.cutOff("#functions")], [[], []]);
   await tab.page.select("#metric", "1");
   assert.deepEqual(await column(tab, "Benchmark"), order);
   assert.deepEqual(await tab.texts("#functions span.slower"), ["▼ -67%", "▼ -25%"]);

@@ -146,7 +146,7 @@ function comparisonColumns(lens) {
     {
       id: "change",
       title: "Change",
-      style: lens.corrected ? "optional" : "",
+      style: lens.corrected || lens.report.ofResults ? "optional" : "",
       key: ({ reading }) => lens.measuredChange(reading),
       cell: ({ reading }) => lens.changeText(reading),
     },
@@ -163,7 +163,7 @@ function comparisonColumns(lens) {
     },
     {
       id: "p",
-      title: `Adjusted p${threshold(lens)}`,
+      title: `Adjusted p${threshold(lens).replace(" ", "\n")}`,
       style: "optional quiet",
       key: ({ reading }) => reading.test?.p ?? NaN,
       cell: ({ reading }) => probability(reading.test?.p ?? NaN).replace("= ", ""),
