@@ -5,6 +5,8 @@
 #include "stats/test.h"
 #include "stats/tuning.h"
 
+#include <math.h>
+
 /* How the two sides were recorded. It is known before any value is seen, and decides the form of each test. */
 enum pg_pairing {
     PG_INDEPENDENT,
@@ -33,9 +35,9 @@ struct pg_typical_noise {
 
 static inline bool pg_is_clear(const struct pg_typical_noise *noise, double base, double head)
 {
-    double size = (base + head) / 2, change = head > base ? head - base : base - head;
-    return change > noise->rounding + PG_ROUNDING * size &&
-           change * change >= PG_CLEAR_T * PG_CLEAR_T * (noise->counting + noise->relative * size) * size;
+    double size = (base + head) / 2, change = fabs(head - base);
+    return change * change >= PG_CLEAR_T * PG_CLEAR_T * (noise->counting + noise->relative * size) * size &&
+           change > noise->rounding + PG_ROUNDING * size;
 }
 
 #endif

@@ -202,8 +202,8 @@ static bool take_part(const struct search *s, const struct pair *pair, const str
         return false;
     struct pg_cost a = cost_of(s, first), b = cost_of(s, second);
     return !only_changed_callers(s, first, a) && !only_changed_callers(s, second, b) &&
-           !(pg_change_of(a) * pair->sign > 0 && pg_is_clear_change(s->ledger, a)) &&
-           !(pg_change_of(b) * pair->sign < 0 && pg_is_clear_change(s->ledger, b));
+           !(pg_is_clear_change(s->ledger, a) && pg_change_of(a) * pair->sign > 0) &&
+           !(pg_is_clear_change(s->ledger, b) && pg_change_of(b) * pair->sign < 0);
 }
 
 static void weigh(const struct search *s, const struct pair *pair, struct pg_cost costs[2])

@@ -28,7 +28,7 @@ static inline uint64_t pg_pair_key(uint32_t high, uint32_t low)
 struct pg_idmap_slot {
     uint64_t key;
     uint32_t id;
-};
+} __attribute__((packed, aligned(4)));
 
 /* Any 64-bit key to an id. */
 struct pg_idmap {

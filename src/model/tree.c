@@ -36,10 +36,9 @@ static uint32_t *slot_for(const struct pg_tree *tree, uint64_t hash)
 
 static bool rebuild_index(struct pg_arena *arena, struct pg_tree *tree, size_t slot_count)
 {
-    uint32_t *slots = pg_arena_resize(arena, NULL, slot_count, sizeof *slots);
+    uint32_t *slots = pg_arena_resize(arena, tree->slots, slot_count, sizeof *slots);
     if (!slots)
         return false;
-    pg_arena_free(arena, tree->slots);
     tree->slots = memset(slots, 0, slot_count * sizeof *slots);
     tree->slot_count = slot_count;
     for (uint32_t n = 1; n < tree->nodes.count; n++) {
@@ -53,7 +52,7 @@ static bool rebuild_index(struct pg_arena *arena, struct pg_tree *tree, size_t s
 /* Makes room for `count` nodes in all, with the index at most two thirds full. */
 static bool reserve(struct pg_arena *arena, struct pg_tree *tree, size_t count)
 {
-    enum { GROW_FAST_BELOW = 1 << 19 };
+    enum { GROW_FAST_BELOW = 1 << 18 };
     size_t slots = tree->slot_count ? tree->slot_count : FIRST_SLOTS;
     while (slots * 2 < count * 3)
         slots *= slots < GROW_FAST_BELOW ? 4 : 2;

@@ -333,7 +333,7 @@ static bool read_sample(struct pprof *p, struct pg_str message)
 static bool read_samples(struct pprof *p, struct pg_str content)
 {
     size_t locations = p->tables.locations.messages.count;
-    p->small_ids = 4 * locations + 1024;
+    p->small_ids = p->tables.locations.index_of.near.count;
     p->frames_allowed = PG_MAX_STACK_DEPTH + (uint64_t)content.len * MOST_FRAMES_PER_BYTE;
     p->paths_allowed = PG_MAX_STACK_DEPTH + (uint64_t)content.len * MOST_PATHS_PER_BYTE;
     p->spans = PG_NEW(p->r->scratch, struct span, locations);

@@ -117,12 +117,16 @@ static bool resolve(struct pg_pprof_tables *t, struct references *references)
 
 bool pg_pprof_tables_read(struct pg_pprof_tables *tables, struct pg_reading *r, struct pg_str content)
 {
+    enum { BYTES_AHEAD = 2048 };
     *tables = (struct pg_pprof_tables){.r = r};
     struct references references = {.period_type = PG_STR("")};
     struct pg_wire wire = pg_wire_of(content);
-    for (struct pg_wire_field field; pg_wire_next(&wire, &field);)
+    for (struct pg_wire_field field; pg_wire_next(&wire, &field);) {
+        if (wire.rest.len > BYTES_AHEAD) /* each field's place is known only from the one before */
+            __builtin_prefetch(wire.rest.ptr + BYTES_AHEAD);
         if (!add_field(tables, &references, &field))
             return false;
+    }
     if (wire.fault == PG_WIRE_CUT)
         return pg_reading_fail(r, "copy or record it again", "the pprof profile is cut off after %zu bytes",
                                content.len);
