@@ -3,7 +3,7 @@
 import random
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from formats import WRITERS
 from synthetic import Profile, fan, inlined, plain_name, program, renamed, rerun, tower, wrapped
@@ -88,12 +88,15 @@ def _recursive(depth: int, seed: int) -> Sides:
     return _pair(tower(depth, 3), seed)
 
 
-def _changed_levels(depth: int, seed: int) -> Sides:
-    """Each level has samples enough to show its own change: four in five grow or shrink."""
+def _changed_levels(depth: int, seed: int, runs: int = 1) -> Sides:
+    """Each level has samples enough to show its own change: four in five grow or shrink.
+
+    No speed of the machine can be told from that, so sampled runs are gated as pairs.
+    """
     profile, rng, factors = tower(depth, depth), random.Random(seed), (1.8, 1.5, 1, 0.5, 0.2)
-    base = replace(profile, samples=[count * 100 for count in profile.samples])
+    base = replace(profile, samples=[count * 10000 for count in profile.samples])
     head = replace(base, samples=[round(count * rng.choice(factors)) for count in base.samples])
-    return [rerun(base, seed)], [rerun(head, seed + 1)]
+    return [rerun(base, seed + i) for i in range(runs)], [rerun(head, seed + runs + i) for i in range(runs)]
 
 
 def _one_deep_stack(depth: int, _seed: int) -> Sides:
@@ -125,7 +128,6 @@ CASES = [
     Case("depth/every-level", "frames", 5000, _deep, "firefox"),
     Case("depth/recursion", "frames", 5000, _recursive, "firefox"),
     Case("depth/call-graph", "frames", 5000, _deep, "callgrind"),
-    Case("depth/changed", "frames", 2000, _changed_levels, "firefox"),
-    Case("depth/changed-strict", "frames", 2000, _changed_levels, "firefox", ("gate", *STRICT)),
+    Case("depth/changed", "frames", 2000, partial(_changed_levels, runs=5), "firefox", ("gate", "--paired", *STRICT)),
     Case("depth/changed-exact", "frames", 2000, _changed_levels, "ghc-json", EXACT_STACKS),
 ]
