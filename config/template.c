@@ -40,7 +40,7 @@ const char *pg_policy_template(void)
            "; pin = v1.0\n"
            "; max_increase = 15%\n"
            "\n"
-           "; The relative standard deviations to assume with one run a side. `profgate calibrate RUNS` measures yours.\n"
+           "; Relative standard deviations to assume with one run a side; `profgate calibrate RUNS` measures them.\n"
            "; [noise]\n"
            "; total_spread = 15%\n"
            "; frame_spread = 10%\n"
