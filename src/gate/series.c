@@ -54,11 +54,13 @@ static bool check_cleared(struct pg_arena *arena, const struct pg_result *result
 /* If only the total fails while a frame is under suspicion, more rounds will name the cause. */
 static bool is_explained(const struct pg_result *result)
 {
-    if (result->findings.items[0].function)
-        return true;
-    for (size_t i = 0; i < result->others.count; i++)
-        if (result->others.items[i].kind == PG_CHANGE_DOUBTFUL && result->others.items[i].function)
+    const struct pg_finding *first = &result->findings.items[0];
+    for (size_t i = 0; !first->function && i < result->others.count; i++) {
+        const struct pg_finding *other = &result->others.items[i];
+        bool holds_most = other->kind == PG_CHANGE_UNCONFIRMED && 2 * other->share > first->share;
+        if (other->function && (other->kind == PG_CHANGE_DOUBTFUL || holds_most))
             return false;
+    }
     return true;
 }
 

@@ -21,6 +21,7 @@ struct world {
 struct tally {
     double failed, cleared, rounds; /* per trial */
     double failed_at_once;          /* by one gate on MOST rounds, with all of alpha */
+    double unnamed;                 /* failed early, and on the total alone */
 };
 
 static double normal(struct pg_random *random)
@@ -77,6 +78,7 @@ static void play_trial(const struct world *world, const struct pg_policy *policy
     }
     sums->failed += result.verdict == PG_VERDICT_FAIL;
     sums->cleared += stop == PG_STOP_CLEARED;
+    sums->unnamed += stop == PG_STOP_FAILED && !result.findings.items[0].function;
     sums->rounds += (double)sides[0].run_count;
     sides[0].run_count = sides[1].run_count = MOST;
     assert_true(pg_evaluate(&test_arena, &request, &result, &err));
@@ -99,7 +101,8 @@ static struct tally simulate(struct world world, int trials)
         pg_arena_release(&test_arena);
     }
     pg_arena_release(&arena);
-    struct tally t = {sums.failed / trials, sums.cleared / trials, sums.rounds / trials, sums.failed_at_once / trials};
+    struct tally t = {sums.failed / trials, sums.cleared / trials, sums.rounds / trials, sums.failed_at_once / trials,
+                      sums.unnamed / trials};
     print_message("%g samples, +%g%%: failed %.3f (one gate %.3f), cleared %.3f, in %.1f rounds\n", world.samples,
                   100 * world.slowdown, t.failed, t.failed_at_once, t.cleared, t.rounds);
     return t;
@@ -145,6 +148,13 @@ static void a_plain_regression_ends_the_series_early(void **state)
     assert_true(t.failed >= 0.99 && t.rounds < 7);
 }
 
+static void the_series_goes_on_until_the_cause_is_named(void **state)
+{
+    (void)state;
+    struct tally t = simulate((struct world){1000, .slowdown = 0.2, .settings = {"total.max_increase=1%"}}, 200);
+    assert_true(t.failed >= 0.95 && t.unnamed <= 0.01);
+}
+
 static void a_faint_regression_is_caught_nearly_as_often_as_by_one_gate(void **state)
 {
     (void)state;
@@ -176,6 +186,7 @@ int main(void)
         ARENA_TEST(shares_add_up_wherever_the_series_ends),
         ARENA_TEST(false_alarms_stay_under_alpha),
         ARENA_TEST(a_plain_regression_ends_the_series_early),
+        ARENA_TEST(the_series_goes_on_until_the_cause_is_named),
         ARENA_TEST(a_faint_regression_is_caught_nearly_as_often_as_by_one_gate),
         ARENA_TEST(only_precise_runs_pass_early),
         ARENA_TEST(a_regression_just_over_its_limit_is_not_cleared),
