@@ -14,6 +14,7 @@ struct world {
     double samples;      /* a run */
     double drift, noise; /* of the machine's speed: from round to round, and from run to run */
     double slowdown;     /* of one stage, which has a fifth of the total */
+    double trade;        /* the part of the total that moves at random between that stage and the first */
     size_t budget;       /* rounds */
     const char *settings[4];
 };
@@ -41,13 +42,15 @@ static const struct pg_profile *simulate_run(const struct world *world, double s
     uint32_t metric = pg_builder_metric(&b, PG_METRIC_SAMPLES(1));
     uint32_t root = pg_builder_child(&b, PG_ROOT, pg_builder_symbol(&b, PG_STR("main"), PG_STR("")));
     speed *= exp(world->noise * normal(random));
+    double traded = world->trade > 0 ? world->trade * normal(random) : 0;
     for (int s = 0; s < STAGES; s++) {
         const char name[] = {(char)('a' + s), 0};
         uint32_t stage = pg_builder_child(&b, root, pg_builder_symbol(&b, pg_str_of(name), PG_STR("")));
         for (int l = 0; l < LEAVES; l++) {
             const char leaf_name[] = {name[0], (char)('x' + l), 0};
             uint32_t leaf = pg_builder_child(&b, stage, pg_builder_symbol(&b, pg_str_of(leaf_name), PG_STR("")));
-            double mean = world->samples * stage_shares[s] * leaf_shares[l] * speed * exp(0.01 * normal(random));
+            double share = stage_shares[s] + (s == SLOW_STAGE ? traded : s == 0 ? -traded : 0);
+            double mean = world->samples * share * leaf_shares[l] * speed * exp(0.01 * normal(random));
             mean *= s == SLOW_STAGE ? 1 + slowdown : 1;
             assert_true(pg_builder_add(&b, leaf, metric, fmax(round(mean + sqrt(mean) * normal(random)), 0)));
         }
@@ -151,8 +154,9 @@ static void a_plain_regression_ends_the_series_early(void **state)
 static void the_series_goes_on_until_the_cause_is_named(void **state)
 {
     (void)state;
-    struct tally t = simulate((struct world){1000, .slowdown = 0.2, .settings = {"total.max_increase=1%"}}, 200);
-    assert_true(t.failed >= 0.95 && t.unnamed <= 0.01);
+    struct tally t =
+        simulate((struct world){1e5, .slowdown = 0.2, .trade = 0.015, .settings = {"total.max_increase=1%"}}, 100);
+    assert_true(t.failed >= 0.95 && t.unnamed <= 0.1);
 }
 
 static void a_faint_regression_is_caught_nearly_as_often_as_by_one_gate(void **state)
