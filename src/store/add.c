@@ -120,6 +120,9 @@ static bool add_new_runs(struct pg_arena *arena, const struct pg_suite *opened, 
     struct pg_entry *entry = pg_suite_entry(&suite, record->stamp.commit);
     if (entry && !pg_entry_read(arena, entry, PG_WHOLE, &old, err))
         return false;
+    /* Records do not say which came first, so a commit has one branch only if they agree. */
+    if (entry && old.stamp.branch[0])
+        record->stamp.branch = old.stamp.branch;
     /* A benchmark of `baseline record` stands by itself. */
     if (!check_metrics(record->stamp.reference ? &(struct pg_record){0} : &old, side, err))
         return false;

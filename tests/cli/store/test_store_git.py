@@ -47,6 +47,14 @@ class Stamps(Repository):
         self.commit("third")
         self.assertIn("has no record", self.gate("@HEAD", *PASS_MISSING, status=2).stderr)
 
+    def test_a_commit_keeps_its_branch(self):
+        first = self.commit("first")
+        self.add(1000)
+        self.git("checkout", "-b", "topic")
+        for parse in range(1001, 1009):
+            self.add(parse, "--commit", first)
+            self.assertEqual(self.records()[0]["branch"], "main")
+
     def test_a_label_is_not_taken_for_a_hash_or_an_option(self):
         label = self.commit("first")[:4]
         self.add(1000, "--commit", label)
