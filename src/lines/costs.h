@@ -28,6 +28,11 @@ struct pg_line_cost {
     double growth; /* at equal machine speed */
 };
 
+static inline bool pg_has_grown(const struct pg_line_cost *cost, double least_growth)
+{
+    return !cost->repeats && cost->growth > 0 && cost->growth >= least_growth;
+}
+
 struct pg_line_costs {
     struct pg_line_cost *items;
     size_t count, capacity;

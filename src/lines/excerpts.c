@@ -41,11 +41,6 @@ static void want(struct excerpter *e, const struct pg_source_file *file, uint32_
         e->stretches[e->stretch_count++] = wanted;
 }
 
-static bool has_grown(const struct excerpter *e, const struct pg_line_cost *cost)
-{
-    return !cost->repeats && cost->growth > 0 && cost->growth >= e->request->least_growth;
-}
-
 static void want_costly_lines(struct excerpter *e)
 {
     const struct pg_line_costs *lines = &e->request->costs->lines;
@@ -54,7 +49,8 @@ static void want_costly_lines(struct excerpter *e)
         whole += lines->items[i].repeats ? 0 : lines->items[i].head;
     for (size_t i = 0; i < lines->count && e->stretch_count < PG_COUNT(e->stretches); i++) {
         const struct pg_line_cost *cost = &lines->items[i];
-        if (has_grown(e, cost) || (!cost->repeats && cost->head > LEAST_SHARE_OF_COST * whole))
+        if (pg_has_grown(cost, e->request->least_growth) ||
+            (!cost->repeats && cost->head > LEAST_SHARE_OF_COST * whole))
             want(e, cost->file, cost->line);
     }
 }
@@ -106,7 +102,7 @@ static struct pg_excerpt_row row_of(struct excerpter *e, const struct pg_source_
                                  .base = NAN,
                                  .head = pg_cost_of_line(&costs->lines, file->path, line),
                                  .edited = hunk && line < hunk->head + hunk->head_count};
-    for (size_t i = 0; i < costs->lines.count && has_grown(e, &costs->lines.items[i]); i++)
+    for (size_t i = 0; i < costs->lines.count && pg_has_grown(&costs->lines.items[i], e->request->least_growth); i++)
         row.grew |= costs->lines.items[i].file == file && costs->lines.items[i].line == line;
     if (row.edited)
         return row;

@@ -43,7 +43,7 @@ static void list_grown(struct pg_arena *arena, const struct pg_finding *finding,
 {
     for (size_t i = 0; i < costs->lines.count && lines->grown_count < PG_MOST_GROWN_LINES; i++) {
         const struct pg_line_cost *cost = &costs->lines.items[i];
-        if (!cost->repeats && cost->growth > 0 && cost->growth >= LEAST_SHARE_OF_GROWTH * finding->amount.delta &&
+        if (pg_has_grown(cost, LEAST_SHARE_OF_GROWTH * finding->amount.delta) &&
             (!only.file || lies_in(only, cost->file, cost->line)))
             lines->grown[lines->grown_count++] =
                 (struct pg_grown_line){line_of(arena, cost->file, cost->line), cost->base, cost->head};
@@ -70,26 +70,22 @@ static bool is_on_chain(const struct pg_finding *finding, const char *name)
 
 /* The profile cannot tell which link of a chain of calls is at fault, nor, since a compiler shifts samples among the
  * parts that it inlined, which part. The edit can. The verdict stays that of the profile's function. */
-static bool find_culprit(struct pg_arena *arena, struct pg_line_search *search, const struct pg_finding *finding,
-                         struct pg_edit edit, uint32_t holder, const struct pg_function_costs *own,
-                         struct pg_lines *lines)
+static void find_culprit(struct pg_arena *arena, const struct pg_finding *finding, const struct pg_excerpt_request *own,
+                         const struct pg_excerpt_request *holder, struct pg_lines *lines)
 {
-    const char *within = lines->changed.within, *name = search->result->alignment.functions[holder].name;
+    const char *within = lines->changed.within;
+    const struct pg_function_costs *costs = own->costs;
+    struct pg_edit edit = holder ? holder->edit : own->edit;
     struct pg_extent edited = within ? pg_extent_around(edit.file, edit.line, PG_STR("")) : (struct pg_extent){0};
-    if (within && holder != finding->function_id && is_on_chain(finding, name)) {
-        struct pg_function_costs below;
-        if (!pg_costs_of(search, finding, holder, &below))
-            return false;
-        if (pg_str_is(pg_short_name(name), within) || holds_growth(edited, finding, &below)) {
-            lines->culprit = PG_CULPRIT_CALLED;
-            list_grown(arena, finding, &below, edited, lines);
-            return true;
-        }
+    if (within && holder && is_on_chain(finding, holder->function) &&
+        (pg_str_is(pg_short_name(holder->function), within) || holds_growth(edited, finding, holder->costs))) {
+        lines->culprit = PG_CULPRIT_CALLED;
+        list_grown(arena, finding, holder->costs, edited, lines);
+        return;
     }
-    if (within && own->file && !lies_in(edited, own->file, own->line) && holds_growth(edited, finding, own))
+    if (within && costs->file && !lies_in(edited, costs->file, costs->line) && holds_growth(edited, finding, costs))
         lines->culprit = PG_CULPRIT_INLINED;
-    list_grown(arena, finding, own, (struct pg_extent){0}, lines);
-    return true;
+    list_grown(arena, finding, costs, (struct pg_extent){0}, lines);
 }
 
 static void place_function(struct pg_arena *arena, const struct pg_function_costs *costs, struct pg_function *function)
@@ -100,27 +96,12 @@ static void place_function(struct pg_arena *arena, const struct pg_function_cost
     function->line = costs->line;
 }
 
-/* An edit in another function of the path is shown with that function's costs. */
-static bool add_excerpts(struct pg_arena *arena, struct pg_line_search *search, const struct pg_finding *finding,
-                         struct pg_excerpt_request own, uint32_t holder, struct pg_lines *lines)
-{
-    if (own.edit.file && holder != finding->function_id) {
-        struct pg_function_costs costs;
-        struct pg_excerpt_request other = {&costs, search->result->alignment.functions[holder].name, .edit = own.edit,
-                                           .edit_alone = lines->culprit != PG_CULPRIT_CALLED,
-                                           .least_growth = own.least_growth};
-        if (!pg_costs_of(search, finding, holder, &costs) || !pg_add_excerpts(arena, search, &other, lines))
-            return false;
-        own.edit = (struct pg_edit){0};
-    }
-    return pg_add_excerpts(arena, search, &own, lines);
-}
-
+/* An edit in another function of the path, its holder, is shown with that function's costs. */
 static bool locate(struct pg_arena *arena, struct pg_line_search *search, const struct pg_named_edits *named,
                    struct pg_function *functions, struct pg_finding *finding, bool with_excerpts)
 {
     struct pg_lines *lines = PG_NEW(arena, struct pg_lines, 1);
-    struct pg_function_costs costs;
+    struct pg_function_costs costs, holder_costs;
     struct pg_edit edit = {0};
     uint32_t holder = finding->function_id;
     if (!lines || !pg_costs_of(search, finding, finding->function_id, &costs) ||
@@ -130,11 +111,17 @@ static bool locate(struct pg_arena *arena, struct pg_line_search *search, const 
     lines->file = costs.file ? pg_arena_strdup(arena, costs.file->path) : NULL;
     if (edit.file)
         lines->changed = describe_edit(arena, edit, finding->function->name, functions[holder].name);
-    if (!find_culprit(arena, search, finding, edit, holder, &costs, lines))
+    bool apart = edit.file && holder != finding->function_id;
+    double least = LEAST_SHARE_OF_GROWTH * finding->amount.delta;
+    struct pg_excerpt_request own = {&costs, finding->function->name, finding->self_only,
+                                     apart ? (struct pg_edit){0} : edit, .least_growth = least};
+    struct pg_excerpt_request other = {&holder_costs, functions[holder].name, .edit = edit, .least_growth = least};
+    if (apart && !pg_costs_of(search, finding, holder, &holder_costs))
         return false;
-    struct pg_excerpt_request own = {&costs, finding->function->name, finding->self_only, edit,
-                                     .least_growth = LEAST_SHARE_OF_GROWTH * finding->amount.delta};
-    if (with_excerpts && !add_excerpts(arena, search, finding, own, holder, lines))
+    find_culprit(arena, finding, &own, apart ? &other : NULL, lines);
+    other.edit_alone = lines->culprit != PG_CULPRIT_CALLED;
+    if (with_excerpts &&
+        !((!apart || pg_add_excerpts(arena, search, &other, lines)) && pg_add_excerpts(arena, search, &own, lines)))
         return false;
     place_function(arena, &costs, &functions[finding->function_id]);
     finding->function = &functions[finding->function_id];
