@@ -71,10 +71,9 @@ class Verdicts(RunCase):
         self.profgate(*self.arguments(few, "--runs", 2, base=few), status=3)
 
     def test_one_round_together_never_passes(self):
-        # The profile is scaled to the measured CPU time, which may itself raise a doubt.
-        same = "i=0; while [ $((i += 1)) -lt 100000 ]; do :; done; echo 'main;f 10000' > {out}"
+        same = "printf 'function,bytes\\nf,10000\\n' > {out}"  # samples would be scaled to the measured CPU time
         report = self.json(*self.arguments(same, "--together", "--runs", 1, base=same), status=3)
-        self.assertRegex(report["doubts"][0], "too few rounds|cannot tell from noise")
+        self.assertIn("too few rounds", report["doubts"][0])
         self.assertEqual(self.json("gate", "out/base", "out/head", status=3)["doubts"], report["doubts"])
 
     def test_exact_metrics_need_one_round(self):
