@@ -19,7 +19,7 @@ static bool share_sides(const struct pg_html_parts *parts)
 static void put_masthead(const struct pg_html_summary *s)
 {
     const struct pg_result *result = s->wording->result;
-    pg_printf(s->out, "<header class=\"masthead\"><b>profgate %s</b>\n", pg_task_term(result->task));
+    pg_puts(s->out, "<header class=\"masthead\"><b>profgate</b>\n");
     if (s->parts->count > 1)
         pg_printf(s->out, "<span>%zu benchmarks</span>\n", pg_benchmark_count(result));
     size_t named = result->side_count > 1 && share_sides(s->parts) ? pg_min(result->side_count, SIDES_NAMED) : 0;
