@@ -5,19 +5,22 @@ struct aligner {
     struct pg_catalog *catalog;
     struct pg_tree tree;
     uint8_t **fates;
+    PG_VEC(uint32_t) map; /* per node of one run */
     struct pg_error *err;
 };
 
-static bool map_run(struct aligner *a, const struct pg_catalog_run *run, const uint8_t *fates, uint32_t *nodes)
+static bool map_run(struct aligner *a, const struct pg_catalog_run *run, const uint8_t *fates, uint32_t *stacks)
 {
     const struct pg_profile *p = run->profile;
+    if (!PG_RESERVE(a->scratch, &a->map, p->node_count))
+        return pg_fail_memory(a->err);
+    uint32_t *nodes = a->map.items;
     for (size_t n = 1; n < p->node_count; n++)
         nodes[n] = fates && !(fates[n] & PG_FATE_FRAME) ? PG_NONE : run->functions[p->nodes[n].symbol];
     if (!pg_tree_merge(a->arena, &a->tree, p->nodes, p->node_count, nodes))
         return pg_tree_fail(&a->tree, a->err);
-    for (size_t n = 0; fates && n < p->node_count; n++)
-        if (!(fates[n] & PG_FATE_COUNTS))
-            nodes[n] = PG_NONE;
+    for (size_t s = 0; s < p->stack_count; s++)
+        stacks[s] = fates && !(fates[p->stacks[s]] & PG_FATE_COUNTS) ? PG_NONE : nodes[p->stacks[s]];
     return true;
 }
 
@@ -27,24 +30,24 @@ static bool map_runs(struct aligner *a, struct pg_alignment *alignment)
     const struct pg_side *sides = catalog->sides;
     struct pg_aligned_run *runs = PG_NEW(a->arena, struct pg_aligned_run, catalog->run_count);
     struct pg_aligned_side *aligned = PG_NEW(a->arena, struct pg_aligned_side, catalog->side_count);
-    if (!runs || !aligned || !pg_tree_init(a->arena, &a->tree))
+    if (!runs || !aligned || !pg_tree_init(a->arena, &a->tree) ||
+        !pg_tree_reserve(a->arena, &a->tree, 2 * catalog->runs[0].profile->node_count))
         return pg_fail_memory(a->err);
     for (size_t r = 0; r < catalog->run_count; r++) {
         const struct pg_catalog_run *run = &catalog->runs[r];
-        uint32_t *nodes = PG_NEW(a->arena, uint32_t, run->profile->node_count);
-        if (!nodes)
+        uint32_t *stacks = PG_NEW(a->arena, uint32_t, run->profile->stack_count);
+        if (!stacks)
             return pg_fail_memory(a->err);
-        if (!map_run(a, run, a->fates ? a->fates[r] : NULL, nodes))
+        if (!map_run(a, run, a->fates ? a->fates[r] : NULL, stacks))
             return false;
-        runs[r] = (struct pg_aligned_run){run->profile, run->functions, nodes};
+        runs[r] = (struct pg_aligned_run){run->profile, run->functions, stacks};
         alignment->estimated_paths |= !run->profile->has_stacks && !run->profile->results;
     }
-    pg_tree_seal(a->arena, &a->tree);
     for (size_t s = 0; s < catalog->side_count; s++)
         aligned[s] = (struct pg_aligned_side){sides[s].label, runs + catalog->side_starts[s], sides[s].run_count};
     alignment->sides = aligned;
     alignment->side_count = catalog->side_count;
-    return true;
+    return pg_tree_seal(a->arena, &a->tree) || pg_fail_memory(a->err);
 }
 
 static bool align(struct aligner *a, const struct pg_renames *renames, struct pg_alignment *alignment)

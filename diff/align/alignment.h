@@ -1,7 +1,7 @@
 /* Runs of several sides, laid over one table of functions and one call tree.
  *
  * A function is a stable name plus its module; a node is a function at one path from the root. Runs are not
- * merged: each keeps its own values, and gains maps from its symbols and nodes to the shared ones. */
+ * merged: each keeps its own values, and gains maps from its symbols and stacks to the shared ones. */
 #ifndef PG_DIFF_ALIGN_ALIGNMENT_H
 #define PG_DIFF_ALIGN_ALIGNMENT_H
 
@@ -22,7 +22,7 @@ struct pg_function {
 struct pg_aligned_run {
     const struct pg_profile *profile;
     const uint32_t *functions; /* per symbol: its function, or PG_NONE if it is hidden */
-    const uint32_t *nodes;     /* per node: the shared node that takes its self value, or PG_NONE if it is dropped */
+    const uint32_t *stacks;    /* per stack: the shared node that takes its value, or PG_NONE if it is dropped */
 };
 
 struct pg_aligned_side {

@@ -14,6 +14,7 @@ struct spelling {
     const struct pg_symbol *symbol;
     const char *format;
     struct pg_stable_name stable;
+    uint64_t hash;       /* of that name */
     uint32_t name, leaf; /* in the tree: its name, and the first part of its module */
     uint32_t function;
     bool library;
@@ -22,7 +23,7 @@ struct spelling {
 /* A name, or one part of a module's path. Most have one child at most, which then needs no table. */
 struct word {
     uint64_t hash; /* of it and all above it; 64 bits spare a copy and a comparison of every name */
-    uint32_t parent, first_child, length;
+    uint32_t parent, first_child, length; /* the last only of a part */
 
     uint32_t run, leaf; /* the last to pass; run counts from 1 */
     uint32_t function;  /* plus 1, once a function ends here */
@@ -61,15 +62,14 @@ static bool modules_compare(const struct pg_catalog *catalog)
 }
 
 /* Finds or adds. PG_NONE when memory runs out. */
-static uint32_t descend(struct builder *b, uint32_t parent, struct pg_str text)
+static uint32_t descend(struct builder *b, uint32_t parent, uint64_t hash, size_t length)
 {
-    uint64_t hash = pg_hash(text.ptr, text.len, b->words.items[parent].hash);
     uint32_t first = b->words.items[parent].first_child, id = (uint32_t)b->words.count;
     if (first == PG_ROOT)
         b->words.items[parent].first_child = id;
     else if (b->words.items[first].hash == hash || (first = pg_idmap_intern(b->scratch, &b->word_ids, hash, id)) != id)
         return first;
-    return PG_PUSH(b->scratch, &b->words, (struct word){hash, parent, .length = (uint32_t)text.len}) ? id : PG_NONE;
+    return PG_PUSH(b->scratch, &b->words, (struct word){hash, parent, .length = (uint32_t)length}) ? id : PG_NONE;
 }
 
 static bool name_batch(void *builder, size_t batch, struct pg_arena *arena, struct pg_error *err)
@@ -80,6 +80,7 @@ static bool name_batch(void *builder, size_t batch, struct pg_arena *arena, stru
         s->stable = (struct pg_stable_name){s->symbol->name, s->symbol->module, false};
         if (!b->raw_names && !pg_stable_name(arena, s->symbol, s->format, &s->stable))
             return pg_fail_memory(err);
+        s->hash = pg_hash_text(pg_str_of(s->stable.name));
         s->library = pg_is_library(s->symbol, s->stable.module);
     }
     return true;
@@ -87,10 +88,11 @@ static bool name_batch(void *builder, size_t batch, struct pg_arena *arena, stru
 
 static bool place_spelling(struct builder *b, struct spelling *s)
 {
-    s->leaf = s->name = descend(b, PG_ROOT, pg_str_of(s->stable.name));
+    s->leaf = s->name = descend(b, PG_ROOT, s->hash, 0);
     for (struct pg_str rest = pg_str_of(b->with_modules ? s->stable.module : ""); s->leaf != PG_NONE;) {
         size_t slash = b->raw_names ? PG_NOT_FOUND : pg_str_find_last(rest, '/');
-        s->leaf = descend(b, s->leaf, slash == PG_NOT_FOUND ? rest : pg_str_from(rest, slash + 1));
+        struct pg_str part = slash == PG_NOT_FOUND ? rest : pg_str_from(rest, slash + 1);
+        s->leaf = descend(b, s->leaf, pg_hash(part.ptr, part.len, b->words.items[s->leaf].hash), part.len);
         if (slash == PG_NOT_FOUND)
             break;
         rest.len = slash;
@@ -105,8 +107,8 @@ static bool place_spellings(struct builder *b)
         !pg_idmap_reserve(b->scratch, &b->word_ids, count))
         return false;
     for (size_t i = 0; i < count; i++) {
-        const char *later = i + PG_FETCH_AHEAD < count ? b->spellings.items[i + PG_FETCH_AHEAD].stable.name : "";
-        pg_idmap_fetch(&b->word_ids, pg_hash(later, strlen(later), 0));
+        if (i + PG_FETCH_AHEAD < count)
+            pg_idmap_fetch(&b->word_ids, b->spellings.items[i + PG_FETCH_AHEAD].hash);
         if (!place_spelling(b, &b->spellings.items[i]))
             return false;
     }
@@ -115,8 +117,8 @@ static bool place_spellings(struct builder *b)
 
 static uint64_t key_of(const struct pg_symbol *symbol)
 {
-    uint64_t key = pg_hash(symbol->name, strlen(symbol->name), 0);
-    key = pg_hash(symbol->module, strlen(symbol->module), key);
+    uint64_t key = pg_hash_text(pg_str_of(symbol->name));
+    key = symbol->module[0] || symbol->alias ? pg_hash(symbol->module, strlen(symbol->module), key) : key;
     return symbol->alias ? pg_hash(symbol->alias, strlen(symbol->alias), key) : key;
 }
 
@@ -239,6 +241,7 @@ bool pg_catalog_of(struct pg_arena *arena, const struct pg_side *sides, size_t s
     b.with_modules = modules_compare(catalog);
     bool ok = build(&b, catalog);
     pg_arena_release(&scratch);
+    bool follows_moves = options->rename_metric || catalog->runs[0].profile->results; /* a benchmark's folder varies */
     return ok && pg_merge_given_renames(arena, catalog) &&
-           (!options->rename_metric || side_count < 2 || pg_merge_namesakes(arena, catalog));
+           (!follows_moves || side_count < 2 || pg_merge_namesakes(arena, catalog));
 }

@@ -70,9 +70,9 @@ static double measure(const struct pg_aligned_run *run, const char *metric, cons
 {
     const double *self = pg_run_self(run->profile, metric);
     double sum = 0;
-    for (size_t n = 0; self && n < run->profile->node_count; n++)
-        if (self[n] > 0 && run->nodes[n] != PG_NONE && (!inside || inside[run->nodes[n]]))
-            sum += self[n];
+    for (size_t s = 0; self && s < run->profile->stack_count; s++)
+        if (run->stacks[s] != PG_NONE && (!inside || inside[run->stacks[s]]))
+            sum += self[s];
     return sum;
 }
 
@@ -129,6 +129,16 @@ struct figuring {
     struct pg_side_figures *sides; /* with their run_scales set */
 };
 
+/* Turns the self values of the nodes into inclusive ones, and adds those up by function. */
+static void accumulate(const struct pg_alignment *alignment, double *nodes, double *functions)
+{
+    for (size_t n = alignment->node_count; n-- > 1;) {
+        nodes[alignment->nodes[n].parent] += nodes[n];
+        functions[alignment->nodes[n].symbol] += nodes[n] * alignment->outermost[n];
+    }
+}
+
+/* Runs with stacks need only one pass over the tree between them. */
 static bool figure_side(void *context, size_t number, struct pg_arena *arena, struct pg_error *err)
 {
     const struct figuring *job = context;
@@ -139,16 +149,23 @@ static bool figure_side(void *context, size_t number, struct pg_arena *arena, st
     size_t functions = alignment->function_count;
     double *totals = PG_NEW(arena, double, side->run_count), *quanta = PG_NEW(arena, double, side->run_count);
     bool *present = PG_NEW(arena, bool, functions);
-    struct pg_run_sums sums = {NULL, PG_NEW(arena, double, functions), PG_NEW(arena, double, functions),
-                               PG_NEW(arena, double, alignment->node_count)};
-    if (arena->failed)
+    double *nodes = PG_NEW(arena, double, alignment->node_count), total = 0;
+    struct pg_run_sums sums = {.function_self = PG_NEW(arena, double, functions),
+                               .function_inclusive = PG_NEW(arena, double, functions),
+                               .node_inclusive = nodes};
+    bool ok = !arena->failed;
+    for (size_t r = 0; ok && r < side->run_count; r++)
+        ok = !side->runs[r].profile->has_stacks ||
+             pg_run_add(alignment, &side->runs[r], job->metric, scales[r],
+                        &(struct pg_run_sums){&totals[r], sums.function_self, .node_self = nodes});
+    if (!ok)
         return pg_fail_memory(err);
-    double total = 0;
+    accumulate(alignment, nodes, sums.function_inclusive);
     for (size_t r = 0; r < side->run_count; r++) {
         const struct pg_aligned_run *run = &side->runs[r];
         size_t index = pg_profile_find_metric(run->profile, job->metric);
         sums.total = &totals[r];
-        if (!pg_run_add(alignment, run, job->metric, scales[r], &sums))
+        if (!run->profile->has_stacks && !pg_run_add(alignment, run, job->metric, scales[r], &sums))
             return pg_fail_memory(err);
         total += totals[r];
         quanta[r] = pg_run_quantum(run->profile, index) * scales[r];
@@ -203,13 +220,10 @@ double *pg_figures_node_self(struct pg_arena *arena, const struct pg_figures *fi
 {
     const struct pg_aligned_side *aligned = &figures->alignment->sides[side];
     double *sums = figures->sides[side].node_inclusive ? PG_NEW(arena, double, figures->alignment->node_count) : NULL;
-    for (size_t r = 0; sums && r < aligned->run_count; r++) {
-        const struct pg_aligned_run *run = &aligned->runs[r];
-        const double *self = pg_run_self(run->profile, figures->metric.name);
-        for (size_t n = 0; n < run->profile->node_count; n++)
-            if (self[n] > 0 && run->nodes[n] != PG_NONE)
-                sums[run->nodes[n]] += self[n] * figures->sides[side].run_scales[r];
-    }
+    for (size_t r = 0; sums && r < aligned->run_count; r++)
+        if (!pg_run_add(figures->alignment, &aligned->runs[r], figures->metric.name, figures->sides[side].run_scales[r],
+                        &(struct pg_run_sums){.node_self = sums}))
+            return NULL;
     divide(sums, figures->alignment->node_count, aligned->run_count);
     return sums;
 }

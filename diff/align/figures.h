@@ -44,10 +44,10 @@ static inline double pg_size_on(const struct pg_side_figures *side, size_t funct
     return inclusive > 0 && !(self > inclusive) ? inclusive : self > 0 ? self : 0;
 }
 
-/* The run's self value for each of its nodes, or NULL if they are unknown. */
+/* The run's self value for each of its stacks, or NULL if they are unknown. */
 static inline const double *pg_run_self(const struct pg_profile *profile, const char *metric)
 {
-    return profile->values[pg_profile_find_metric(profile, metric)].self;
+    return profile->values[pg_profile_find_metric(profile, metric)].stack_self;
 }
 
 /* A new array of the side's self value for each node. NULL if they are unknown, or with arena->failed set. */
@@ -76,7 +76,7 @@ bool pg_place_runs(struct pg_arena *arena, const struct pg_figures *figures, siz
 struct pg_run_sums {
     double *total;
     double *function_self, *function_inclusive; /* per function */
-    double *node_inclusive;                     /* per node */
+    double *node_inclusive, *node_self;         /* per node; the latter is left alone if it is unknown */
 };
 bool pg_run_add(const struct pg_alignment *alignment, const struct pg_aligned_run *run, const char *metric,
                 double scale, const struct pg_run_sums *sums);

@@ -13,7 +13,7 @@ double pg_run_quantum(const struct pg_profile *profile, size_t metric)
         return stated->quantum;
     if (values->function_self)
         return pg_infer_quantum(values->function_self, profile->symbol_count);
-    return values->self ? pg_infer_quantum(values->self, profile->node_count) : 1;
+    return values->stack_self ? pg_infer_quantum(values->stack_self, profile->stack_count) : 1;
 }
 
 static void fill_unknown(double *values, size_t count)
@@ -26,40 +26,45 @@ static void add_self(const struct pg_alignment *alignment, const struct pg_align
                      double scale, const struct pg_run_sums *sums)
 {
     double total = 0;
-    for (size_t n = 0; n < run->profile->node_count; n++) {
-        uint32_t node = run->nodes[n];
-        if (self[n] == 0 || node == PG_NONE)
+    for (size_t s = 0; s < run->profile->stack_count; s++) {
+        uint32_t node = run->stacks[s];
+        if (node == PG_NONE)
             continue;
-        total += self[n];
+        total += self[s];
+        if (sums->node_self)
+            sums->node_self[node] += self[s] * scale;
         if (sums->function_self && node != PG_ROOT)
-            sums->function_self[alignment->nodes[node].symbol] += self[n] * scale;
+            sums->function_self[alignment->nodes[node].symbol] += self[s] * scale;
     }
     if (sums->total)
         *sums->total += total * scale;
 }
 
-/* Adds up the run's own tree. A caller whose own value was filtered away is found again through its children. */
+/* Adds up the run's own tree. `found` takes the shared node of each of its nodes, which a caller learns from its
+ * children. */
 static void add_inclusive(const struct pg_alignment *alignment, const struct pg_aligned_run *run, const double *self,
                           double scale, const struct pg_run_sums *sums, double *below, uint32_t *found)
 {
     const struct pg_node *nodes = run->profile->nodes;
+    for (size_t s = 0; s < run->profile->stack_count; s++) {
+        below[run->profile->stacks[s]] = run->stacks[s] == PG_NONE ? 0 : self[s] * scale;
+        found[run->profile->stacks[s]] = run->stacks[s];
+    }
     for (size_t n = run->profile->node_count; n-- > 1;) {
-        bool counts = run->nodes[n] != PG_NONE;
-        double inclusive = below[n] + (counts ? self[n] * scale : 0);
+        double inclusive = below[n];
         if (inclusive == 0)
             continue;
-        uint32_t node = counts ? run->nodes[n] : found[n], function = run->functions[nodes[n].symbol];
+        uint32_t node = found[n], function = run->functions[nodes[n].symbol];
         bool is_frame = node != PG_ROOT && alignment->nodes[node].symbol == function;
         below[nodes[n].parent] += inclusive;
-        if (alignment->filtered)
-            found[nodes[n].parent] = is_frame ? alignment->nodes[node].parent : node;
+        found[nodes[n].parent] = is_frame ? alignment->nodes[node].parent : node;
         if (is_frame && sums->node_inclusive)
             sums->node_inclusive[node] += inclusive;
         if (is_frame && sums->function_inclusive && alignment->outermost[node])
             sums->function_inclusive[function] += inclusive;
     }
     if (sums->node_inclusive)
-        sums->node_inclusive[PG_ROOT] += below[PG_ROOT] + (run->nodes[PG_ROOT] == PG_NONE ? 0 : self[PG_ROOT] * scale);
+        sums->node_inclusive[PG_ROOT] += below[PG_ROOT];
 }
 
 /* Symbols that became one function, such as f and f.part.0, must not count their calls to each other twice. */
@@ -86,28 +91,28 @@ bool pg_run_add(const struct pg_alignment *alignment, const struct pg_aligned_ru
     const struct pg_profile *p = run->profile;
     const struct pg_values *values = &p->values[pg_profile_find_metric(p, metric)];
     struct pg_run_sums from_tree = *sums;
-    if (!p->has_stacks && !(alignment->filtered && values->self && values->function_inclusive)) {
+    if (!p->has_stacks && !(alignment->filtered && values->stack_self && values->function_inclusive)) {
         from_tree.function_inclusive = NULL;
         if (!values->function_inclusive)
             fill_unknown(sums->function_inclusive, alignment->function_count);
         else if (sums->function_inclusive)
             add_stated(run, values, scale, sums->function_inclusive);
     }
-    if (!values->self) {
+    if (!values->stack_self) {
         fill_unknown(sums->total, 1);
         fill_unknown(sums->function_self, alignment->function_count);
         fill_unknown(sums->node_inclusive, alignment->node_count);
         return true;
     }
-    if (sums->total || sums->function_self)
-        add_self(alignment, run, values->self, scale, sums);
+    if (sums->total || sums->function_self || sums->node_self)
+        add_self(alignment, run, values->stack_self, scale, sums);
     if (!from_tree.function_inclusive && !from_tree.node_inclusive)
         return true;
     struct pg_arena scratch = {0};
     double *below = PG_NEW(&scratch, double, p->node_count);
-    uint32_t *found = PG_NEW(&scratch, uint32_t, alignment->filtered ? p->node_count : 0);
+    uint32_t *found = PG_NEW(&scratch, uint32_t, p->node_count);
     if (below && found)
-        add_inclusive(alignment, run, values->self, scale, &from_tree, below, found);
+        add_inclusive(alignment, run, values->stack_self, scale, &from_tree, below, found);
     bool ok = !scratch.failed;
     pg_arena_release(&scratch);
     return ok;

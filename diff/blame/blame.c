@@ -194,22 +194,33 @@ static bool examine(struct blamer *b, const struct pg_search *search, uint32_t w
     return true;
 }
 
+/* A list that is long already is worth only a small part of the work that a verdict is. */
+static bool has_enough(const struct blamer *b, const struct pg_search *search, size_t found)
+{
+    enum { LONG_LIST = 10, SMALL_PART = 20 };
+    return found == search->most ||
+           (found >= LONG_LIST && b->rest.selection.steps > b->rest.steps_allowed / SMALL_PART);
+}
+
 static bool run_search(struct blamer *b, const struct pg_search *search)
 {
     size_t count = b->rest.measure->quantities.count;
     memset(b->done, 0, count * sizeof *b->done);
     for (uint32_t q = 0; q < count; q++)
         consider(b, search, q);
-    for (size_t found = 0; found < search->most; found++) {
+    for (size_t found = 0; found < search->most || search->counts;) {
         uint32_t witness = pg_tournament_winner(&b->candidates, 0, count);
         if (witness == PG_NONE)
             break;
-        if (pg_is_spent(&b->rest)) {
+        b->causes->enough = search->counts && has_enough(b, search, found);
+        if (b->causes->enough || pg_is_spent(&b->rest)) {
             b->causes->cut_short = search;
             break;
         }
+        size_t known = b->causes->count;
         if (!examine(b, search, witness))
             return false;
+        found += !search->counts || (b->causes->count > known && search->counts(search, &b->causes->items[known]));
     }
     return true;
 }

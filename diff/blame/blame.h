@@ -7,6 +7,8 @@
 
 #include "diff/test/test.h"
 
+struct pg_cause;
+
 /* One kind of change to look for. */
 struct pg_search {
     /* Whether the quantity is of interest, given the test of its stacks that are not set aside yet. */
@@ -19,6 +21,8 @@ struct pg_search {
         PG_TO_ROOT_CAUSE_IF_IT_QUALIFIES, /* for changes too faint to be traced further */
         PG_AS_IT_IS,                      /* the largest quantity that qualifies is the cause */
     } trace;
+    /* If set, only causes that it accepts count towards `most`, and enough of them end all searches. */
+    bool (*counts)(const struct pg_search *search, const struct pg_cause *cause);
 };
 
 /* A tagged quantity that holds some of a cause's stacks. */
@@ -49,7 +53,8 @@ struct pg_cause {
 struct pg_causes {
     struct pg_cause *items; /* search by search */
     size_t count, capacity;
-    const struct pg_search *cut_short; /* NULL, or the search that met the bound on work, and ended all */
+    const struct pg_search *cut_short; /* NULL, or the search that met a bound, and ended all */
+    bool enough;                       /* it did so because it had many causes that count */
 };
 
 /* The causes live in `arena`. False when memory runs out. */

@@ -45,8 +45,9 @@ static bool fits(const struct locator *l, const struct pg_cause *cause, uint32_t
     return q->kind == PG_PATH ? frame->path == cause->quantity : frame->whole == q->whole;
 }
 
-static void offer(const struct locator *l, uint32_t node, double inclusive, double own)
+static void offer(const struct locator *l, uint32_t node, double in_callees)
 {
+    double inclusive = growth_at(l, node), own = inclusive - in_callees;
     for (uint32_t i = l->first_cause[l->alignment->nodes[node].symbol]; i-- > 0; i = l->next_cause[i]) {
         struct pg_cause *cause = &l->causes[i];
         const struct pg_quantity *q = quantity_of(l, cause->quantity);
@@ -69,10 +70,11 @@ static double bar_of(const struct locator *l, const struct pg_cause *cause)
     return cause->node == PG_ROOT || (q->kind == PG_OWN && !q->is_new) ? 0 : growth_at(l, cause->node) / 2;
 }
 
-/* Each cause's chain goes down for as long as a child holds most of its change. `heirs` has room for the child that
- * grew most and the one that shrank most, for each node. */
-static void follow_chains(const struct locator *l, uint32_t *heirs)
+/* Each cause's chain goes down for as long as a child holds most of its change. A node's heirs are the child that grew
+ * most and the one that shrank most. */
+static void follow_chains(struct pg_arena *scratch, const struct locator *l)
 {
+    struct pg_idmap heirs = {0};
     double least = INFINITY;
     for (size_t i = 0; i < l->count; i++)
         least = bar_of(l, &l->causes[i]) == 0 ? least : fmin(least, fabs(bar_of(l, &l->causes[i])));
@@ -80,15 +82,17 @@ static void follow_chains(const struct locator *l, uint32_t *heirs)
         double growth = growth_at(l, n);
         if (!(fabs(growth) > least))
             continue;
-        uint32_t *heir = &heirs[2 * l->alignment->nodes[n].parent + (growth < 0)];
-        double lead = *heir == PG_ROOT ? 1 : fabs(growth) - fabs(growth_at(l, *heir));
-        if (lead > 0 || (lead == 0 && pg_node_order(l->alignment, n, *heir) < 0))
-            *heir = n;
+        uint64_t key = pg_pair_key(l->alignment->nodes[n].parent, growth < 0);
+        uint32_t heir = pg_idmap_get(&heirs, key);
+        double lead = heir == PG_NONE ? 1 : fabs(growth) - fabs(growth_at(l, heir));
+        if (lead > 0 || (lead == 0 && pg_node_order(l->alignment, n, heir) < 0))
+            (void)pg_idmap_put(scratch, &heirs, key, n);
     }
     for (struct pg_cause *cause = l->causes; cause < l->causes + l->count; cause++) {
         double bar = bar_of(l, cause);
-        for (uint32_t heir;
-             bar != 0 && (heir = heirs[2 * cause->deepest + (bar < 0)]) != PG_ROOT && growth_at(l, heir) / bar > 1;)
+        for (uint32_t heir; bar != 0 &&
+                            (heir = pg_idmap_get(&heirs, pg_pair_key(cause->deepest, bar < 0))) != PG_NONE &&
+                            growth_at(l, heir) / bar > 1;)
             cause->deepest = heir;
     }
 }
@@ -107,24 +111,47 @@ static void climb_to_caller(const struct locator *l, struct pg_cause *cause)
     cause->node = node;
 }
 
-static void locate(const struct locator *l, double *in_callees, uint32_t *heirs)
+/* A node of a cause's function. */
+struct suspect {
+    uint32_t node;
+    double in_callees; /* growth */
+};
+
+static bool offer_nodes(struct pg_arena *scratch, const struct locator *l)
 {
     const struct pg_node *nodes = l->alignment->nodes;
+    PG_VEC(struct suspect) suspects = {0};
+    struct pg_idmap places = {0};
+    struct pg_set listed;
+    bool ok = pg_set_init(scratch, &listed, l->alignment->node_count);
+    for (uint32_t n = 1; ok && n < l->alignment->node_count; n++) {
+        if (suspects.count > 0 && pg_set_has(&listed, nodes[n].parent))
+            suspects.items[pg_idmap_get(&places, nodes[n].parent)].in_callees += growth_at(l, n);
+        if (l->first_cause[nodes[n].symbol] == 0)
+            continue;
+        pg_set_add(&listed, n);
+        ok = pg_idmap_put(scratch, &places, n, (uint32_t)suspects.count) &&
+             PG_PUSH(scratch, &suspects, (struct suspect){n, 0});
+    }
+    for (size_t i = suspects.count; ok && i-- > 0;)
+        offer(l, suspects.items[i].node, suspects.items[i].in_callees);
+    return ok;
+}
+
+static bool locate(struct pg_arena *scratch, const struct locator *l)
+{
     for (uint32_t i = 0; i < l->count; i++) {
         uint32_t function = quantity_of(l, l->causes[i].quantity)->function;
         l->next_cause[i] = l->first_cause[function];
         l->first_cause[function] = i + 1;
     }
-    for (uint32_t n = (uint32_t)l->alignment->node_count; n-- > 1;) {
-        if (l->first_cause[nodes[n].symbol] > 0)
-            offer(l, n, growth_at(l, n), growth_at(l, n) - in_callees[n]);
-        if (nodes[n].parent != PG_ROOT && l->first_cause[nodes[nodes[n].parent].symbol] > 0)
-            in_callees[nodes[n].parent] += growth_at(l, n);
-    }
-    follow_chains(l, heirs);
+    if (!offer_nodes(scratch, l))
+        return false;
+    follow_chains(scratch, l);
     for (size_t i = 0; i < l->count; i++)
         if (blames_caller(l, &l->causes[i]))
             climb_to_caller(l, &l->causes[i]);
+    return !scratch->failed;
 }
 
 bool pg_locate(const struct pg_figures *figures, size_t head, const struct pg_tests *tests, struct pg_cause *causes,
@@ -145,11 +172,7 @@ bool pg_locate(const struct pg_figures *figures, size_t head, const struct pg_te
                         PG_NEW(&scratch, uint32_t, alignment->function_count),
                         PG_NEW(&scratch, uint32_t, count),
                         PG_NEW(&scratch, struct best, count)};
-    double *in_callees = PG_NEW(&scratch, double, alignment->node_count);
-    uint32_t *heirs = PG_NEW(&scratch, uint32_t, 2 * alignment->node_count);
-    bool ok = !scratch.failed;
-    if (ok)
-        locate(&l, in_callees, heirs);
+    bool ok = !scratch.failed && locate(&scratch, &l);
     pg_arena_release(&scratch);
     return ok;
 }

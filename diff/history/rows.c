@@ -220,7 +220,7 @@ static bool choose_rows(struct pg_study *s)
     return ok || pg_fail_memory(s->err);
 }
 
-/* Replaces the figures of the functions that are only partly selected. Leaves their nodes at zero for the next run. */
+/* Replaces the figures of the functions that are only partly selected. Leaves the nodes at zero for the next run. */
 static void narrow(const struct pg_study *s, size_t r, const struct pg_run_sums *sums)
 {
     const struct pg_aligned_run *run = &s->runs[r];
@@ -229,14 +229,17 @@ static void narrow(const struct pg_study *s, size_t r, const struct pg_run_sums 
     for (size_t f = 0; self && f < s->alignment.function_count; f++)
         if (s->functions[f].partly)
             sums->function_self[f] = sums->function_inclusive[f] = 0;
-    for (size_t n = 0; self && n < run->profile->node_count; n++) {
-        uint32_t node = run->nodes[n];
-        if (node == PG_NONE || !s->selected[node] || !s->functions[nodes[node].symbol].partly)
+    for (size_t stack = 0; self && stack < run->profile->stack_count; stack++) {
+        uint32_t n = run->stacks[stack];
+        if (n == PG_NONE || n == PG_ROOT)
             continue;
-        sums->function_self[nodes[node].symbol] += self[n] * s->figures.sides[0].run_scales[r];
-        if (s->selected[node] == OUTERMOST)
-            sums->function_inclusive[nodes[node].symbol] += sums->node_inclusive[node];
-        sums->node_inclusive[node] = 0;
+        if (s->selected[n] && s->functions[nodes[n].symbol].partly)
+            sums->function_self[nodes[n].symbol] += self[stack] * s->figures.sides[0].run_scales[r];
+        for (; n != PG_ROOT && sums->node_inclusive[n] != 0; n = nodes[n].parent) {
+            if (s->selected[n] == OUTERMOST && s->functions[nodes[n].symbol].partly)
+                sums->function_inclusive[nodes[n].symbol] += sums->node_inclusive[n];
+            sums->node_inclusive[n] = 0;
+        }
     }
 }
 
@@ -247,7 +250,7 @@ static bool fill_rows(void *context, size_t job, struct pg_arena *arena, struct 
     double *memory = PG_NEW(arena, double, 2 * count + (s->selected ? s->alignment.node_count : 0));
     if (!memory)
         return pg_fail_memory(err);
-    struct pg_run_sums sums = {NULL, memory, memory + count, s->selected ? memory + 2 * count : NULL};
+    struct pg_run_sums sums = {NULL, memory, memory + count, .node_inclusive = s->selected ? memory + 2 * count : NULL};
     for (size_t r = s->timeline.starts[stretch_start(s, job)]; r < s->timeline.starts[stretch_start(s, job + 1)]; r++) {
         memset(memory, 0, 2 * count * sizeof *memory);
         if (!add_run(s, r, &sums))

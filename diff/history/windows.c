@@ -48,8 +48,9 @@ static bool is_within_reach(const struct pg_search *search, uint32_t quantity, c
 static bool list_suspects(struct pg_arena *arena, const struct pg_evidence *e, const struct reach *reach,
                           struct pg_suspects *suspects)
 {
-    const struct pg_search searches[] = {{is_within_reach, reach, .most = SIZE_MAX},
-                                         {is_within_reach, reach, MOST_COMMITS, 0, PG_TO_ROOT_CAUSE_IF_IT_QUALIFIES}};
+    const struct pg_search searches[] = {
+        {is_within_reach, reach, .most = SIZE_MAX},
+        {is_within_reach, reach, MOST_COMMITS, .trace = PG_TO_ROOT_CAUSE_IF_IT_QUALIFIES}};
     struct pg_causes causes;
     if (!pg_blame(arena, e->figures, 1, &e->tests, searches, PG_COUNT(searches), &causes))
         return false;

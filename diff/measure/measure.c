@@ -74,12 +74,12 @@ static bool list_functions(struct measurer *k)
     return outermost != NULL;
 }
 
-static bool is_large(const struct measurer *k, const struct pg_quantity *q)
+static bool is_large(const struct measurer *k, const struct pg_quantity *q, double size)
 {
-    double share = fmin(k->options->tags.least_share[q->tag], PG_NOTABLE_SHARE), size = size_of(q->measured);
-    double samples = size * (double)(k->m->design.base + k->m->design.head);
-    return q->function != PG_NONE && size > 0 && 2 * size >= share * k->tree->total &&
-           (q->tag != 0 || samples >= PG_TELLING_SAMPLES * k->options->sample);
+    double share = k->options->tags.least_share[q->tag],
+           samples = size * (double)(k->m->design.base + k->m->design.head);
+    return 2 * size >= (share < PG_NOTABLE_SHARE ? share : PG_NOTABLE_SHARE) * k->tree->total && size > 0 &&
+           q->function != PG_NONE && (q->tag != 0 || samples >= PG_TELLING_SAMPLES * k->options->sample);
 }
 
 static double novelty(double overlap, double size, double other_size)
@@ -115,13 +115,14 @@ static bool list_paths(struct measurer *k)
     bool *recursive = PG_NEW(k->scratch, bool, k->tree->frame_count);
     for (size_t f = 1; recursive && f < k->tree->measured_count; f++) {
         struct pg_measured_frame *frame = &k->m->frames[f];
-        struct pg_quantity q = k->m->quantities.items[frame->whole];
+        const struct pg_quantity *of_whole = &k->m->quantities.items[frame->whole];
         uint32_t parent = k->tree->frames[f].parent;
-        double size = size_of(k->below[f]), whole = size_of(q.measured);
-        recursive[f] = recursive[parent] || !frame->outermost;
-        q.measured = k->below[f];
-        if (recursive[f] || size > PG_NEARLY_ALL * whole || !is_large(k, &q))
+        double size = size_of(k->below[f]), whole = size_of(of_whole->measured);
+        recursive[f] = recursive[parent] | !frame->outermost;
+        if (!is_large(k, of_whole, size) || recursive[f] || size > PG_NEARLY_ALL * whole)
             continue;
+        struct pg_quantity q = *of_whole;
+        q.measured = k->below[f];
         q.kind = PG_PATH;
         q.depth = k->depths[f];
         q.novelty = novelty(size, size, fmin(size_of(k->below[parent]), whole));
@@ -132,21 +133,28 @@ static bool list_paths(struct measurer *k)
     return recursive != NULL;
 }
 
-/* `latest` holds each frame's newest entry, plus 1. The first `earlier` entries are of other places. */
-static bool add_entries(struct measurer *k, const struct pg_placed_run *r, uint32_t *latest, size_t earlier)
+/* `sums` is per frame, and is left at zero; `frames` lists those that have some. */
+static bool add_entries(struct measurer *k, double *sums, struct pg_set *frames)
 {
     struct pg_measure *m = k->m;
-    for (size_t n = 0; r->self && n < r->run->profile->node_count; n++) {
-        if (r->self[n] == 0 || r->run->nodes[n] == PG_NONE)
-            continue;
-        struct pg_entry_of_run entry = {k->tree->own_to[k->tree->frame_of[r->run->nodes[n]]], (uint32_t)r->place, 0};
-        if (latest[entry.frame] <= earlier) {
-            if (!PG_PUSH(k->arena, &m->entries, entry))
-                return false;
-            latest[entry.frame] = (uint32_t)m->entries.count;
-            m->frames[entry.frame].own_count++;
+    for (const struct pg_placed_run *r = k->runs.items, *end = r + k->runs.count; r < end; r++) {
+        for (size_t s = 0; r->self && s < r->run->profile->stack_count; s++) {
+            uint32_t node = r->run->stacks[s];
+            if (r->self[s] == 0 || node == PG_NONE)
+                continue;
+            uint32_t frame = k->tree->own_to[k->tree->frame_of[node]];
+            sums[frame] += r->self[s] * r->weight;
+            pg_set_add(frames, frame);
         }
-        m->entries.items[latest[entry.frame] - 1].value += r->self[n] * r->weight;
+        if (r + 1 < end && r[1].place == r->place)
+            continue;
+        PG_FOR_SET (f, frames) {
+            if (!PG_PUSH(k->arena, &m->entries, (struct pg_entry_of_run){f, (uint32_t)r->place, sums[f]}))
+                return false;
+            m->frames[f].own_count++;
+            sums[f] = 0;
+        }
+        pg_set_clear(frames);
     }
     return m->entries.count < PG_NONE;
 }
@@ -156,14 +164,13 @@ static bool list_entries(struct measurer *k)
 {
     struct pg_measure *m = k->m;
     size_t count = k->tree->frame_count;
+    struct pg_set frames;
     uint32_t *next = PG_NEW(k->scratch, uint32_t, count);
-    for (size_t i = 0, earlier = 0; next && k->has_self && i < k->runs.count; i++) {
-        earlier = i > 0 && k->runs.items[i].place == k->runs.items[i - 1].place ? earlier : m->entries.count;
-        if (!add_entries(k, &k->runs.items[i], next, earlier))
-            return false;
-    }
+    double *sums = PG_NEW(k->scratch, double, count);
+    if (!next || !sums || !pg_set_init(k->scratch, &frames, count) || (k->has_self && !add_entries(k, sums, &frames)))
+        return false;
     uint32_t *list = PG_NEW(k->arena, uint32_t, m->entries.count);
-    if (!next || !list)
+    if (!list)
         return false;
     for (size_t f = count; f-- > 0;) {
         m->frames[f].count += m->frames[f].own_count;
@@ -239,7 +246,7 @@ static bool fill_matrix(struct measurer *k)
         k->has_self ? m->quantities.items[PG_TOTAL].measured : (struct pg_cost){k->tree->total, k->tree->total};
     m->base_total = total.base;
     for (struct pg_quantity *q = m->quantities.items; q < m->quantities.items + m->quantities.count; q++) {
-        q->testable = is_large(k, q) && (q->kind == PG_OWN || k->has_inclusive);
+        q->testable = is_large(k, q, size_of(q->measured)) && (q->kind == PG_OWN || k->has_inclusive);
         q->broad = q->measured.base >= PG_NEARLY_ALL * total.base && q->measured.head >= PG_NEARLY_ALL * total.head;
     }
     return true;

@@ -49,7 +49,7 @@ struct pg_measure {
     PG_VEC(struct pg_quantity) quantities;
     double *matrix;
 
-    PG_VEC(struct pg_entry_of_run) entries; /* run by run */
+    PG_VEC(struct pg_entry_of_run) entries; /* run by run, and frame by frame */
     struct pg_measured_frame *frames;
     const uint32_t *depth_first;
     struct pg_groups frames_of_whole, frames_of_path; /* by quantity */
@@ -86,9 +86,10 @@ struct pg_entry_selection {
     size_t steps; /* all that were taken so far */
 
     /* Room for summing. */
-    double *sums;
-    uint32_t *touched;
-    bool *marks;
+    struct pg_frame_sum {
+        double own, below;
+    } * sums;
+    struct pg_set frames;
 };
 
 /* False when memory runs out. */

@@ -6,10 +6,8 @@ bool pg_selection_init(struct pg_arena *arena, const struct pg_measure *m, struc
 {
     *s = (struct pg_entry_selection){.measure = m,
                                      .matrix = PG_NEW(arena, double, m->quantities.count * m->width),
-                                     .sums = PG_NEW(arena, double, m->tree->frame_count),
-                                     .touched = PG_NEW(arena, uint32_t, m->tree->frame_count),
-                                     .marks = PG_NEW(arena, bool, m->tree->frame_count)};
-    return pg_set_init(arena, &s->entries, m->entries.count) &&
+                                     .sums = PG_NEW(arena, struct pg_frame_sum, m->tree->frame_count)};
+    return pg_set_init(arena, &s->entries, m->entries.count) && pg_set_init(arena, &s->frames, m->tree->frame_count) &&
            pg_set_init(arena, &s->quantities, m->quantities.count) && !arena->failed;
 }
 
@@ -19,39 +17,32 @@ static inline void add_to(struct pg_entry_selection *s, uint32_t quantity, uint3
     pg_set_add(&s->quantities, quantity);
 }
 
-/* Lists `frame` and those of its ancestors that are not listed yet, keeping parents before their children. Returns
- * the new length of the list. */
-static size_t touch(struct pg_entry_selection *s, uint32_t frame, size_t count)
+/* The set of frames counts from the last, so that it lists children before their parents. */
+static uint32_t reversed(const struct pg_entry_selection *s, uint32_t frame)
 {
-    size_t first = count;
-    for (; frame != PG_ROOT && !s->marks[frame]; frame = s->measure->tree->frames[frame].parent) {
-        s->marks[frame] = true;
-        s->touched[count++] = frame;
-    }
-    for (size_t i = first, j = count; i + 1 < j; i++) {
-        uint32_t held = s->touched[i];
-        s->touched[i] = s->touched[--j];
-        s->touched[j] = held;
-    }
-    return count;
+    return (uint32_t)s->measure->tree->frame_count - 1 - frame;
 }
 
-static void finish_run(struct pg_entry_selection *s, uint32_t run, size_t touched)
+static void finish_run(struct pg_entry_selection *s, uint32_t run)
 {
-    s->steps += touched;
-    while (touched > 0) {
-        uint32_t f = s->touched[--touched];
+    PG_FOR_SET (place, &s->frames) {
+        uint32_t f = reversed(s, place), parent = s->measure->tree->frames[f].parent;
         const struct pg_measured_frame *frame = &s->measure->frames[f];
-        s->sums[s->measure->tree->frames[f].parent] += s->sums[f];
+        double own = s->sums[f].own, all = own + s->sums[f].below;
+        s->sums[f] = (struct pg_frame_sum){0};
+        s->steps++;
+        if (own > 0)
+            add_to(s, frame->whole + PG_OWN, run, own);
         if (frame->outermost)
-            add_to(s, frame->whole, run, s->sums[f]);
+            add_to(s, frame->whole, run, all);
         if (frame->path != PG_NONE)
-            add_to(s, frame->path, run, s->sums[f]);
-        s->sums[f] = 0;
-        s->marks[f] = false;
+            add_to(s, frame->path, run, all);
+        if (f != PG_ROOT) {
+            s->sums[parent].below += all;
+            pg_set_add(&s->frames, reversed(s, parent));
+        }
     }
-    add_to(s, PG_TOTAL, run, s->sums[PG_ROOT]);
-    s->sums[PG_ROOT] = 0;
+    pg_set_clear(&s->frames);
 }
 
 void pg_select_entries(struct pg_entry_selection *s, uint32_t quantity, const bool *gone)
@@ -78,18 +69,15 @@ void pg_sum_selection(struct pg_entry_selection *s)
         s->steps += m->width;
     }
     pg_set_clear(&s->quantities);
+    pg_set_add(&s->quantities, PG_TOTAL);
     uint32_t run = 0;
-    size_t touched = 0;
     PG_FOR_SET (e, &s->entries) {
         const struct pg_entry_of_run *entry = &m->entries.items[e];
-        if (entry->run != run) {
-            finish_run(s, run, touched);
-            run = entry->run;
-            touched = 0;
-        }
-        add_to(s, m->frames[entry->frame].whole + PG_OWN, run, entry->value);
-        s->sums[entry->frame] += entry->value;
-        touched = touch(s, entry->frame, touched);
+        if (entry->run != run)
+            finish_run(s, run);
+        run = entry->run;
+        s->sums[entry->frame].own = entry->value;
+        pg_set_add(&s->frames, reversed(s, entry->frame));
     }
-    finish_run(s, run, touched);
+    finish_run(s, run);
 }

@@ -7,7 +7,8 @@
 /* A path that is one-sided, or else all the others by which one function calls another. */
 struct call {
     uint32_t caller, callee; /* symbols */
-    uint32_t frame;          /* the one that changed most */
+    uint32_t frame;          /* the one that changed most, and by how much */
+    float change;
     struct pg_cost cost;
     bool one_sided, moved;
 };
@@ -16,19 +17,13 @@ struct search {
     struct pg_arena *scratch;
     struct pg_ledger *ledger;
     const struct pg_cost *costs; /* per frame, inclusive */
-    struct pg_cost *measured;    /* likewise, before any transfer */
     uint32_t *call_of;           /* per frame; PG_NONE within recursion */
     PG_VEC(struct call) calls;
     struct pg_groups calls_of; /* by callee */
-    double *own;               /* per symbol, as measured on both sides */
-    uint32_t *new_parent;      /* per symbol: where its calls that moved are tested */
+    bool *has_moved;           /* per symbol: some of its calls have */
+    uint32_t *new_parent;      /* then where they are tested */
     bool broken;               /* stacks lose their callers more often on one side */
 };
-
-static bool is_one_sided(const struct search *s, struct pg_cost cost)
-{
-    return pg_is_clear_change(s->ledger, cost) && fmin(cost.base, cost.head) < PG_TRACE * fmax(cost.base, cost.head);
-}
 
 static bool list_calls(struct search *s)
 {
@@ -36,28 +31,25 @@ static bool list_calls(struct search *s)
     const struct pg_node *frames = l->frames.items;
     const bool *outermost = pg_find_outermost(s->scratch, frames, l->frames.count, l->tree->function_count);
     uint32_t *ids = PG_NEW(s->scratch, uint32_t, l->links.all.count); /* plus 1 */
-    for (size_t f = l->tree->measured_count; f-- > 1;) {
-        s->own[frames[f].symbol] += l->tree->own[f].base + l->tree->own[f].head;
-        pg_add_cost(&s->measured[f], l->tree->own[f], 1);
-        pg_add_cost(&s->measured[frames[f].parent], s->measured[f], 1);
-    }
-    if (!outermost || !ids || !PG_RESERVE(s->scratch, &s->calls, l->tree->function_count + 1) || !s->calls.items)
+    if (!outermost || !ids || !PG_RESERVE(s->scratch, &s->calls, l->links.calls.count + l->tree->function_count) ||
+        !s->calls.items)
         return false;
     for (uint32_t f = 1; f < l->frames.count; f++) {
         s->call_of[f] = PG_NONE;
         if (!outermost[f] || s->costs[f].base + s->costs[f].head == 0)
             continue;
         struct call added = {frames[frames[f].parent].symbol, frames[f].symbol, .frame = f,
-                             .one_sided = is_one_sided(s, s->costs[f]) ||
-                                          (f < l->tree->measured_count && is_one_sided(s, s->measured[f]))};
+                             .one_sided = pg_is_one_sided(l, s->costs[f]) ||
+                                          (f < l->tree->measured_count && l->began_one_sided[f])};
         uint32_t alone = 0, *id = added.one_sided ? &alone : &ids[l->links.of.items[f].call];
         if (*id == 0 && !PG_PUSH(s->scratch, &s->calls, added))
             return false;
         *id = *id == 0 ? (uint32_t)s->calls.count : *id;
         struct call *call = &s->calls.items[s->call_of[f] = *id - 1];
         pg_add_cost(&call->cost, s->costs[f], 1);
-        if ((float)fabs(pg_change_of(s->costs[f])) > (float)fabs(pg_change_of(s->costs[call->frame])))
-            call->frame = f;
+        float change = (float)fabs(pg_change_of(s->costs[f]));
+        call->frame = change > call->change ? f : call->frame;
+        call->change = change > call->change ? change : call->change;
     }
     uint32_t *callees = PG_NEW(s->scratch, uint32_t, s->calls.count);
     for (size_t i = 0; callees && i < s->calls.count; i++)
@@ -82,8 +74,9 @@ static bool is_shared_leaf(const struct search *s, uint32_t callee)
 {
     double callers_own = 0;
     PG_FOR_GROUP (id, &s->calls_of, callee)
-        callers_own += s->own[s->calls.items[*id].caller];
-    return callee == PG_SYMBOL_SMALL || (caller_count(s, callee) > 2 && callers_own < PG_TRACE * s->own[callee]);
+        callers_own += s->ledger->own[s->calls.items[*id].caller];
+    return callee == PG_SYMBOL_SMALL ||
+           (caller_count(s, callee) > 2 && callers_own < PG_TRACE * s->ledger->own[callee]);
 }
 
 /* Marks the one-sided calls of the function, and those others that changed the opposite way. */
@@ -95,7 +88,8 @@ static void mark_moved(struct search *s, uint32_t callee)
         struct call *call = &s->calls.items[*id];
         struct pg_cost cost = call->cost;
         lost |= lost_its_caller(s, call);
-        call->one_sided = lost_its_caller(s, call) || (!shared && (call->one_sided || is_one_sided(s, cost)));
+        call->one_sided =
+            lost_its_caller(s, call) || (!shared && (call->one_sided || pg_is_one_sided(s->ledger, cost)));
         pg_add_cost(call->one_sided ? &one_sided : &others, cost, 1);
     }
     bool together = (lost && s->broken) || pg_shows_transfer(s->ledger, one_sided, others);
@@ -123,8 +117,7 @@ static bool transfer(struct search *s, uint32_t callee)
         if (!largest[end] || fabs(pg_change_of(call->cost)) > fabs(pg_change_of(largest[end]->cost)))
             largest[end] = call;
     }
-    s->new_parent[callee] = PG_NONE;
-    bool plain = (lost && s->broken) || (is_one_sided(s, ends[0]) && is_one_sided(s, ends[1]));
+    bool plain = (lost && s->broken) || (pg_is_one_sided(s->ledger, ends[0]) && pg_is_one_sided(s->ledger, ends[1]));
     if (!largest[0] || !largest[1] || !(plain || pg_admits_transfer(s->ledger, ends[0], ends[1])))
         return false;
     size_t larger = pg_change_of(ends[1]) + pg_change_of(ends[0]) > 0;
@@ -137,7 +130,7 @@ static uint32_t choose_frame(void *search, uint32_t frame, uint32_t parent)
 {
     const struct search *s = search;
     const struct call *call = s->call_of[frame] == PG_NONE ? NULL : &s->calls.items[s->call_of[frame]];
-    bool moved = call && call->moved && s->new_parent[call->callee] != PG_NONE;
+    bool moved = call && call->moved && s->has_moved[call->callee];
     return pg_child_like(s->ledger, moved ? s->new_parent[call->callee] : parent, frame);
 }
 
@@ -154,8 +147,8 @@ static bool make_transfers(struct search *s)
     s->broken = pg_is_clear_change(s->ledger, lost) && pg_are_opposite(lost, kept);
     bool any = false;
     for (uint32_t callee = PG_SYMBOL_SMALL; callee < s->ledger->tree->function_count; callee++)
-        any |= transfer(s, callee);
-    return !any || pg_reassign_calls(s->ledger, s->costs, choose_frame, s);
+        any |= s->has_moved[callee] = transfer(s, callee);
+    return !any || pg_reassign_calls(s->ledger, s->costs, s->has_moved, choose_frame, s);
 }
 
 bool pg_transfer_between_callers(struct pg_ledger *l)
@@ -163,13 +156,12 @@ bool pg_transfer_between_callers(struct pg_ledger *l)
     struct pg_arena scratch = {0};
     struct search s = {.scratch = &scratch,
                        .ledger = l,
-                       .costs = pg_frame_costs(&scratch, l, true),
-                       .measured = PG_NEW(&scratch, struct pg_cost, l->tree->measured_count),
+                       .costs = pg_frame_costs(l, true),
                        .call_of = PG_NEW(&scratch, uint32_t, l->frames.count),
-                       .own = PG_NEW(&scratch, double, l->tree->function_count),
+                       .has_moved = PG_NEW(&scratch, bool, l->tree->function_count),
                        .new_parent = PG_NEW(&scratch, uint32_t, l->tree->function_count)};
-    bool ok = !scratch.failed && pg_links_extend(&l->links, l->frames.items, l->frames.count) && list_calls(&s) &&
-              make_transfers(&s);
+    bool ok = s.costs && !scratch.failed && pg_links_extend(&l->links, l->frames.items, l->frames.count) &&
+              list_calls(&s) && make_transfers(&s);
     pg_arena_release(&scratch);
     return ok;
 }

@@ -9,7 +9,6 @@
 struct builder {
     struct pg_arena *scratch;
     struct pg_ledger *ledger;
-    const struct pg_figures *figures;
     const struct pg_alignment *alignment;
     const struct pg_side_figures *base, *head;
     const uint32_t *tags;
@@ -148,8 +147,7 @@ static bool build_tree(struct builder *b)
         }
         b->frame_of[n] = small[n] ? small_child[frame] : frame;
     }
-    pg_tree_seal(b->scratch, &b->tree);
-    return true;
+    return pg_tree_seal(b->scratch, &b->tree);
 }
 
 /* The groups of `children` hold places in `by_symbol`, and so come in the order of their symbols. */
@@ -160,7 +158,7 @@ static bool order_frames(struct builder *b)
     size_t count = b->tree.nodes.count;
     struct pg_groups by_symbol, children;
     uint32_t *keys = PG_NEW(b->scratch, uint32_t, count), *old = PG_NEW(b->scratch, uint32_t, count);
-    if (!keys || !old || !PG_RESERVE(l->arena, &l->frames, count))
+    if (!keys || !old || !PG_RESERVE(l->arena, &l->frames, count + count / 4)) /* transfers add a few */
         return false;
     for (size_t f = 1; f < count; f++)
         keys[f] = nodes[f].symbol;
@@ -183,44 +181,16 @@ static bool order_frames(struct builder *b)
     return true;
 }
 
-static void add_own_costs(const struct builder *b, size_t side, struct pg_cost *own)
-{
-    const struct pg_aligned_side *runs = &b->alignment->sides[side];
-    for (size_t r = 0; r < runs->run_count; r++) {
-        const struct pg_aligned_run *run = &runs->runs[r];
-        const double *self = pg_run_self(run->profile, b->figures->metric.name);
-        for (size_t n = 0; n < run->profile->node_count; n++) {
-            if (self[n] == 0 || run->nodes[n] == PG_NONE)
-                continue;
-            struct pg_cost *cost = &own[b->frame_of[run->nodes[n]]];
-            *(side == 0 ? &cost->base : &cost->head) += self[n] * b->figures->sides[side].run_scales[r];
-        }
-    }
-}
-
-static bool fill_frames(struct builder *b)
+static bool tag_frames(struct builder *b)
 {
     struct pg_ledger *l = b->ledger;
-    size_t count = l->tree->measured_count = l->frames.count, head = l->options->head;
-    struct pg_cost *own = PG_NEW(l->arena, struct pg_cost, count);
-    l->own_to = PG_NEW(l->arena, uint32_t, count);
-    l->frame_to = PG_NEW(l->arena, uint32_t, count);
-    if (l->arena->failed || !PG_RESERVE(l->arena, &l->tags, count))
+    size_t count = l->tree->measured_count = l->frames.count;
+    if (!PG_RESERVE(l->arena, &l->tags, l->frames.capacity))
         return false;
-    if (b->base->node_inclusive && b->head->node_inclusive) {
-        add_own_costs(b, 0, own);
-        add_own_costs(b, head, own);
-    }
-    for (uint32_t f = 0; f < count; f++) {
-        own[f].base /= (double)b->alignment->sides[0].run_count;
-        own[f].head /= (double)b->alignment->sides[head].run_count;
-        l->own_to[f] = l->frame_to[f] = f;
-        l->tags.items[l->tags.count++] = 0;
-    }
+    memset(l->tags.items, 0, (l->tags.count = count) * sizeof *l->tags.items);
     for (size_t n = 1; b->tags && n < b->alignment->node_count; n++)
         if (b->tags[n] != 0)
             l->tags.items[b->frame_of[n]] = b->tags[n];
-    l->tree->own = own;
     l->tree->frame_of = b->frame_of;
     return true;
 }
@@ -231,11 +201,10 @@ struct pg_ledger *pg_open_ledger(struct pg_arena *arena, const struct pg_figures
     struct pg_ledger *l = PG_NEW(arena, struct pg_ledger, 1);
     if (!l)
         return NULL;
-    *l = (struct pg_ledger){.arena = arena, .options = options, .tree = tree};
+    *l = (struct pg_ledger){.arena = arena, .figures = figures, .options = options, .tree = tree};
     struct pg_arena scratch = {0};
     struct builder b = {.scratch = &scratch,
                         .ledger = l,
-                        .figures = figures,
                         .alignment = figures->alignment,
                         .base = &figures->sides[0],
                         .head = &figures->sides[l->options->head],
@@ -243,7 +212,7 @@ struct pg_ledger *pg_open_ledger(struct pg_arena *arena, const struct pg_figures
                         .symbol_of = PG_NEW(&scratch, uint32_t, figures->alignment->function_count),
                         .frame_of = PG_NEW(l->arena, uint32_t, figures->alignment->node_count)};
     bool ok = b.symbol_of && b.frame_of && (!b.tags || mark_needed(&b)) && choose_functions(&b) && build_tree(&b) &&
-              order_frames(&b) && fill_frames(&b);
+              order_frames(&b) && tag_frames(&b);
     pg_arena_release(&scratch);
-    return ok && pg_links_extend(&l->links, l->frames.items, l->frames.count) ? l : NULL;
+    return ok ? l : NULL;
 }

@@ -1,5 +1,7 @@
 #include "diff/reconcile/ledger.h"
 
+#include "base/parallel.h"
+
 enum { MOST_ROUNDS = 6 };
 
 bool pg_shows_transfer(const struct pg_ledger *l, struct pg_cost a, struct pg_cost b)
@@ -31,14 +33,16 @@ void pg_enter_transfer(struct pg_ledger *l, enum pg_transfer_kind kind, const ui
         (void)PG_PUSH(l->arena, &l->transfers, transfer);
 }
 
-struct pg_cost *pg_frame_costs(struct pg_arena *scratch, const struct pg_ledger *l, bool inclusive)
+const struct pg_cost *pg_frame_costs(struct pg_ledger *l, bool inclusive)
 {
-    struct pg_cost *costs = PG_NEW(scratch, struct pg_cost, l->frames.count);
-    for (size_t f = 0; costs && f < l->tree->measured_count; f++) {
+    if (!PG_RESERVE(l->arena, &l->costs, l->frames.capacity))
+        return NULL;
+    struct pg_cost *costs = memset(l->costs.items, 0, l->frames.count * sizeof *costs);
+    for (size_t f = 0; f < l->tree->measured_count; f++) {
         costs[l->own_to[f]].base += l->tree->own[f].base;
         costs[l->own_to[f]].head += l->tree->own[f].head / l->options->speed;
     }
-    for (size_t f = l->frames.count; costs && inclusive && f-- > 1;)
+    for (size_t f = l->frames.count; inclusive && f-- > 1;)
         pg_add_cost(&costs[l->frames.items[f].parent], costs[f], 1);
     return costs;
 }
@@ -59,7 +63,7 @@ uint32_t pg_child_like(struct pg_ledger *l, uint32_t parent, uint32_t like)
     return added ? (uint32_t)l->frames.count - 1 : PG_ROOT;
 }
 
-bool pg_reassign_calls(struct pg_ledger *l, const struct pg_cost *inclusive,
+bool pg_reassign_calls(struct pg_ledger *l, const struct pg_cost *inclusive, const bool *involved,
                        uint32_t (*choose)(void *context, uint32_t frame, uint32_t parent), void *context)
 {
     size_t count = l->frames.count;
@@ -67,8 +71,12 @@ bool pg_reassign_calls(struct pg_ledger *l, const struct pg_cost *inclusive,
     if (!to)
         return false;
     to[PG_ROOT] = PG_ROOT;
-    for (uint32_t f = 1; f < count; f++)
-        to[f] = inclusive[f].base + inclusive[f].head > 0 ? choose(context, f, to[l->frames.items[f].parent]) : f;
+    for (uint32_t f = 1; f < count; f++) {
+        struct pg_node frame = l->frames.items[f];
+        bool stays = to[frame.parent] == frame.parent && !involved[frame.symbol] &&
+                     !involved[l->frames.items[frame.parent].symbol];
+        to[f] = stays || inclusive[f].base + inclusive[f].head == 0 ? f : choose(context, f, to[frame.parent]);
+    }
     for (size_t f = 0; f < l->tree->measured_count; f++) {
         l->own_to[f] = to[l->own_to[f]];
         l->frame_to[f] = to[l->frame_to[f]];
@@ -101,12 +109,71 @@ static bool find_transfers(struct pg_ledger *l)
     return true;
 }
 
+static void add_own_costs(const struct pg_ledger *l, size_t side, struct pg_cost *own)
+{
+    const struct pg_aligned_side *runs = &l->figures->alignment->sides[side];
+    for (size_t r = 0; r < runs->run_count; r++) {
+        const struct pg_aligned_run *run = &runs->runs[r];
+        const double *self = pg_run_self(run->profile, l->figures->metric.name);
+        for (size_t s = 0; s < run->profile->stack_count; s++) {
+            if (run->stacks[s] == PG_NONE)
+                continue;
+            struct pg_cost *cost = &own[l->tree->frame_of[run->stacks[s]]];
+            *(side == 0 ? &cost->base : &cost->head) += self[s] * l->figures->sides[side].run_scales[r];
+        }
+    }
+}
+
+static bool enter_costs(struct pg_arena *arena, struct pg_ledger *l)
+{
+    const struct pg_figures *figures = l->figures;
+    size_t count = l->tree->measured_count, head = l->options->head;
+    struct pg_cost *own = PG_NEW(arena, struct pg_cost, count);
+    l->tree->own = own;
+    l->own = PG_NEW(arena, double, l->tree->function_count);
+    l->began_one_sided = PG_NEW(arena, bool, count);
+    l->own_to = PG_NEW(arena, uint32_t, count);
+    l->frame_to = PG_NEW(arena, uint32_t, count);
+    if (arena->failed || !PG_RESERVE(arena, &l->costs, l->frames.capacity))
+        return false;
+    struct pg_cost *inclusive = memset(l->costs.items, 0, count * sizeof *inclusive);
+    if (figures->sides[0].node_inclusive && figures->sides[head].node_inclusive) {
+        add_own_costs(l, 0, own);
+        add_own_costs(l, head, own);
+    }
+    for (uint32_t f = (uint32_t)count; f-- > 0;) {
+        own[f].base /= (double)figures->alignment->sides[0].run_count;
+        own[f].head /= (double)figures->alignment->sides[head].run_count;
+        l->own_to[f] = l->frame_to[f] = f;
+        if (f == PG_ROOT)
+            break;
+        l->own[l->frames.items[f].symbol] += own[f].base + own[f].head;
+        pg_add_cost(&inclusive[f], own[f], 1);
+        pg_add_cost(&inclusive[l->frames.items[f].parent], inclusive[f], 1);
+        l->began_one_sided[f] = pg_is_one_sided(l, inclusive[f]);
+    }
+    return true;
+}
+
+/* Links and costs do not depend on each other. */
+static bool prepare(void *ledger, size_t job, struct pg_arena *arena, struct pg_error *err)
+{
+    struct pg_ledger *l = ledger;
+    if (job == 1)
+        return enter_costs(arena, l) || pg_fail_memory(err);
+    l->links.arena = arena;
+    return pg_links_extend(&l->links, l->frames.items, l->frames.count) || pg_fail_memory(err);
+}
+
 bool pg_reconcile(struct pg_arena *arena, struct pg_ledger *l)
 {
+    struct pg_error err;
+    bool prepared = pg_parallel(arena, 2, pg_threads_for(l->frames.count), prepare, l, &err);
     l->arena = l->links.arena = arena;
-    if (!find_transfers(l))
+    if (!prepared || !find_transfers(l))
         return false;
     pg_arena_free(arena, l->children.slots);
+    pg_arena_free(arena, l->costs.items);
     pg_links_release(&l->links);
     l->tree->frames = l->frames.items;
     l->tree->tags = l->tags.items;

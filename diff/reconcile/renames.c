@@ -25,6 +25,14 @@ struct pair {
     double likeness, distance;
 };
 
+/* A node of one run that is a candidate's, or lies below one. Spot 0 stands for all others. */
+struct spot {
+    struct candidate *candidate; /* or NULL */
+    uint32_t parent;
+    uint32_t common; /* the nearest function that both sides have, itself included */
+    double inclusive;
+};
+
 struct search {
     struct pg_arena *scratch;
     const struct pg_catalog *catalog;
@@ -34,12 +42,8 @@ struct search {
     double totals[2];
     struct pg_idmap tally_ids; /* by candidate and neighbour */
     PG_VEC(double) tallies;
-};
-
-/* A node of one run. */
-struct spot {
-    double inclusive;
-    uint32_t common; /* the nearest function that both sides have, itself included */
+    PG_VEC(struct spot) spots;
+    PG_VEC(uint32_t) spot_of; /* per node */
 };
 
 static void vote(struct search *s, struct candidate *c, size_t which, uint32_t neighbour, double cost)
@@ -59,37 +63,53 @@ static void vote(struct search *s, struct candidate *c, size_t which, uint32_t n
     }
 }
 
-static struct candidate *candidate_at(const struct search *s, size_t side, const struct pg_catalog_run *run, size_t n)
-{
-    uint32_t place = n == PG_ROOT ? 0 : s->candidate_of[run->functions[run->profile->nodes[n].symbol]];
-    return place == 0 ? NULL : &s->candidates[side].items[place - 1];
-}
-
-static void survey_run(struct search *s, size_t side, const struct pg_catalog_run *run, size_t metric,
-                       struct spot *spots)
+static bool list_spots(struct search *s, size_t side, const struct pg_catalog_run *run)
 {
     const struct pg_profile *p = run->profile;
-    const double *self = p->values[metric].self;
-    double runs = (double)s->catalog->sides[run->side].run_count, sample = pg_run_quantum(p, metric);
-    spots[PG_ROOT] = (struct spot){self[PG_ROOT], PG_NONE};
-    for (size_t n = 1; n < p->node_count; n++)
-        spots[n] = (struct spot){self[n], candidate_at(s, side, run, n) ? spots[p->nodes[n].parent].common
-                                                                        : run->functions[p->nodes[n].symbol]};
-    for (size_t n = p->node_count; n-- > 1;) {
-        struct candidate *c = candidate_at(s, side, run, n), *above = candidate_at(s, side, run, p->nodes[n].parent);
-        spots[p->nodes[n].parent].inclusive += spots[n].inclusive;
+    s->spots.count = 0;
+    if (!PG_RESERVE(s->scratch, &s->spot_of, p->node_count + 1) || !PG_PUSH(s->scratch, &s->spots, (struct spot){0}))
+        return false;
+    uint32_t *spot_of = memset(s->spot_of.items, 0, p->node_count * sizeof *spot_of);
+    for (size_t n = 1; n < p->node_count; n++) {
+        uint32_t parent = p->nodes[n].parent, function = run->functions[p->nodes[n].symbol];
+        uint32_t place = s->candidate_of[function];
+        if (place == 0 && spot_of[parent] == 0)
+            continue;
+        struct spot spot = {place > 0 ? &s->candidates[side].items[place - 1] : NULL, spot_of[parent], function, 0};
+        if (place > 0 && spot.parent > 0)
+            spot.common = s->spots.items[spot.parent].common;
+        else if (place > 0)
+            spot.common = parent == PG_ROOT ? PG_NONE : run->functions[p->nodes[parent].symbol];
+        spot_of[n] = (uint32_t)s->spots.count;
+        if (!PG_PUSH(s->scratch, &s->spots, spot))
+            return false;
+    }
+    return true;
+}
+
+static void weigh_spots(struct search *s, const struct pg_catalog_run *run, size_t metric)
+{
+    const struct pg_profile *p = run->profile;
+    struct spot *spots = s->spots.items;
+    double runs = (double)s->catalog->sides[run->side].run_count;
+    double sample = p->metrics[metric].noise == PG_NOISE_SAMPLED ? pg_run_quantum(p, metric) : 0;
+    for (size_t i = 0; i < p->stack_count; i++) {
+        struct spot *spot = &spots[s->spot_of.items[p->stacks[i]]];
+        spot->inclusive = p->values[metric].stack_self[i];
+        if (spot->candidate)
+            spot->candidate->own += spot->inclusive / runs;
+    }
+    for (const struct spot *spot = spots + s->spots.count; --spot > spots;) {
+        struct candidate *c = spot->candidate, *above = spots[spot->parent].candidate;
+        spots[spot->parent].inclusive += spot->inclusive;
         if (above && !c)
-            vote(s, above, CALLEE, spots[n].common, spots[n].inclusive);
-        if (c)
-            c->own += self[n] / runs;
+            vote(s, above, CALLEE, spot->common, spot->inclusive);
         if (!c || c == above)
             continue;
-        c->inclusive += spots[n].inclusive / runs;
-        c->samples +=
-            p->metrics[metric].noise == PG_NOISE_SAMPLED && sample > 0 ? spots[n].inclusive / sample : INFINITY;
-        vote(s, c, CALLER, spots[n].common, spots[n].inclusive);
+        c->inclusive += spot->inclusive / runs;
+        c->samples += sample > 0 ? spot->inclusive / sample : INFINITY;
+        vote(s, c, CALLER, spot->common, spot->inclusive);
     }
-    s->totals[side] += spots[PG_ROOT].inclusive / runs;
 }
 
 static int costliest_first(const void *left, const void *right)
@@ -104,16 +124,16 @@ static bool survey(struct search *s, size_t side)
 {
     const struct pg_catalog *catalog = s->catalog;
     size_t own = side ? s->step.after : s->step.before, other = side ? s->step.before : s->step.after, kept = 0;
-    PG_VEC(struct spot) spots = {0};
     for (size_t r = catalog->side_starts[own]; r < catalog->side_starts[own + 1]; r++) {
         const struct pg_profile *p = catalog->runs[r].profile;
         size_t metric = pg_profile_find_metric(p, catalog->options->rename_metric);
-        if (!PG_RESERVE(s->scratch, &spots, p->node_count) || !spots.items)
+        if (metric == PG_NOT_FOUND || !p->values[metric].stack_self)
+            continue;
+        if (!list_spots(s, side, &catalog->runs[r]))
             return false;
-        if (metric != PG_NOT_FOUND && p->values[metric].self)
-            survey_run(s, side, &catalog->runs[r], metric, spots.items);
+        weigh_spots(s, &catalog->runs[r], metric);
+        s->totals[side] += p->values[metric].total / (double)catalog->sides[own].run_count;
     }
-    pg_arena_free(s->scratch, spots.items);
     struct candidate *items = s->candidates[side].items;
     double chance = fmin((double)catalog->sides[other].run_count / (double)catalog->sides[own].run_count, 1);
     for (size_t i = 0; i < s->candidates[side].count; i++)

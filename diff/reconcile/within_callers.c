@@ -12,8 +12,8 @@ enum { MOST_SIBLINGS = 256 }; /* that are tried against each other under one cal
 /* Context s is symbol s as a whole, and has no caller. */
 struct context {
     uint32_t caller, symbol, link;
-    uint32_t frame;       /* any of its own */
     uint32_t first, last; /* of its items; 0 if it has none */
+    bool falls, rises;    /* some item does */
     struct pg_cost cost;
 };
 
@@ -30,8 +30,9 @@ struct item {
 
 struct pair {
     uint32_t contexts[2]; /* the second is never a whole */
-    double sign;          /* of the second's change */
-    double fit;           /* the smaller change over the larger; negative if they go the same way */
+    float sign;           /* of the second's change */
+    float fit;            /* the smaller change over the larger; negative if they go the same way */
+    bool shown;           /* before any transfer of this search */
 };
 
 struct search {
@@ -46,6 +47,7 @@ struct search {
     struct pg_idmap wrapped; /* by a caller's frame and a symbol: its frame below a function that one side lacks */
     bool *has_one_sided;     /* per symbol: it calls a function that is, or that was renamed */
     bool *explained;         /* per symbol: one of its items is */
+    bool *touched;           /* likewise, or has explained another */
     bool deep;               /* see pg_transfer_within_callers */
     bool has_new, any_explained;
 };
@@ -85,32 +87,71 @@ static struct item *counterpart(const struct search *s, const struct pair *pair,
                                     : find_item(s, first->link, second->callee);
 }
 
-/* Finds or adds, and gives 0 when memory runs out. */
-static uint32_t context_at(struct search *s, uint32_t frame)
+static bool has_cost(struct pg_cost cost)
+{
+    return cost.base + cost.head > 0;
+}
+
+/* Sums the frames by the link that is their item: a chain for calls, else a context. */
+static void sum_by_link(struct search *s, const struct pg_cost *costs, struct pg_cost *sums)
 {
     struct pg_ledger *l = s->ledger;
-    uint32_t caller = caller_of(s, frame), symbol = symbol_at(s, frame);
-    uint32_t link = s->deep ? pg_links_call(&l->links, symbol_at(s, caller), symbol) : l->links.of.items[frame].context;
-    if (caller != l->frames.items[frame].parent)
-        (void)pg_idmap_put(s->scratch, &s->wrapped, pg_pair_key(caller, symbol), frame);
-    if (s->context_of[link] == 0 &&
-        PG_PUSH(s->scratch, &s->contexts, (struct context){symbol_at(s, caller), symbol, link, .frame = frame})) {
-        s->context_of[link] = (uint32_t)s->contexts.count - 1;
-        s->has_one_sided[symbol_at(s, caller)] |=
-            l->tree->functions[symbol].one_sided || l->tree->functions[symbol].renamed;
+    const struct pg_node_links *of = l->links.of.items;
+    bool calls = s->kind == PG_TRANSFER_CALLS;
+    for (uint32_t f = calls; f < l->frames.count; f++) {
+        uint32_t link = calls ? of[f].chain : of[f].context, owner = calls ? l->frames.items[f].parent : f;
+        if ((s->deep || l->has_one_sided) && owner != PG_ROOT && has_cost(costs[f])) {
+            uint32_t caller = caller_of(s, owner);
+            link = s->deep ? pg_links_call(&l->links, symbol_at(s, caller), l->frames.items, f) : link;
+            if (caller != l->frames.items[owner].parent)
+                (void)pg_idmap_put(s->scratch, &s->wrapped, pg_pair_key(caller, symbol_at(s, owner)), owner);
+        }
+        pg_add_cost(&sums[link], costs[f], 1);
     }
-    return s->context_of[link];
+}
+
+static bool add_to_context(struct search *s, uint32_t id, struct pg_cost cost)
+{
+    struct pg_link link = s->ledger->links.all.items[id];
+    const struct pg_common_function *function = &s->ledger->tree->functions[link.callee];
+    if (s->context_of[id] == 0) {
+        s->context_of[id] = (uint32_t)s->contexts.count;
+        s->has_one_sided[link.from] |= function->one_sided || function->renamed;
+        if (!PG_PUSH(s->scratch, &s->contexts, (struct context){link.from, link.callee, .link = id}))
+            return false;
+    }
+    pg_add_cost(&s->contexts.items[s->context_of[id]].cost, cost, 1);
+    return true;
+}
+
+/* Also adds each sum to that of the same item of the function as a whole. */
+static bool list_contexts(struct search *s, struct pg_cost *sums)
+{
+    const struct pg_links *links = &s->ledger->links;
+    bool ok = true, calls = s->kind == PG_TRANSFER_CALLS;
+    for (uint32_t symbol = 0; ok && symbol < links->symbol_count; symbol++)
+        ok = PG_PUSH(s->scratch, &s->contexts, (struct context){PG_NONE, symbol, .link = symbol});
+    for (uint32_t id = (uint32_t)links->symbol_count; ok && id < links->all.count; id++) {
+        struct pg_link link = links->all.items[id];
+        if (calls != (link.last_call != PG_NONE) || !has_cost(sums[id]))
+            continue;
+        pg_add_cost(&sums[calls ? link.last_call : link.callee], sums[id], 1);
+        ok = add_to_context(s, calls ? link.from : id, sums[id]);
+    }
+    return ok;
 }
 
 /* `item.whole` comes in as a link. */
-static void add_item(struct search *s, uint32_t link, struct item item)
+static inline void add_item(struct search *s, uint32_t link, struct item item)
 {
     struct context *owner = &s->contexts.items[item.context];
-    if (item.cost.base + item.cost.head == 0)
+    if (!has_cost(item.cost))
         return;
     uint32_t id = s->item_of[link] = (uint32_t)s->items.count;
     item.whole = s->item_of[item.whole];
     item.to = PG_NONE;
+    owner->falls |= pg_change_of(item.cost) < 0;
+    owner->rises |= pg_change_of(item.cost) > 0;
     if (PG_PUSH(s->scratch, &s->items, item))
         owner->last = *(owner->last ? &s->items.items[owner->last].next : &owner->first) = id;
 }
@@ -121,14 +162,15 @@ static void add_calls(struct search *s, const struct pg_cost *sums)
     const struct pg_links *links = &s->ledger->links;
     for (uint32_t id = (uint32_t)links->symbol_count; id < links->all.count; id++) {
         struct pg_link link = links->all.items[id];
-        uint32_t caller = links->all.items[link.from].from, shortcut = pg_links_shortcut(links, id);
-        struct item item = {link.from, link.callee, id, .in_caller = shortcut, .cost = sums[id]};
-        if (caller != PG_NONE) {
+        struct item item = {link.from, link.callee, id, .in_caller = link.shortcut, .cost = sums[id]};
+        if (link.last_call != PG_NONE) {
+            if (link.shortcut == PG_NONE &&
+                !(s->ledger->has_one_sided && s->has_one_sided[links->all.items[link.from].from]))
+                continue;
             item.context = s->context_of[link.from];
             item.whole = link.last_call;
         }
-        if (caller == PG_NONE || shortcut != PG_NONE || s->has_one_sided[caller])
-            add_item(s, id, item);
+        add_item(s, id, item);
     }
 }
 
@@ -137,33 +179,24 @@ static bool list_items(struct search *s, const struct pg_cost *costs)
     const struct pg_ledger *l = s->ledger;
     bool calls = s->kind == PG_TRANSFER_CALLS;
     size_t links = l->links.all.count + (s->deep ? l->frames.count : 0);
-    uint32_t *known = PG_NEW(s->scratch, uint32_t, calls ? l->frames.count : 0); /* each caller's context */
-    struct pg_cost *sums = PG_NEW(s->scratch, struct pg_cost, calls ? links : l->tree->function_count);
+    size_t contexts = l->links.symbol_count + l->links.calls.count;
+    struct pg_cost *sums = PG_NEW(s->scratch, struct pg_cost, links);
     s->context_of = PG_NEW(s->scratch, uint32_t, links);
     s->item_of = PG_NEW(s->scratch, uint32_t, links);
-    bool ok = !s->scratch->failed && PG_PUSH(s->scratch, &s->items, (struct item){0});
-    for (uint32_t symbol = 0; ok && symbol < l->tree->function_count; symbol++)
-        ok = PG_PUSH(s->scratch, &s->contexts, (struct context){PG_NONE, symbol, symbol, .frame = PG_ROOT});
-    for (uint32_t f = calls; ok && f < l->frames.count; f++) {
-        uint32_t owner = calls ? l->frames.items[f].parent : f, fresh = 0, *context = calls ? &known[owner] : &fresh;
-        if (costs[f].base + costs[f].head == 0)
-            continue;
-        pg_add_cost(&sums[calls ? l->links.of.items[f].call : symbol_at(s, f)], costs[f], 1);
-        if (owner == PG_ROOT)
-            continue;
-        if (calls)
-            pg_add_cost(&sums[l->links.of.items[f].chain], costs[f], 1);
-        ok = *context != 0 || (*context = context_at(s, owner)) != 0;
-        pg_add_cost(&s->contexts.items[*context].cost, costs[f], 1);
-    }
-    if (ok && calls)
+    if (s->scratch->failed || !PG_RESERVE(s->scratch, &s->contexts, contexts) ||
+        !PG_RESERVE(s->scratch, &s->items, calls ? 2 * contexts : contexts + 1) ||
+        !PG_PUSH(s->scratch, &s->items, (struct item){0}))
+        return false;
+    sum_by_link(s, costs, sums);
+    if (l->arena->failed || !list_contexts(s, sums))
+        return false;
+    if (calls)
         add_calls(s, sums);
-    for (uint32_t c = 0; ok && !calls && c < s->contexts.count; c++) {
+    for (uint32_t c = 0; !calls && c < s->contexts.count; c++) {
         const struct context *at = &s->contexts.items[c];
-        struct pg_cost cost = at->caller == PG_NONE ? sums[c] : at->cost;
-        add_item(s, at->link, (struct item){c, PG_NONE, at->symbol, .in_caller = at->caller, .cost = cost});
+        add_item(s, at->link, (struct item){c, PG_NONE, at->symbol, .in_caller = at->caller, .cost = sums[at->link]});
     }
-    return ok && !s->scratch->failed && !l->arena->failed;
+    return !s->scratch->failed;
 }
 
 static bool is_open(const struct search *s, const struct item *item)
@@ -229,7 +262,9 @@ static void pool(struct search *s, struct item *explained, struct item *into)
         into->received += pg_change_of(cost);
     else
         pg_add_cost(&into->cost, cost, 1);
-    s->any_explained = s->explained[s->contexts.items[explained->context].symbol] = true;
+    uint32_t symbol = s->contexts.items[explained->context].symbol;
+    s->any_explained = s->explained[symbol] = true;
+    s->touched[symbol] = s->touched[s->contexts.items[into->context].symbol] = true;
 }
 
 /* The remainder stays with the larger change or, if both go the same way, with the second context. A removed function
@@ -259,13 +294,16 @@ static bool offer(struct search *s, uint32_t first, uint32_t second)
 {
     bool is_new = first < s->ledger->tree->function_count && function_of(s, second)->status == PG_ADDED;
     for (int sign = -1; sign <= 1 && s->contexts.items[first].symbol != s->contexts.items[second].symbol; sign += 2) {
-        struct pair pair = {{first, second}, sign, 0};
+        if (!(sign < 0 ? s->contexts.items[second].falls : s->contexts.items[second].rises))
+            continue;
+        struct pair pair = {{first, second}, .sign = (float)sign};
         struct pg_cost costs[2];
         weigh(s, &pair, costs);
         double a = pg_change_of(costs[0]), b = pg_change_of(costs[1]);
         if (b * sign <= 0 || (a * b >= 0 && !is_new))
             continue;
-        pair.fit = fabs(a) < fabs(b) ? -a / b : -b / a;
+        pair.fit = (float)(fabs(a) < fabs(b) ? -a / b : -b / a);
+        pair.shown = pg_shows_transfer(s->ledger, costs[0], costs[1]);
         s->has_new |= is_new;
         if (!PG_PUSH(s->scratch, &s->pairs, pair))
             return false;
@@ -314,7 +352,7 @@ static bool list_pairs(struct search *s)
 static int best_fit_first(const void *left, const void *right)
 {
     const struct pair *a = left, *b = right;
-    if ((float)a->fit != (float)b->fit)
+    if (a->fit != b->fit)
         return a->fit > b->fit ? -1 : 1;
     if (a->sign != b->sign)
         return a->sign > b->sign ? -1 : 1;
@@ -355,6 +393,9 @@ static bool make_transfers(struct search *s)
     struct pg_cost costs[2];
     pg_sort(s->pairs.items, s->pairs.count, sizeof *s->pairs.items, best_fit_first);
     for (const struct pair *pair = s->pairs.items; pair < end; pair++) {
+        if (!pair->shown && !s->touched[s->contexts.items[pair->contexts[0]].symbol] &&
+            !s->touched[s->contexts.items[pair->contexts[1]].symbol])
+            continue;
         weigh(s, pair, costs);
         bool plain = s->kind == PG_TRANSFER_CALLS && function_of(s, pair->contexts[1])->status != PG_MATCHED &&
                      pair->contexts[0] < count; /* a caller's calls to the same callees, with and without a wrapper */
@@ -395,7 +436,7 @@ static uint32_t destination(struct search *s, uint32_t frame, uint32_t callee)
             break;
         const struct context *to = &s->contexts.items[item->to];
         frame = to->caller == PG_NONE ? caller : pg_idmap_get(&s->wrapped, pg_pair_key(caller, to->symbol));
-        frame = frame == PG_NONE ? pg_child_like(s->ledger, caller, to->frame) : frame;
+        frame = frame == PG_NONE ? pg_child_like(s->ledger, caller, s->ledger->links.all.items[to->link].node) : frame;
     }
     return frame;
 }
@@ -412,9 +453,9 @@ static bool reassign(struct search *s, const struct pg_cost *costs)
 {
     struct pg_ledger *l = s->ledger;
     if (s->kind != PG_TRANSFER_CODE)
-        return pg_reassign_calls(l, costs, choose_frame, s);
+        return pg_reassign_calls(l, costs, s->explained, choose_frame, s);
     for (size_t f = 0; f < l->tree->measured_count; f++)
-        if (l->tree->own[f].base + l->tree->own[f].head > 0)
+        if (s->explained[symbol_at(s, l->own_to[f])] && has_cost(l->tree->own[f]))
             l->own_to[f] = destination(s, l->own_to[f], PG_NONE);
     return !l->arena->failed;
 }
@@ -427,11 +468,12 @@ bool pg_transfer_within_callers(struct pg_ledger *l, enum pg_transfer_kind kind,
                        .kind = kind,
                        .has_one_sided = PG_NEW(&scratch, bool, l->tree->function_count),
                        .explained = PG_NEW(&scratch, bool, l->tree->function_count),
+                       .touched = PG_NEW(&scratch, bool, l->tree->function_count),
                        .deep = deep};
-    const struct pg_cost *costs = pg_frame_costs(&scratch, l, kind != PG_TRANSFER_CODE);
-    bool ok = costs && pg_links_extend(&l->links, l->frames.items, l->frames.count) && list_items(&s, costs) &&
-              list_pairs(&s) && (s.pairs.count == 0 || make_transfers(&s)) && !scratch.failed &&
-              (!s.any_explained || reassign(&s, costs));
+    const struct pg_cost *costs = pg_frame_costs(l, kind != PG_TRANSFER_CODE);
+    bool ok = costs && !scratch.failed && pg_links_extend(&l->links, l->frames.items, l->frames.count) &&
+              list_items(&s, costs) && list_pairs(&s) && (s.pairs.count == 0 || make_transfers(&s)) &&
+              !scratch.failed && (!s.any_explained || reassign(&s, costs));
     pg_arena_release(&scratch);
     return ok;
 }

@@ -127,7 +127,8 @@ double pg_borrowed(const struct pg_tests *t, uint32_t quantity)
 
 double pg_base_of(const struct pg_tests *t, uint32_t quantity, const struct pg_test *test)
 {
-    return fmax(test->base - pg_borrowed(t, quantity), 0);
+    double base = test->base - pg_borrowed(t, quantity);
+    return base > PG_ROUNDING * test->base ? base : 0;
 }
 
 bool pg_exceeds(const struct pg_tests *t, uint32_t quantity, const struct pg_test *test, double ratio, double share)

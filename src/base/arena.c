@@ -1,5 +1,6 @@
 #include "base/arena.h"
 
+#include "base/minmax.h"
 #include "base/quota.h"
 
 #include <malloc.h>
@@ -10,7 +11,9 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { POOL_BYTES = 32 * 1024, PAGE_BYTES = 4096, HUGE_PAGE_BYTES = 2 << 20 };
+/* Each pool is twice the last, since many small ones that live long would break up the heap between them. */
+enum { POOL_BYTES = 32 * 1024, MOST_POOL_BYTES = 16 * POOL_BYTES };
+enum { PAGE_BYTES = 4096, HUGE_PAGE_BYTES = 2 << 20 };
 
 #ifdef PG_ARENA_UNPOOLED
 enum { POOLED_BELOW = 1 };
@@ -95,11 +98,12 @@ static void *take(struct pg_arena *arena, size_t bytes, size_t alignment)
         return new_block(arena, bytes);
     size_t padding = -(uintptr_t)arena->pool & (alignment - 1);
     if (padding + bytes > arena->pool_size) {
-        char *pool = new_block(arena, POOL_BYTES);
+        arena->pool_bytes = pg_min(pg_max(2 * arena->pool_bytes, POOL_BYTES), MOST_POOL_BYTES);
+        char *pool = new_block(arena, arena->pool_bytes);
         if (!pool)
             return NULL;
         arena->pool = pool;
-        arena->pool_size = POOL_BYTES;
+        arena->pool_size = arena->pool_bytes;
         padding = 0;
     }
     char *memory = arena->pool + padding;
@@ -108,19 +112,26 @@ static void *take(struct pg_arena *arena, size_t bytes, size_t alignment)
     return memory;
 }
 
+enum { FIRST_BYTES = 30 << 20, MAPPED_FROM = 3 << 20 };
+
 /* Each stage frees arrays of a few megabytes just before the next needs as many. Left alone, glibc maps each anew in
  * small pages, and the page faults take a fifth of a large comparison. So they all come from one heap, which keeps
- * what is freed and starts out in huge pages. Pages that are never touched cost nothing. */
+ * what is freed and starts out in huge pages. Pages that are never touched cost nothing. Only while
+ * files are read are large arrays mapped apart, since they grow then, and would leave the heap full of holes. */
 void pg_arena_tune_heap(void)
 {
-    enum { FIRST_BYTES = 30 << 20, MAPPED_FROM = 4 << 20 };
     mallopt(M_ARENA_MAX, 1);
     mallopt(M_TRIM_THRESHOLD, 2 * FIRST_BYTES);
-    mallopt(M_MMAP_THRESHOLD, FIRST_BYTES + HUGE_PAGE_BYTES);
+    pg_arena_keep_heap();
     struct pg_block *volatile first = malloc(FIRST_BYTES);
     ask_for_huge_pages(first, FIRST_BYTES - sizeof *first);
     free(first);
     mallopt(M_MMAP_THRESHOLD, MAPPED_FROM);
+}
+
+void pg_arena_keep_heap(void)
+{
+    mallopt(M_MMAP_THRESHOLD, FIRST_BYTES + HUGE_PAGE_BYTES);
 }
 
 void pg_arena_release(struct pg_arena *arena)

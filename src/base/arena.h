@@ -15,14 +15,16 @@
 
 struct pg_arena {
     struct pg_block *blocks;
-    char *pool; /* unused end of the newest shared block */
-    size_t pool_size;
-    struct pg_quota *quota; /* NULL, or see quota.h */
+    char *pool;                   /* unused end of the newest shared block */
+    size_t pool_size, pool_bytes; /* of that end, and of the block */
+    struct pg_quota *quota;       /* NULL, or see quota.h */
     bool failed;
 };
 
 /* Readies the C library's heap for a program that lives in arenas. Call it once, before any thread starts. */
 void pg_arena_tune_heap(void);
+/* Says that the large files have been read. */
+void pg_arena_keep_heap(void);
 
 void pg_arena_release(struct pg_arena *arena);
 

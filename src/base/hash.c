@@ -15,6 +15,22 @@ uint64_t pg_hash(const void *bytes, size_t length, uint64_t seed)
     return XXH3_64bits_withSeed(bytes, length, seed);
 }
 
+uint64_t pg_hash_text(struct pg_str text)
+{
+    return XXH3_64bits(text.ptr, text.len);
+}
+
+/* The blocks are hashed apart and then chained, so that the processor can overlap them. */
+void pg_hash_prefixes(const char *bytes, size_t count, uint64_t *hashes)
+{
+    uint64_t hash = 0;
+    for (size_t i = 0; i < count; i++) {
+        hash =
+            (hash ^ hash >> 32) * UINT64_C(0x9E3779B97F4A7C15) + XXH3_64bits(bytes + i * PG_HASH_BLOCK, PG_HASH_BLOCK);
+        hashes[i] = hash;
+    }
+}
+
 static void *new_slots(struct pg_arena *arena, size_t count, size_t size)
 {
     void *slots = pg_arena_resize(arena, NULL, count, size);
@@ -59,14 +75,9 @@ static struct pg_strings_slot *strings_slot(const struct pg_strings *table, stru
     }
 }
 
-static uint32_t hash_text(struct pg_str text)
-{
-    return (uint32_t)XXH3_64bits(text.ptr, text.len);
-}
-
 uint32_t pg_strings_find(const struct pg_strings *table, struct pg_str text)
 {
-    return table->slot_count > 0 ? strings_slot(table, text, hash_text(text))->id : PG_NONE;
+    return table->slot_count > 0 ? strings_slot(table, text, (uint32_t)pg_hash_text(text))->id : PG_NONE;
 }
 
 static bool strings_grow(struct pg_arena *arena, struct pg_strings *table)
@@ -93,7 +104,7 @@ uint32_t pg_strings_intern(struct pg_arena *arena, struct pg_strings *table, str
 {
     if (table->list.count * 2 >= table->slot_count && !strings_grow(arena, table))
         return PG_NONE;
-    uint32_t hash = hash_text(text);
+    uint32_t hash = (uint32_t)pg_hash_text(text);
     struct pg_strings_slot *slot = strings_slot(table, text, hash);
     if (slot->id != PG_NONE)
         return slot->id;

@@ -12,6 +12,12 @@
 
 /* XXH3, 64 bits. */
 uint64_t pg_hash(const void *bytes, size_t length, uint64_t seed);
+uint64_t pg_hash_text(struct pg_str text); /* the same as with seed 0, and quicker */
+
+enum { PG_HASH_BLOCK = 128 }; /* bytes */
+
+/* Sets hashes[i] to a hash of the first i + 1 of `count` blocks. */
+void pg_hash_prefixes(const char *bytes, size_t count, uint64_t *hashes);
 
 /* Spreads an integer over 32 bits, any of which may index a table. */
 static inline uint32_t pg_hash_u64(uint64_t key)

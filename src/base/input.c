@@ -230,16 +230,11 @@ bool pg_input_tidy_text(struct pg_input *in, struct pg_error *err)
     return true;
 }
 
-static inline struct pg_str take_line(struct pg_input *in, size_t length, bool terminated)
+static struct pg_str without_returns(const char *text, const char *end)
 {
-    const char *text = in->buffer + in->start;
-    in->start += length + terminated;
-    in->unterminated = !terminated;
-    in->line++;
-    pg_quota_spend(in->arena, PG_WORK_STEP);
-    while (length > 0 && text[length - 1] == '\r')
-        length--;
-    return (struct pg_str){text, length};
+    while (end > text && end[-1] == '\r')
+        end--;
+    return (struct pg_str){text, (size_t)(end - text)};
 }
 
 bool pg_input_line(struct pg_input *in, struct pg_str *line, struct pg_error *err)
@@ -255,17 +250,24 @@ bool pg_input_line(struct pg_input *in, struct pg_str *line, struct pg_error *er
         if (in->exhausted || in->failed || !read_more(in, err))
             return false;
     }
-    *line = take_line(in, newline ? (size_t)(newline - in->buffer) - in->start : searched, newline != NULL);
+    *line = without_returns(in->buffer + in->start, newline ? newline : in->buffer + in->ready);
+    in->start = newline ? (size_t)(newline + 1 - in->buffer) : in->ready;
+    in->unterminated = !newline;
+    in->line++;
+    pg_quota_spend(in->arena, PG_WORK_STEP);
     return true;
 }
 
 size_t pg_input_lines(struct pg_input *in, struct pg_str *lines, size_t most, struct pg_error *err)
 {
-    size_t count = pg_input_line(in, lines, err);
-    for (const char *newline;
-         count > 0 && count < most && (newline = memchr(in->buffer + in->start, '\n', in->ready - in->start));)
-        lines[count++] = take_line(in, (size_t)(newline - in->buffer) - in->start, true);
-    in->line -= count > 0 ? count - 1 : 0;
+    if (!pg_input_line(in, lines, err))
+        return 0;
+    const char *next = in->buffer + in->start, *end = in->buffer + in->ready;
+    size_t count = 1;
+    for (const char *newline; count < most && (newline = memchr(next, '\n', (size_t)(end - next))); next = newline + 1)
+        lines[count++] = without_returns(next, newline);
+    in->start = (size_t)(next - in->buffer);
+    pg_quota_spend(in->arena, (count - 1) * PG_WORK_STEP);
     return count;
 }
 

@@ -20,22 +20,6 @@ bool pg_str_is_nocase(struct pg_str s, const char *text)
     return true;
 }
 
-bool pg_str_cut_prefix(struct pg_str *s, const char *prefix)
-{
-    if (!pg_str_starts(*s, prefix))
-        return false;
-    *s = pg_str_from(*s, strlen(prefix));
-    return true;
-}
-
-bool pg_str_cut_suffix(struct pg_str *s, const char *suffix)
-{
-    if (!pg_str_ends(*s, suffix))
-        return false;
-    s->len -= strlen(suffix);
-    return true;
-}
-
 static size_t offset_in(struct pg_str s, const char *found)
 {
     return found ? (size_t)(found - s.ptr) : PG_NOT_FOUND;

@@ -105,8 +105,21 @@ static inline struct pg_str pg_str_trim(struct pg_str s)
 bool pg_str_is_nocase(struct pg_str s, const char *text);
 
 /* Remove the prefix or suffix and return true, if it is there. */
-bool pg_str_cut_prefix(struct pg_str *s, const char *prefix);
-bool pg_str_cut_suffix(struct pg_str *s, const char *suffix);
+static inline bool pg_str_cut_prefix(struct pg_str *s, const char *prefix)
+{
+    if (!pg_str_starts(*s, prefix))
+        return false;
+    *s = pg_str_from(*s, strlen(prefix));
+    return true;
+}
+
+static inline bool pg_str_cut_suffix(struct pg_str *s, const char *suffix)
+{
+    if (!pg_str_ends(*s, suffix))
+        return false;
+    s->len -= strlen(suffix);
+    return true;
+}
 
 /* Offsets, or PG_NOT_FOUND. */
 size_t pg_str_find(struct pg_str s, const char *needle);

@@ -11,7 +11,7 @@ static const double COLLAPSED = 0.2;
 static bool has_cost(const struct pg_profile *profile, size_t metric)
 {
     const struct pg_values *values = &profile->values[metric];
-    for (size_t s = 0; !values->self && s < profile->symbol_count; s++)
+    for (size_t s = 0; !values->stack_self && s < profile->symbol_count; s++)
         if (values->function_inclusive[s] > 0)
             return true;
     return values->total > 0;

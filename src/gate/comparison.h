@@ -38,6 +38,17 @@ struct pg_change {
     size_t runs_needed; /* a side, to settle a doubtful or unconfirmed change; 0 if out of reach or not needed */
 };
 
+/* The order of a comparison's changes. `lead` is how much more important `a` is. */
+static inline int pg_change_order(const struct pg_change *a, const struct pg_change *b, double lead,
+                                  const struct pg_function *functions)
+{
+    if (a->kind != b->kind)
+        return a->kind < b->kind ? -1 : 1;
+    if (a->function == PG_NONE || b->function == PG_NONE)
+        return (a->function == PG_NONE) - (b->function == PG_NONE);
+    return lead != 0 ? (lead > 0 ? -1 : 1) : pg_function_order(&functions[a->function], &functions[b->function]);
+}
+
 #define PG_TYPICAL_FRAME 0.1 /* of the total: the frame for which a comparison says what it could have caught */
 
 struct pg_comparison {
@@ -48,6 +59,7 @@ struct pg_comparison {
     bool spread_assumed;  /* the runs could not show their spread, so the policy's was used */
     bool too_few_samples; /* not even a doubling would show */
     bool cut_short;       /* the search for causes gave up before it had examined every frame that might fail */
+    bool more_to_find;    /* it stopped, or its list was cut, after many that surely fail */
     bool moved_together;  /* the total rose, and no frame stands out from the rest */
     uint32_t trunk;       /* then the deepest function that is nearly the total; else PG_NONE */
 

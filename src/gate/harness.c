@@ -18,10 +18,12 @@ static const struct pg_harness harnesses[] = {
 
 const struct pg_harness *pg_harness_of(const struct pg_profile *run)
 {
-    for (size_t s = 0; !run->work_known && !run->results && s < run->symbol_count; s++)
+    for (size_t s = 0; !run->work_known && !run->results && s < run->symbol_count; s++) {
+        struct pg_str name = pg_str_of(run->symbols[s].name);
         for (const struct pg_harness *h = harnesses; h < harnesses + PG_COUNT(harnesses); h++)
-            if (pg_str_contains(pg_str_of(run->symbols[s].name), h->frame))
+            if (pg_str_contains(name, h->frame))
                 return h;
+    }
     return NULL;
 }
 

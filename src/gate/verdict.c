@@ -160,6 +160,10 @@ static bool add_comparison(struct judge *j, const struct pg_figures *figures, co
     for (size_t i = 0; i < c->change_count; i++)
         if (!add_finding(j, figures, c->head, &c->changes[i]))
             return false;
+    if (c->more_to_find &&
+        !pg_say(j->arena, &j->result->notes, j->err, "only the surest regressions in %s are listed; there may be more",
+                figures->metric.name))
+        return false;
     if (c->cut_short &&
         !pg_say(j->arena, &j->result->doubts, j->err,
                 "the stacks are so deep, and changed at so many levels, that not every increase in %s could be "

@@ -133,25 +133,7 @@ bool pg_builder_alias(struct pg_builder *b, uint32_t symbol, struct pg_str alias
     return s->alias || pg_fail_memory(b->err);
 }
 
-uint32_t pg_builder_child(struct pg_builder *b, uint32_t parent, uint32_t symbol)
-{
-    if (parent == PG_NONE || symbol == PG_NONE)
-        return PG_NONE;
-    uint32_t child = pg_tree_child(b->arena, &b->tree, parent, symbol);
-    if (child == PG_NONE)
-        pg_tree_fail(&b->tree, b->err);
-    return child;
-}
-
-uint32_t pg_builder_descend(struct pg_builder *b, uint32_t from, const uint32_t *symbols, size_t count)
-{
-    uint32_t node = from == PG_NONE ? PG_NONE : pg_tree_descend(b->arena, &b->tree, from, symbols, count);
-    if (node == PG_NONE && from != PG_NONE)
-        pg_tree_fail(&b->tree, b->err);
-    return node;
-}
-
-static bool extend(struct pg_builder *b, struct pg_column *column, size_t count, double blank)
+bool pg_column_extend(struct pg_builder *b, struct pg_column *column, size_t count, double blank)
 {
     if (!PG_RESERVE(b->arena, column, count))
         return pg_fail_memory(b->err);
@@ -166,34 +148,29 @@ static bool check_range(struct pg_builder *b, double value)
            pg_fail(b->err, NULL, 0, "the file is damaged; record it again", "a value is out of range");
 }
 
-static bool add_to(struct pg_builder *b, struct pg_column *column, uint32_t index, double value, double blank)
+bool pg_column_add(struct pg_builder *b, struct pg_column *column, uint32_t index, double value, double blank)
 {
     if (value < 0)
         return pg_fail(b->err, NULL, 0, "give profgate the two profiles themselves, not their difference",
                        "a value is negative (%g)", value);
-    if (!extend(b, column, (size_t)index + 1, blank))
+    if (!pg_column_extend(b, column, (size_t)index + 1, blank))
         return false;
     column->items[index] = (isnan(column->items[index]) ? 0 : column->items[index]) + value;
     return check_range(b, column->items[index]);
-}
-
-bool pg_builder_add(struct pg_builder *b, uint32_t node, uint32_t metric, double value)
-{
-    return node != PG_NONE && metric != PG_NONE && add_to(b, &b->values.items[metric].self, node, value, 0);
 }
 
 bool pg_builder_add_self(struct pg_builder *b, uint32_t symbol, uint32_t metric, double value)
 {
     b->per_function = true;
     return symbol != PG_NONE && metric != PG_NONE &&
-           add_to(b, &b->values.items[metric].function_self, symbol, value, 0);
+           pg_column_add(b, &b->values.items[metric].function_self, symbol, value, 0);
 }
 
 bool pg_builder_add_inclusive(struct pg_builder *b, uint32_t symbol, uint32_t metric, double value)
 {
     b->per_function = true;
     return symbol != PG_NONE && metric != PG_NONE &&
-           add_to(b, &b->values.items[metric].function_inclusive, symbol, value, NAN);
+           pg_column_add(b, &b->values.items[metric].function_inclusive, symbol, value, NAN);
 }
 
 static bool is_edge(const struct pg_builder *b, uint32_t edge, uint32_t caller, uint32_t callee)
@@ -225,7 +202,7 @@ bool pg_builder_add_edge(struct pg_builder *b, uint32_t caller, uint32_t callee,
     if (caller == PG_NONE || callee == PG_NONE || metric == PG_NONE)
         return false;
     b->last_edge = find_edge(b, caller, callee);
-    return b->last_edge != PG_NONE && add_to(b, &b->values.items[metric].edge_cost, b->last_edge, cost, 0);
+    return b->last_edge != PG_NONE && pg_column_add(b, &b->values.items[metric].edge_cost, b->last_edge, cost, 0);
 }
 
 bool pg_builder_warn(struct pg_builder *b, const char *format, ...)
@@ -239,56 +216,12 @@ bool pg_builder_warn(struct pg_builder *b, const char *format, ...)
     return (text && PG_PUSH(b->arena, &b->warnings, text)) || pg_fail_memory(b->err);
 }
 
-static bool check_depth(struct pg_builder *b)
-{
-    size_t count = b->tree.nodes.count;
-    if (count <= PG_MAX_STACK_DEPTH)
-        return true;
-    uint64_t *depth = b->tree.hashes.items; /* the index has done its work */
-    depth[PG_ROOT] = 0;
-    for (size_t i = 1; i < count; i++) {
-        depth[i] = depth[b->tree.nodes.items[i].parent] + 1;
-        if (depth[i] > PG_MAX_STACK_DEPTH)
-            return pg_fail(b->err, NULL, 0, "limit the profiler's stack depth", "a stack is deeper than %zu frames",
-                           PG_MAX_STACK_DEPTH);
-    }
-    return true;
-}
-
-static double sum(const struct pg_column *column)
+double pg_column_sum(const struct pg_column *column)
 {
     double total = 0;
     for (size_t i = 0; i < column->count; i++)
         total += column->items[i];
     return total;
-}
-
-/* .NET's tools end every stack in a frame that only says what kind of time it was, and write that to any format. The
- * time is its caller's own. */
-static void lift_marked_time(const struct pg_builder *b, double *self)
-{
-    uint32_t managed = pg_strings_find(&b->symbol_keys, PG_STR("CPU_TIME"));
-    uint32_t unmanaged = pg_strings_find(&b->symbol_keys, PG_STR("UNMANAGED_CODE_TIME"));
-    for (size_t n = 1; (managed != PG_NONE || unmanaged != PG_NONE) && n < b->tree.nodes.count; n++) {
-        struct pg_node node = b->tree.nodes.items[n];
-        if ((node.symbol == managed || node.symbol == unmanaged) && node.parent != PG_ROOT) {
-            self[node.parent] += self[n];
-            self[n] = 0;
-        }
-    }
-}
-
-static bool finish_stacks(struct pg_builder *b, struct pg_values *values)
-{
-    for (size_t m = 0; m < b->metrics.count; m++) {
-        struct pg_column *self = &b->values.items[m].self;
-        if (!extend(b, self, b->tree.nodes.count, 0))
-            return false;
-        if (b->metrics.items[m].clocked)
-            lift_marked_time(b, self->items);
-        values[m] = (struct pg_values){.total = sum(self), .self = self->items};
-    }
-    return true;
 }
 
 /* Every benchmark gets its node, however quick it is beside the others. */
@@ -303,7 +236,7 @@ static bool list_benchmarks(struct pg_builder *b, struct pg_values *values)
             return pg_fail_memory(b->err);
         for (size_t s = 0; values[m].function_self && s < b->symbols.count; s++)
             self[s + 1] = values[m].function_self[s];
-        values[m].self = self;
+        values[m].stack_self = self;
     }
     return true;
 }
@@ -316,17 +249,22 @@ static bool finish_functions(struct pg_builder *b, struct pg_profile *profile, s
         struct pg_builder_values *given = &b->values.items[m];
         bool has_inclusive = given->function_inclusive.count > 0;
         bool has_self = given->function_self.count > 0 || !has_inclusive;
-        if ((has_self && !extend(b, &given->function_self, b->symbols.count + 1, 0)) ||
-            (has_inclusive && !extend(b, &given->function_inclusive, b->symbols.count, NAN)) ||
-            (given->edge_cost.count > 0 && !extend(b, &given->edge_cost, b->edges.count, 0)))
+        if ((has_self && !pg_column_extend(b, &given->function_self, b->symbols.count + 1, 0)) ||
+            (has_inclusive && !pg_column_extend(b, &given->function_inclusive, b->symbols.count, NAN)) ||
+            (given->edge_cost.count > 0 && !pg_column_extend(b, &given->edge_cost, b->edges.count, 0)))
             return false;
-        values[m] = (struct pg_values){.total = has_self ? sum(&given->function_self) : NAN,
+        values[m] = (struct pg_values){.total = has_self ? pg_column_sum(&given->function_self) : NAN,
                                        .function_self = given->function_self.items,
                                        .function_inclusive = given->function_inclusive.items,
                                        .edge_cost = given->edge_cost.items};
     }
-    return profile->results ? list_benchmarks(b, values)
-                            : pg_estimate_paths(b->arena, profile, &b->tree, values, b->err);
+    if (!(profile->results ? list_benchmarks(b, values)
+                           : pg_estimate_paths(b->arena, profile, &b->tree, values, b->err)))
+        return false;
+    uint32_t *stacks = PG_NEW(b->arena, uint32_t, b->tree.nodes.count);
+    for (profile->stacks = stacks; stacks && profile->stack_count < b->tree.nodes.count; profile->stack_count++)
+        stacks[profile->stack_count] = (uint32_t)profile->stack_count;
+    return stacks || pg_fail_memory(b->err);
 }
 
 const struct pg_profile *pg_builder_finish(struct pg_builder *b, const char *source, const char *format)
@@ -360,10 +298,13 @@ const struct pg_profile *pg_builder_finish(struct pg_builder *b, const char *sou
                                    .default_metric = b->default_metric < b->metrics.count ? b->default_metric : 0,
                                    .warnings = b->warnings.items,
                                    .warning_count = b->warnings.count};
-    if (!(b->per_function ? finish_functions(b, profile, values) : finish_stacks(b, values)) || !check_depth(b) ||
-        !pg_builder_finish_sites(b, profile, values))
+    if (!(b->per_function ? finish_functions(b, profile, values) : pg_builder_finish_stacks(b, profile, values)) ||
+        !pg_builder_check_depth(b) || !pg_builder_finish_sites(b, profile, values))
         return NULL;
-    pg_tree_seal(b->arena, &b->tree);
+    if (!pg_tree_seal(b->arena, &b->tree)) {
+        no_memory(b);
+        return NULL;
+    }
     pg_arena_free(b->arena, b->symbol_keys.slots);
     pg_arena_free(b->arena, b->symbol_keys.list.items);
     pg_arena_free(b->arena, b->edge_ids.slots);

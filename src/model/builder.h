@@ -49,6 +49,8 @@ struct pg_builder {
 
     /* Private. */
     PG_VEC(struct pg_builder_values) values;
+    PG_VEC(uint32_t) stack_of; /* per node, up to its capacity: its place in the columns of self values, plus 1 */
+    uint32_t stack_count;
     PG_VEC(struct pg_edge) edges;
     PG_VEC(const char *) warnings;
     PG_VEC(char) key;
@@ -79,8 +81,8 @@ bool pg_builder_alias(struct pg_builder *b, uint32_t symbol, struct pg_str alias
 
 /* Stacks, from PG_ROOT downwards. `value` is the node's self value; at PG_ROOT it counts only in the total. */
 uint32_t pg_builder_child(struct pg_builder *b, uint32_t parent, uint32_t symbol);
-/* Many steps at once, which is much faster. No symbol may be PG_NONE. */
-uint32_t pg_builder_descend(struct pg_builder *b, uint32_t from, const uint32_t *symbols, size_t count);
+/* A whole stack from the leaf up, which is much faster. No symbol may be PG_NONE. */
+uint32_t pg_builder_stack(struct pg_builder *b, const uint32_t *symbols, size_t count);
 bool pg_builder_add(struct pg_builder *b, uint32_t node, uint32_t metric, double value);
 
 /* Figures for each function. An inclusive value that is never given is unknown. So are the self values and total
@@ -112,7 +114,12 @@ PG_PRINTF(2, 3) bool pg_builder_warn(struct pg_builder *b, const char *format, .
 /* Checks the whole and returns the profile, or NULL. The builder is spent. `format` is borrowed. */
 const struct pg_profile *pg_builder_finish(struct pg_builder *b, const char *source, const char *format);
 
-/* Private to src/model. */
+/* Private to src/model. A column grows as needed, with `blank` for the values that it lacked. */
+bool pg_column_extend(struct pg_builder *b, struct pg_column *column, size_t count, double blank);
+bool pg_column_add(struct pg_builder *b, struct pg_column *column, uint32_t index, double value, double blank);
+double pg_column_sum(const struct pg_column *column);
+bool pg_builder_check_depth(struct pg_builder *b);
+bool pg_builder_finish_stacks(struct pg_builder *b, struct pg_profile *profile, struct pg_values *values);
 bool pg_builder_finish_sites(struct pg_builder *b, struct pg_profile *profile, struct pg_values *values);
 
 #endif

@@ -235,7 +235,7 @@ static bool estimate(struct estimate *e, struct pg_arena *arena, struct pg_tree 
         if (!self)
             return false;
         share_out(e, function_self, all_whole(function_self, p->symbol_count), self);
-        values[m].self = self;
+        values[m].stack_self = self;
     }
     return true;
 }

@@ -6,8 +6,9 @@
 #include "model/tree.h"
 
 struct pg_link {
-    uint32_t from, callee; /* a link and a symbol; PG_NONE for a symbol */
-    uint32_t last_call;    /* of a chain */
+    uint32_t from, callee;        /* a link and a symbol; PG_NONE for a symbol */
+    uint32_t node;                /* the first that ends in it */
+    uint32_t last_call, shortcut; /* of a chain: its second call, and the call that skips its middle, or PG_NONE */
 };
 
 /* Those that end in a node's symbol. */
@@ -25,13 +26,14 @@ struct pg_links {
     PG_VEC(struct pg_link) all;
     PG_VEC(struct pg_node_links) of; /* per node */
     struct pg_idmap calls, chains;
+    size_t known; /* links, when the shortcuts were last sought */
 };
 
 /* Links the nodes that were added since the last time. */
 bool pg_links_extend(struct pg_links *links, const struct pg_node *nodes, size_t count);
 
-/* Finds or adds. Gives link 0 when memory runs out. */
-uint32_t pg_links_call(struct pg_links *links, uint32_t caller, uint32_t callee);
+/* Finds or adds the call from `caller` to the node's symbol. Gives link 0 when memory runs out. */
+uint32_t pg_links_call(struct pg_links *links, uint32_t caller, const struct pg_node *nodes, uint32_t node);
 
 void pg_links_release(struct pg_links *links);
 
@@ -51,8 +53,5 @@ static inline uint32_t pg_links_find(const struct pg_links *links, uint32_t from
         return from;
     return pg_idmap_get(from < links->symbol_count ? &links->calls : &links->chains, pg_pair_key(from, callee));
 }
-
-/* The call that skips the middle of a chain, or PG_NONE. Quickest if links are asked for in order. */
-uint32_t pg_links_shortcut(const struct pg_links *links, uint32_t link);
 
 #endif

@@ -69,13 +69,13 @@ struct pg_edge {
 
 /* The figures of one metric. All are finite and not negative; NAN and NULL mean that the file does not say. */
 struct pg_values {
-    double total;       /* the sum of `self` */
-    const double *self; /* per node */
+    double total;             /* the sum of `stack_self` */
+    const double *stack_self; /* per stack */
     /* Per site, as fractions of `total`, so that they hold however the run is scaled. */
     const struct pg_site_cost *site_shares;
 
     /* Only where the profile has no stacks. */
-    const double *function_self;      /* per symbol; `self` shares these out over the symbol's nodes */
+    const double *function_self;      /* per symbol; `stack_self` shares these out over the symbol's nodes */
     const double *function_inclusive; /* per symbol, NAN where unknown */
     const double *edge_cost;          /* per edge: what the callee cost, with its own callees, for this caller */
 };
@@ -100,9 +100,10 @@ struct pg_profile {
 
     const struct pg_symbol *symbols;
     const struct pg_node *nodes;
+    const uint32_t *stacks; /* the nodes that may have a cost of their own, in rising order; most have none */
     const struct pg_edge *edges;
     const struct pg_site *sites; /* only if they were asked for; see pg_read_options */
-    size_t symbol_count, node_count, edge_count, site_count;
+    size_t symbol_count, node_count, stack_count, edge_count, site_count;
 
     const struct pg_metric *metrics;
     const struct pg_values *values; /* per metric */
@@ -119,6 +120,12 @@ struct pg_side {
     const struct pg_profile *const *runs;
     size_t run_count;
 };
+
+/* The symbol in which a stack ends; PG_NONE for what no frame accounts for. */
+static inline uint32_t pg_stack_leaf(const struct pg_profile *profile, size_t stack)
+{
+    return profile->nodes[profile->stacks[stack]].symbol;
+}
 
 /* The metric's index, or PG_NOT_FOUND. alloc_bytes also answers to Go's name for it, alloc_space. */
 size_t pg_profile_find_metric(const struct pg_profile *profile, const char *name);

@@ -21,7 +21,7 @@ static bool is_separator(char c)
 }
 
 /* Removes a separator and `name`, if another separator follows. */
-static bool cut_folder(struct pg_str *s, const char *name)
+static inline bool cut_folder(struct pg_str *s, const char *name)
 {
     size_t end = 1 + strlen(name);
     if (s->len <= end || !is_separator(s->ptr[0]) || !is_separator(s->ptr[end]) ||
@@ -29,6 +29,16 @@ static bool cut_folder(struct pg_str *s, const char *name)
         return false;
     *s = pg_str_from(*s, end);
     return true;
+}
+
+static inline bool cut_root_home(struct pg_str *s)
+{
+    return cut_folder(s, "root");
+}
+
+static inline bool cut_homes(struct pg_str *s)
+{
+    return cut_folder(s, "home") || cut_folder(s, "Users");
 }
 
 /* Of the home folder that `path` starts with, less the separator after it; or 0. */
@@ -40,11 +50,11 @@ static size_t home_length(struct pg_str path)
         s = pg_str_from(s, drive + 2);
     else if (pg_str_starts(s, "/mnt/") && s.len > strlen("/mnt/c")) /* a drive under WSL */
         s = pg_str_from(s, strlen("/mnt/c"));
-    else if (cut_folder(&s, "root"))
+    else if (cut_root_home(&s))
         return path.len - s.len;
     else if (!cut_folder(&s, "var"))
         cut_folder(&s, "usr");
-    if (!cut_folder(&s, "home") && !cut_folder(&s, "Users"))
+    if (!cut_homes(&s))
         return 0;
     size_t user = 1 + span_until(pg_str_from(s, 1), "/\\");
     return user < s.len ? path.len - s.len + user : 0;
@@ -78,18 +88,21 @@ static bool can_start_path(struct pg_str before)
     return last == '/' ? pg_str_ends(before, "file://") : !pg_is_letter(last) && strchr(" (:=\"'<[@", last);
 }
 
-/* Java's and Go's names are full of slashes, so this is a quick test for what each of the rules above needs. */
+/* Java's and Go's names are full of slashes, so this is a quick test for what the rules need: a home folder, or a slash
+ * and the mark of credentials or a query. */
 static bool may_hold_secret(struct pg_str s)
 {
-    if (!memchr(s.ptr, '/', s.len) && !memchr(s.ptr, '\\', s.len))
-        return false;
-    for (; s.len > 0; s = pg_str_from(s, 1)) {
-        char c = s.ptr[0];
-        if (c == '@' || c == '?' || c == '#' ||
-            (is_separator(c) && (cut_folder(&s, "home") || cut_folder(&s, "Users") || cut_folder(&s, "root"))))
-            return true;
+    bool slash = false;
+    for (const char *separator = "/\\"; *separator; separator++) {
+        for (size_t at = 0, next; (next = pg_str_find_char(pg_str_from(s, at), *separator)) != PG_NOT_FOUND;) {
+            struct pg_str rest = pg_str_from(s, at + next);
+            if (cut_homes(&rest) || cut_root_home(&rest))
+                return true;
+            at += next + 1;
+            slash = true;
+        }
     }
-    return false;
+    return slash && (memchr(s.ptr, '@', s.len) || memchr(s.ptr, '?', s.len) || memchr(s.ptr, '#', s.len));
 }
 
 size_t pg_redact(char *text, size_t length)

@@ -1,9 +1,12 @@
 #include "model/tree.h"
 
 #include "base/bounds.h"
+#include "base/minmax.h"
 
 /* A slot holds a node, or PG_ROOT if it is free, under a few bits of the hash that spare most false leads. */
 enum { NODE_BITS = 26, FIRST_SLOTS = 256 };
+enum { MERGE_AHEAD = 6 * PG_FETCH_AHEAD }; /* nodes; only one in a few needs a look-up */
+enum { NEAR_LEAF = 8 };                    /* frames, within which a stack usually leaves the paths that are known */
 #define NODE_MASK ((UINT32_C(1) << NODE_BITS) - 1)
 _Static_assert(PG_MAX_FRAMES < NODE_MASK, "a slot must hold any node");
 
@@ -23,6 +26,13 @@ static void fetch(const struct pg_tree *tree, uint64_t hash)
     __builtin_prefetch(&tree->slots[hash & (tree->slot_count - 1)]);
 }
 
+uint64_t pg_tree_foresee(const struct pg_tree *tree, uint64_t parent, uint32_t symbol)
+{
+    uint64_t hash = hash_of_child(parent, symbol);
+    fetch(tree, hash);
+    return hash;
+}
+
 /* The slot that holds the path, or the free one where it belongs. */
 static uint32_t *slot_for(const struct pg_tree *tree, uint64_t hash)
 {
@@ -34,120 +44,166 @@ static uint32_t *slot_for(const struct pg_tree *tree, uint64_t hash)
     }
 }
 
-static bool rebuild_index(struct pg_arena *arena, struct pg_tree *tree, size_t slot_count)
+static void enter(struct pg_tree *tree, uint32_t node)
 {
-    uint32_t *slots = pg_arena_resize(arena, tree->slots, slot_count, sizeof *slots);
+    *slot_for(tree, tree->hashes.items[node]) = tag_of(tree->hashes.items[node]) | node;
+    tree->indexed++;
+}
+
+/* Makes room for one more node in the index, which stays at most half full. */
+static bool reserve_slot(struct pg_arena *arena, struct pg_tree *tree)
+{
+    enum { GROW_FAST_BELOW = 1 << 17 };
+    if (2 * tree->indexed < tree->slot_count)
+        return true;
+    size_t count = tree->slot_count ? tree->slot_count * (tree->slot_count < GROW_FAST_BELOW ? 4 : 2) : FIRST_SLOTS;
+    uint32_t *slots = pg_arena_resize(arena, tree->slots, count, sizeof *slots);
     if (!slots)
         return false;
-    tree->slots = memset(slots, 0, slot_count * sizeof *slots);
-    tree->slot_count = slot_count;
-    for (uint32_t n = 1; n < tree->nodes.count; n++) {
-        if (n + PG_FETCH_AHEAD < tree->nodes.count)
-            fetch(tree, tree->hashes.items[n + PG_FETCH_AHEAD]);
-        *slot_for(tree, tree->hashes.items[n]) = tag_of(tree->hashes.items[n]) | n;
-    }
+    tree->slots = memset(slots, 0, count * sizeof *slots);
+    tree->slot_count = count;
+    tree->indexed = 0;
+    for (uint32_t n = 1; n < tree->nodes.count; n++)
+        if (tree->nodes.items[n].parent != n - 1)
+            enter(tree, n);
     return true;
 }
 
-/* Makes room for `count` nodes in all, with the index at most two thirds full. */
-static bool reserve(struct pg_arena *arena, struct pg_tree *tree, size_t count)
+bool pg_tree_reserve(struct pg_arena *arena, struct pg_tree *tree, size_t count)
 {
-    enum { GROW_FAST_BELOW = 1 << 18 };
-    size_t slots = tree->slot_count ? tree->slot_count : FIRST_SLOTS;
-    while (slots * 2 < count * 3)
-        slots *= slots < GROW_FAST_BELOW ? 4 : 2;
-    return PG_RESERVE(arena, &tree->nodes, count) && PG_RESERVE(arena, &tree->hashes, count) &&
-           (slots == tree->slot_count || rebuild_index(arena, tree, slots));
+    return PG_RESERVE(arena, &tree->nodes, count) && PG_RESERVE(arena, &tree->hashes, count);
 }
 
 bool pg_tree_init(struct pg_arena *arena, struct pg_tree *tree)
 {
     *tree = (struct pg_tree){0};
-    return reserve(arena, tree, 1) && PG_PUSH(arena, &tree->nodes, (struct pg_node){PG_NONE, PG_NONE}) &&
-           PG_PUSH(arena, &tree->hashes, UINT64_C(0x243F6A8885A308D3));
+    return PG_PUSH(arena, &tree->nodes, (struct pg_node){PG_NONE, PG_NONE}) &&
+           PG_PUSH(arena, &tree->hashes, UINT64_C(0x243F6A8885A308D3)) && reserve_slot(arena, tree);
 }
 
-/* There must be room for one more node. */
-static uint32_t find_or_add(struct pg_tree *tree, uint64_t hash, struct pg_node node)
+static inline uint32_t add_node(struct pg_arena *arena, struct pg_tree *tree, uint64_t hash, struct pg_node node)
 {
-    uint32_t *slot = slot_for(tree, hash);
-    if (*slot != PG_ROOT)
-        return *slot & NODE_MASK;
-    if (tree->nodes.count > PG_MAX_FRAMES)
-        return PG_NONE;
     uint32_t id = (uint32_t)tree->nodes.count;
-    *slot = tag_of(hash) | id;
-    tree->nodes.items[tree->nodes.count++] = node;
-    tree->hashes.items[tree->hashes.count++] = hash;
+    bool follows = node.parent == id - 1;
+    if (id > PG_MAX_FRAMES || !pg_tree_reserve(arena, tree, id + 1) || !(follows || reserve_slot(arena, tree)))
+        return PG_NONE;
+    tree->nodes.items[id] = node;
+    tree->hashes.items[id] = hash;
+    tree->nodes.count = tree->hashes.count = id + 1;
+    if (!follows)
+        enter(tree, id);
     return id;
+}
+
+static inline uint32_t find_or_add(struct pg_arena *arena, struct pg_tree *tree, uint64_t hash, struct pg_node node)
+{
+    uint32_t found = PG_ROOT;
+    if (node.parent + 1 < tree->nodes.count)
+        found = tree->hashes.items[node.parent + 1] == hash ? node.parent + 1 : *slot_for(tree, hash) & NODE_MASK;
+    return found != PG_ROOT ? found : add_node(arena, tree, hash, node);
 }
 
 uint32_t pg_tree_child(struct pg_arena *arena, struct pg_tree *tree, uint32_t parent, uint32_t symbol)
 {
-    if (!reserve(arena, tree, tree->nodes.count + 1))
-        return PG_NONE;
-    return find_or_add(tree, hash_of_child(tree->hashes.items[parent], symbol), (struct pg_node){parent, symbol});
+    return find_or_add(arena, tree, hash_of_child(tree->hashes.items[parent], symbol),
+                       (struct pg_node){parent, symbol});
 }
 
-bool pg_tree_approach(struct pg_arena *arena, struct pg_tree *tree, uint32_t from, const uint32_t *symbols,
-                      size_t count)
+/* A stack in a batch. Like its symbols, the hashes of its paths start at the leaf. */
+struct stack {
+    const uint32_t *symbols;
+    uint64_t *trail;
+    size_t depth;
+};
+
+static struct stack stack_in(const struct pg_tree *tree, const struct pg_stacks *batch, size_t index)
 {
-    if (!PG_RESERVE(arena, &tree->trail, count) || !reserve(arena, tree, tree->nodes.count + count))
-        return false;
-    uint64_t *trail = tree->trail.items, hash = tree->hashes.items[from];
-    for (size_t i = 0; i < count; i++) {
-        trail[i] = hash = hash_of_child(hash, symbols[i]);
-        if (count - i <= PG_FETCH_AHEAD / 2)
-            fetch(tree, hash);
+    size_t start = index > 0 ? batch->ends[index - 1] : 0;
+    return (struct stack){batch->symbols + start, tree->trail.items + start, batch->ends[index] - start};
+}
+
+static void hash_paths(const struct pg_tree *tree, struct stack s)
+{
+    uint64_t hash = tree->hashes.items[PG_ROOT];
+    for (size_t i = s.depth; i-- > 0;)
+        s.trail[i] = hash = hash_of_child(hash, s.symbols[i]);
+    for (size_t i = 0; i < pg_min(s.depth, NEAR_LEAF); i++)
+        fetch(tree, s.trail[i]);
+}
+
+/* Most of a stack has been seen before. This is how far from its leaf the index first seems to know it. */
+static uint32_t first_lead(const struct pg_tree *tree, struct stack s)
+{
+    size_t mask = tree->slot_count - 1;
+    for (uint32_t i = 0; i < s.depth; i++) {
+        for (size_t at = s.trail[i] & mask; tree->slots[at] != PG_ROOT; at = (at + 1) & mask) {
+            if ((tree->slots[at] & ~NODE_MASK) == tag_of(s.trail[i])) {
+                pg_tree_fetch(tree, tree->slots[at] & NODE_MASK);
+                return i;
+            }
+        }
     }
-    return true;
+    return (uint32_t)s.depth;
 }
 
-/* Most of a stack has been seen before, so the search for where it branches off starts at the leaf. */
-uint32_t pg_tree_arrive(struct pg_tree *tree, uint32_t from, const uint32_t *symbols, size_t count)
+/* Where the way down was long, the index takes the leaf too, for the next time. */
+static uint32_t descend(struct pg_arena *arena, struct pg_tree *tree, struct stack s, size_t lead)
 {
-    const uint64_t *trail = tree->trail.items;
-    size_t known = count;
     uint32_t node = PG_ROOT;
-    for (; known > 0 && (node = *slot_for(tree, trail[known - 1]) & NODE_MASK) == PG_ROOT; known--)
-        if (known > PG_FETCH_AHEAD / 2)
-            fetch(tree, trail[known - 1 - PG_FETCH_AHEAD / 2]);
-    for (node = known > 0 ? node : from; known < count && node != PG_NONE; known++)
-        node = find_or_add(tree, trail[known], (struct pg_node){node, symbols[known]});
+    while (lead < s.depth && (node = *slot_for(tree, s.trail[lead]) & NODE_MASK) == PG_ROOT)
+        lead++;
+    for (size_t i = lead; node != PG_NONE && i-- > 0;)
+        node = find_or_add(arena, tree, s.trail[i], (struct pg_node){node, s.symbols[i]});
+    if (node == PG_NONE || lead < NEAR_LEAF)
+        return node;
+    if (!reserve_slot(arena, tree))
+        return PG_NONE;
+    enter(tree, node);
     return node;
 }
 
-uint32_t pg_tree_descend(struct pg_arena *arena, struct pg_tree *tree, uint32_t from, const uint32_t *symbols,
-                         size_t count)
+bool pg_tree_add_stacks(struct pg_arena *arena, struct pg_tree *tree, const struct pg_stacks *batch, uint32_t *nodes)
 {
-    return pg_tree_approach(arena, tree, from, symbols, count) ? pg_tree_arrive(tree, from, symbols, count) : PG_NONE;
+    if (batch->count > 0 && !PG_RESERVE(arena, &tree->trail, batch->ends[batch->count - 1] + 1))
+        return false;
+    for (size_t i = 0; i < batch->count; i++)
+        hash_paths(tree, stack_in(tree, batch, i));
+    for (size_t i = 0; i < batch->count; i++)
+        nodes[i] = first_lead(tree, stack_in(tree, batch, i));
+    for (size_t i = 0; i < batch->count; i++)
+        if ((nodes[i] = descend(arena, tree, stack_in(tree, batch, i), nodes[i])) == PG_NONE)
+            return false;
+    return true;
 }
 
+/* What finding later nodes will read, each when the one before has come: the parent's place, its hash, and the slot.
+ * Only nodes up to `done` have their places yet. */
+static inline void fetch_for_merge(const struct pg_tree *tree, const struct pg_node *nodes, const uint32_t *map,
+                                   size_t done)
+{
+    size_t near = done + MERGE_AHEAD / 4, middle = done + MERGE_AHEAD / 2;
+    __builtin_prefetch(&map[nodes[done + MERGE_AHEAD].parent]);
+    pg_tree_fetch(tree, map[pg_min(nodes[middle].parent, done)]);
+    (void)pg_tree_foresee(tree, tree->hashes.items[map[pg_min(nodes[near].parent, done)]], map[near]);
+}
+
+/* Runs of one program often list their paths in the same order, so the node after the last is the first guess. */
 bool pg_tree_merge(struct pg_arena *arena, struct pg_tree *tree, const struct pg_node *nodes, size_t count,
                    uint32_t *map)
 {
-    enum { BATCH = 1024 };
-    if (!PG_RESERVE(arena, &tree->trail, count))
-        return false;
-    uint64_t *trail = tree->trail.items;
-    size_t frames = 0;
-    trail[PG_ROOT] = tree->hashes.items[PG_ROOT];
-    for (size_t n = 1; n < count; n++) {
-        trail[n] = map[n] == PG_NONE ? trail[nodes[n].parent] : hash_of_child(trail[nodes[n].parent], map[n]);
-        frames += map[n] != PG_NONE;
+    uint32_t last = map[PG_ROOT] = PG_ROOT;
+    for (size_t n = 1; n < count && last != PG_NONE; n++) {
+        if (n + MERGE_AHEAD < count)
+            fetch_for_merge(tree, nodes, map, n - 1);
+        struct pg_node node = {map[nodes[n].parent], map[n]};
+        map[n] = node.parent;
+        if (node.symbol == PG_NONE)
+            continue;
+        uint64_t hash = hash_of_child(tree->hashes.items[node.parent], node.symbol);
+        bool guessed = last + 1 < tree->nodes.count && tree->hashes.items[last + 1] == hash;
+        map[n] = last = guessed ? last + 1 : find_or_add(arena, tree, hash, node);
     }
-    map[PG_ROOT] = PG_ROOT;
-    for (size_t n = 1; n < count; n++) {
-        if (n % BATCH == 1 && !reserve(arena, tree, (tree->nodes.count > frames ? tree->nodes.count : frames) + BATCH))
-            return false;
-        if (n + PG_FETCH_AHEAD < count && map[n + PG_FETCH_AHEAD] != PG_NONE)
-            fetch(tree, trail[n + PG_FETCH_AHEAD]);
-        uint32_t parent = map[nodes[n].parent];
-        map[n] = map[n] == PG_NONE ? parent : find_or_add(tree, trail[n], (struct pg_node){parent, map[n]});
-        if (map[n] == PG_NONE)
-            return false;
-    }
-    return true;
+    return last != PG_NONE;
 }
 
 bool pg_tree_fail(const struct pg_tree *tree, struct pg_error *err)
@@ -172,10 +228,12 @@ uint32_t pg_find_in_levels(const struct pg_node *nodes, size_t count, struct pg_
     return PG_NONE;
 }
 
-void pg_tree_seal(struct pg_arena *arena, struct pg_tree *tree)
+bool pg_tree_seal(struct pg_arena *arena, struct pg_tree *tree)
 {
     pg_arena_free(arena, tree->hashes.items);
     pg_arena_free(arena, tree->trail.items);
     pg_arena_free(arena, tree->slots);
-    *tree = (struct pg_tree){.nodes = {tree->nodes.items, tree->nodes.count, tree->nodes.capacity}};
+    *tree = (struct pg_tree){.nodes = {tree->nodes.items, tree->nodes.count, tree->nodes.count}};
+    tree->nodes.items = pg_arena_resize(arena, tree->nodes.items, tree->nodes.count, sizeof *tree->nodes.items);
+    return tree->nodes.items != NULL;
 }

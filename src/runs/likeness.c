@@ -24,12 +24,14 @@ static int by_name(const void *left, const void *right)
 static void add_up(const struct pg_profile *run, const struct pg_values *values, double *below,
                    struct pg_sketch_function *functions)
 {
+    for (size_t s = 0; s < run->stack_count; s++) {
+        below[run->stacks[s]] = values->stack_self[s] / values->total;
+        if (run->stacks[s] != PG_ROOT)
+            functions[pg_stack_leaf(run, s)].self += below[run->stacks[s]];
+    }
     for (size_t n = run->node_count; n-- > 1;) {
         struct pg_sketch_function *function = &functions[run->nodes[n].symbol];
-        double self = values->self[n] / values->total;
-        below[n] += self;
         below[run->nodes[n].parent] += below[n];
-        function->self += self;
         function->whole = below[n] > function->whole ? below[n] : function->whole;
     }
 }
@@ -91,7 +93,7 @@ bool pg_sketch_of(struct pg_arena *arena, struct pg_sketch_names *names, const s
     const struct pg_metric *metric = &run->metrics[run->default_metric];
     const struct pg_values *values = &run->values[run->default_metric];
     *sketch = (struct pg_sketch){.total = values->total, .samples = INFINITY};
-    if (!values->self || !(values->total > 0))
+    if (!values->stack_self || !(values->total > 0))
         return true;
     sketch->metric = metric;
     if (metric->noise == PG_NOISE_SAMPLED)

@@ -15,9 +15,9 @@ static const double *scaled(struct pg_arena *arena, const double *values, size_t
 static double busy_total(const struct pg_profile *run, const struct pg_values *values)
 {
     double total = values->total;
-    for (size_t n = 1; values->self && n < run->node_count; n++)
-        if (strcmp(run->symbols[run->nodes[n].symbol].name, PG_IDLE_FRAME) == 0)
-            total -= values->self[n];
+    for (size_t s = 0; values->stack_self && s < run->stack_count; s++)
+        if (run->stacks[s] != PG_ROOT && strcmp(run->symbols[pg_stack_leaf(run, s)].name, PG_IDLE_FRAME) == 0)
+            total -= values->stack_self[s];
     return total;
 }
 
@@ -42,7 +42,7 @@ struct pg_profile *pg_scale_run(struct pg_arena *arena, const struct pg_profile 
         metrics[m].quantum *= by;
         *v = run->values[m];
         v->total *= by;
-        v->self = scaled(arena, v->self, run->node_count, by);
+        v->stack_self = scaled(arena, v->stack_self, run->stack_count, by);
         v->function_self = scaled(arena, v->function_self, run->symbol_count, by);
         v->function_inclusive = scaled(arena, v->function_inclusive, run->symbol_count, by);
         v->edge_cost = scaled(arena, v->edge_cost, run->edge_count, by);

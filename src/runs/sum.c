@@ -36,8 +36,8 @@ static bool add_places(struct adding *a)
 
 static bool add_stacks(const struct adding *a, const struct pg_values *values, uint32_t metric)
 {
-    for (size_t n = 0; n < a->part->node_count; n++)
-        if (!pg_builder_add(a->sum, a->nodes[n], metric, values->self[n]))
+    for (size_t s = 0; s < a->part->stack_count; s++)
+        if (!pg_builder_add(a->sum, a->nodes[a->part->stacks[s]], metric, values->stack_self[s]))
             return false;
     return true;
 }

@@ -35,15 +35,18 @@ static void put_symbol(struct pg_output *out, const struct pg_profile *p, size_t
     pg_putc(out, '\n');
 }
 
-static void put_node(struct pg_output *out, const struct pg_profile *p, size_t index)
+/* `*stack` is the first that is not written yet. */
+static void put_node(struct pg_output *out, const struct pg_profile *p, size_t index, size_t *stack)
 {
+    bool costs = *stack < p->stack_count && p->stacks[*stack] == index;
     pg_puts(out, index == PG_ROOT ? "root" : "frame");
     if (index != PG_ROOT) {
         pg_sheet_put_count(out, p->nodes[index].parent);
         pg_sheet_put_count(out, p->nodes[index].symbol);
     }
     for (size_t m = 0; m < p->metric_count; m++)
-        put_known(out, p->values[m].self, index);
+        pg_sheet_put_value(out, costs ? p->values[m].stack_self[*stack] : 0);
+    *stack += costs;
     pg_putc(out, '\n');
 }
 
@@ -66,8 +69,8 @@ static void put_profile(struct pg_output *out, const struct pg_profile *p)
         put_metric(out, &p->metrics[i]);
     for (size_t i = 0; i < p->symbol_count; i++)
         put_symbol(out, p, i);
-    for (size_t i = 0; p->has_stacks && i < p->node_count; i++)
-        put_node(out, p, i);
+    for (size_t i = 0, stack = 0; p->has_stacks && i < p->node_count; i++)
+        put_node(out, p, i, &stack);
     for (size_t i = 0; i < p->edge_count; i++)
         put_edge(out, p, i);
 }
@@ -93,9 +96,10 @@ static const double *match_functions(struct pg_arena *arena, const struct pg_pro
         match[s] = pg_idmap_get(&symbols, pg_function_key(&reference->symbols[s]));
     for (size_t m = 0; m < p->metric_count; m++) {
         size_t its = pg_profile_find_metric(reference, p->metrics[m].name);
-        for (size_t n = 1; its != PG_NOT_FOUND && reference->values[its].self && n < reference->node_count; n++)
-            if (match[reference->nodes[n].symbol] != PG_NONE)
-                self[match[reference->nodes[n].symbol] * p->metric_count + m] += reference->values[its].self[n];
+        const double *values = its == PG_NOT_FOUND ? NULL : reference->values[its].stack_self;
+        for (size_t s = 0; values && s < reference->stack_count; s++)
+            if (reference->stacks[s] != PG_ROOT && match[pg_stack_leaf(reference, s)] != PG_NONE)
+                self[match[pg_stack_leaf(reference, s)] * p->metric_count + m] += values[s];
     }
     return self;
 }

@@ -19,7 +19,7 @@ struct model {
 static bool has_shares(const struct pg_paired_run *round)
 {
     const struct pg_profile *run = *round->run;
-    return round->origin->self && run->metrics[round->metric].clocked && run->values[round->metric].self;
+    return round->origin->self && run->metrics[round->metric].clocked && run->values[round->metric].stack_self;
 }
 
 static double reference_share(const struct pg_paired_run *round, size_t symbol)
@@ -48,8 +48,9 @@ static bool learn(struct model *model, const struct pg_paired_run *round, bool o
     struct pg_arena scratch = {0};
     double *self = PG_NEW(&scratch, double, run->symbol_count);
     bool ok = self != NULL;
-    for (size_t n = 1; ok && own && n < run->node_count; n++)
-        self[run->nodes[n].symbol] += values->self[n] / values->total;
+    for (size_t s = 0; ok && own && s < run->stack_count; s++)
+        if (run->stacks[s] != PG_ROOT)
+            self[pg_stack_leaf(run, s)] += values->stack_self[s] / values->total;
     for (size_t s = 0; ok && s < run->symbol_count; s++) {
         double share = own ? self[s] : reference_share(round, s);
         ok = !(share > 0) || add_share(model, &run->symbols[s], share);
@@ -92,22 +93,23 @@ static bool divide_anew(struct pg_arena *arena, struct model *model, const struc
     const struct pg_values *before = &old->values[round->metric];
     struct pg_profile *run = PG_NEW(arena, struct pg_profile, 1);
     struct pg_values *values = PG_NEW(arena, struct pg_values, old->metric_count);
-    double *self = PG_NEW(arena, double, old->node_count), sum = 0;
+    double *self = PG_NEW(arena, double, old->stack_count), sum = 0;
     double *factors =
         run && values && self ? pg_arena_resize(&model->scratch, NULL, old->symbol_count + 1, sizeof *factors) : NULL;
     if (!factors)
         return false;
     find_factors(model, round, factors);
-    for (size_t n = 0; n < old->node_count; n++) {
-        self[n] = before->self[n] / before->total * (n == PG_ROOT ? 1 : factors[old->nodes[n].symbol]);
-        sum += self[n];
+    for (size_t s = 0; s < old->stack_count; s++) {
+        self[s] =
+            before->stack_self[s] / before->total * (old->stacks[s] == PG_ROOT ? 1 : factors[pg_stack_leaf(old, s)]);
+        sum += self[s];
     }
-    for (size_t n = 0; n < old->node_count; n++)
-        self[n] = self[n] / sum * before->total;
+    for (size_t s = 0; s < old->stack_count; s++)
+        self[s] = self[s] / sum * before->total;
     pg_arena_free(&model->scratch, factors);
     *run = *old;
     run->values = memcpy(values, old->values, old->metric_count * sizeof *values);
-    values[round->metric].self = self;
+    values[round->metric].stack_self = self;
     *round->run = run;
     return true;
 }

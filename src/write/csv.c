@@ -81,21 +81,32 @@ static void put_value(struct table *t, const double *values, size_t index)
     pg_put_csv_number(t->out, values ? values[index] : NAN);
 }
 
-/* A run that cost nothing keeps the row of its root, and so is still a run. */
+/* `stack` may be PG_NOT_FOUND, for a root that has no cost. */
+static void put_stack(struct table *t, const struct pg_profile *run, size_t number, const struct pg_values *values,
+                      size_t stack)
+{
+    pg_printf(t->out, "%zu", number);
+    put_path(t, run, stack == PG_NOT_FOUND ? PG_ROOT : run->stacks[stack]);
+    for (size_t m = 0; m < t->selection.count; m++) {
+        pg_putc(t->out, ',');
+        pg_put_csv_number(t->out, stack == PG_NOT_FOUND ? 0 : values[m].stack_self[stack]);
+    }
+    pg_putc(t->out, '\n');
+}
+
+/* The root comes last. A run that cost nothing keeps that row, and so is still a run. */
 static void put_paths(struct table *t, const struct pg_profile *run, size_t number, const struct pg_values *values)
 {
-    size_t rows = 0;
-    for (size_t i = 1; i <= run->node_count; i++) {
-        uint32_t node = (uint32_t)(i % run->node_count); /* the root comes last */
-        if (!pg_node_costs(values, t->selection.count, node) && (node != PG_ROOT || rows > 0))
-            continue;
-        rows++;
-        pg_printf(t->out, "%zu", number);
-        put_path(t, run, node);
-        for (size_t m = 0; m < t->selection.count; m++)
-            put_value(t, values[m].self, node);
-        pg_putc(t->out, '\n');
+    size_t rows = 0, first = run->stack_count > 0 && run->stacks[0] == PG_ROOT;
+    for (size_t i = 0; i < run->stack_count; i++) {
+        size_t stack = (first + i) % run->stack_count;
+        if (pg_stack_costs(values, t->selection.count, stack)) {
+            put_stack(t, run, number, values, stack);
+            rows++;
+        }
     }
+    if (rows == 0)
+        put_stack(t, run, number, values, PG_NOT_FOUND);
 }
 
 static void put_functions(struct table *t, const struct pg_profile *run, size_t number, const struct pg_values *values)
@@ -138,7 +149,7 @@ static bool csv_write_side(struct pg_arena *scratch, const struct pg_side *side,
     for (size_t i = 0; i < side->run_count; i++) {
         pg_selected_values(&t.selection, side->runs[i], values);
         for (size_t m = 0; m < t.selection.count; m++) {
-            t.has_self[m] |= values[m].self != NULL;
+            t.has_self[m] |= values[m].stack_self != NULL;
             t.has_inclusive[m] |= !paths && values[m].function_inclusive;
         }
     }

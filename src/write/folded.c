@@ -63,10 +63,10 @@ static bool folded_write(struct pg_arena *scratch, const struct pg_side *side, c
     for (size_t i = 0; i < side->run_count; i++) {
         struct pg_values values;
         pg_selected_values(&selection, side->runs[i], &values);
-        for (uint32_t n = 0; n < side->runs[i]->node_count; n++) {
-            double count = pg_round_carrying(values.self[n] * scale, &carry);
+        for (size_t s = 0; s < side->runs[i]->stack_count; s++) {
+            double count = pg_round_carrying(values.stack_self[s] * scale, &carry);
             if (count > 0) {
-                put_stack(out, side->runs[i], n, path);
+                put_stack(out, side->runs[i], side->runs[i]->stacks[s], path);
                 put_count(out, count, decimals);
             }
         }

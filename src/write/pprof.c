@@ -144,15 +144,15 @@ static void put_run(struct writer *w, size_t index, uint64_t first_id)
     pg_selected_values(&w->selection, run, values);
     for (size_t s = 0; s < run->symbol_count; s++)
         put_symbol(w, &run->symbols[s], first_id + s);
-    for (uint32_t n = 0; n < run->node_count; n++) {
-        if (!pg_node_costs(values, w->selection.count, n))
+    for (size_t s = 0; s < run->stack_count; s++) {
+        if (!pg_stack_costs(values, w->selection.count, s))
             continue;
-        for (size_t i = 0, depth = pg_path_of(run, n, w->path); i < depth; i++)
+        for (size_t i = 0, depth = pg_path_of(run, run->stacks[s], w->path); i < depth; i++)
             put_varint(&w->inner, first_id + w->path[i]);
         put_bytes(&w->message, PPROF_SAMPLE_LOCATION, take(w, &w->inner));
         for (size_t m = 0; m < w->selection.count; m++)
-            put_varint(&w->inner,
-                       (uint64_t)pg_round_carrying(values[m].self[n] * w->columns[m].scale, &w->columns[m].carry));
+            put_varint(&w->inner, (uint64_t)pg_round_carrying(values[m].stack_self[s] * w->columns[m].scale,
+                                                              &w->columns[m].carry));
         put_bytes(&w->message, PPROF_SAMPLE_VALUE, take(w, &w->inner));
         if (w->selection.side->run_count > 1) {
             put_string(w, &w->inner, PPROF_LABEL_KEY, "run");

@@ -23,7 +23,7 @@ static bool check_metric(struct pg_arena *scratch, const struct pg_side *side, c
             return pg_fail(err, run->source, 0, "convert the runs one by one", "%s is in %s here, but in %s in %s",
                            name, run->metrics[m].unit, metric->unit, side->runs[0]->source);
         metric->quantum += (run->metrics[m].quantum - metric->quantum) / (double)(i + 1);
-        *known &= run->values[m].self != NULL;
+        *known &= run->values[m].stack_self != NULL;
     }
     return true;
 }
@@ -59,10 +59,10 @@ void pg_selected_values(const struct pg_selection *selection, const struct pg_pr
         values[m] = *values_of(selection, run, m);
 }
 
-bool pg_node_costs(const struct pg_values *values, size_t count, size_t node)
+bool pg_stack_costs(const struct pg_values *values, size_t count, size_t stack)
 {
     for (size_t m = 0; m < count; m++)
-        if (values[m].self[node] > 0)
+        if (values[m].stack_self[stack] > 0)
             return true;
     return false;
 }
@@ -73,10 +73,10 @@ static uint64_t frames_to_write(const struct pg_selection *selection, const stru
     struct pg_values values[PG_MAX_METRICS];
     uint64_t frames = 0;
     pg_selected_values(selection, run, values);
-    for (size_t n = 1; n < run->node_count; n++) {
+    for (size_t n = 1; n < run->node_count; n++)
         depths[n] = depths[run->nodes[n].parent] + 1;
-        frames += pg_node_costs(values, selection->count, n) ? depths[n] : 0;
-    }
+    for (size_t s = 0; s < run->stack_count; s++)
+        frames += pg_stack_costs(values, selection->count, s) ? depths[run->stacks[s]] : 0;
     return frames;
 }
 
@@ -118,9 +118,9 @@ int pg_decimals_needed(const struct pg_selection *selection, size_t metric, doub
         total += values_of(selection, side->runs[i], metric)->total;
     int decimals = 0;
     for (size_t i = 0; i < side->run_count; i++) {
-        const double *self = values_of(selection, side->runs[i], metric)->self;
-        for (size_t n = 0; n < side->runs[i]->node_count; n++) {
-            while (fabs(self[n] * scale - round(self[n] * scale)) > 1e-12 * self[n] * scale &&
+        const double *self = values_of(selection, side->runs[i], metric)->stack_self;
+        for (size_t s = 0; s < side->runs[i]->stack_count; s++) {
+            while (fabs(self[s] * scale - round(self[s] * scale)) > 1e-12 * self[s] * scale &&
                    decimals < MOST_DECIMALS && total * scale * 10 < most) {
                 decimals++;
                 scale *= 10;

@@ -22,8 +22,8 @@ bool pg_select(struct pg_arena *scratch, const struct pg_side *side, const char 
 /* Fills `values` with the run's figures for each selected metric. */
 void pg_selected_values(const struct pg_selection *selection, const struct pg_profile *run, struct pg_values *values);
 
-/* Whether any of `values`, which all have self values, gives the node a cost. */
-bool pg_node_costs(const struct pg_values *values, size_t count, size_t node);
+/* Whether any of `values`, which all have self values, gives the stack a cost. */
+bool pg_stack_costs(const struct pg_values *values, size_t count, size_t stack);
 
 /* Room for the longest path of any run. NULL on failure, as when the paths together pass PG_MAX_WRITTEN_FRAMES. */
 uint32_t *pg_path_buffer(struct pg_arena *scratch, const struct pg_selection *selection, struct pg_error *err);

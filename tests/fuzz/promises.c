@@ -33,13 +33,15 @@ void check_profile(const struct pg_profile *p)
         REQUIRE(strlen(p->symbols[i].name) > 0 && p->symbols[i].module);
     for (size_t i = 1; i < p->node_count; i++)
         REQUIRE(p->nodes[i].parent < i && p->nodes[i].symbol < p->symbol_count);
+    for (size_t i = 0; i < p->stack_count; i++)
+        REQUIRE(p->stacks[i] < p->node_count && (i == 0 || p->stacks[i - 1] < p->stacks[i]));
     for (size_t i = 0; i < p->edge_count; i++)
         REQUIRE(p->edges[i].caller < p->symbol_count && p->edges[i].callee < p->symbol_count);
     for (size_t m = 0; m < p->metric_count; m++) {
         const struct pg_values *values = &p->values[m];
         check_column(&p->metrics[m].quantum, 1, false);
         check_column(&values->total, 1, !p->has_stacks);
-        check_column(values->self, p->node_count, false);
+        check_column(values->stack_self, p->stack_count, false);
         check_column(values->function_self, p->symbol_count, false);
         check_column(values->function_inclusive, p->symbol_count, true);
         check_column(values->edge_cost, p->edge_count, false);

@@ -120,8 +120,8 @@ static void line_up(struct pg_arena *arena, const struct pg_record *record)
     for (size_t i = 0; i < track.count; i++) {
         const struct pg_profile *run = chain.sides[i].runs[0];
         const struct pg_values *values = &run->values[pg_profile_find_metric(run, metric->name)];
-        for (size_t n = 0; values->self && n < run->node_count; n++)
-            REQUIRE(isfinite(values->self[n]) && values->self[n] >= 0);
+        for (size_t s = 0; values->stack_self && s < run->stack_count; s++)
+            REQUIRE(isfinite(values->stack_self[s]) && values->stack_self[s] >= 0);
     }
 }
 

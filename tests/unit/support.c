@@ -64,5 +64,15 @@ double self_at(const struct pg_profile *profile, const char *metric, const char 
             return NAN;
         node = child;
     }
-    return profile->values[index].self[node];
+    return node_self(profile, index, node);
+}
+
+double node_self(const struct pg_profile *profile, size_t metric, size_t node)
+{
+    if (!profile->values[metric].stack_self)
+        return NAN;
+    for (size_t s = 0; s < profile->stack_count; s++)
+        if (profile->stacks[s] == node)
+            return profile->values[metric].stack_self[s];
+    return 0;
 }

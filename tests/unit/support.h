@@ -28,4 +28,7 @@ struct pg_error read_error(const char *text);
 /* The self value at a path such as "main;parse", or NAN if there is no such path. */
 double self_at(const struct pg_profile *profile, const char *metric, const char *path);
 
+/* Likewise at a node. NAN if the metric has no self values. */
+double node_self(const struct pg_profile *profile, size_t metric, size_t node);
+
 #endif

@@ -53,7 +53,7 @@ size_t pg_allowance_searches(struct pg_case *c, struct pg_search *searches)
         if (allowance == 0 || !pg_quantity_at(c, q)->testable || !pg_is_whole(c, q) || pg_growth(&c->tests->of[q]) <= 0)
             continue;
         if (sizes[allowance] == 0)
-            searches[count++] = (struct pg_search){is_accepted_growth, c, SIZE_MAX, allowance, PG_AS_IT_IS};
+            searches[count++] = (struct pg_search){is_accepted_growth, c, SIZE_MAX, allowance, .trace = PG_AS_IT_IS};
         sizes[allowance] = fmax(sizes[allowance], c->tests->of[q].head);
     }
     pg_sort_with(searches, count, sizeof *searches, smallest_first, sizes);

@@ -14,7 +14,7 @@ struct pg_case {
     const struct pg_tests *tests;
     double *row;      /* room for one */
     double *forgiven; /* per quantity: accepted growth in it */
-    bool cut_short;
+    bool cut_short, more_to_find;
     PG_VEC(struct pg_change) changes; /* in `arena` */
 };
 

@@ -160,6 +160,21 @@ static void assign_limit(const struct pg_case *c, const struct pg_cause *cause, 
     change->via_ratio = base > 0 ? pg_growth(&via.test) / base : NAN;
 }
 
+static bool may_be_left_behind(const struct pg_case *c, const struct pg_cause *cause)
+{
+    double ratio = pg_growth(&cause->test) / pg_base_of(c->tests, cause->quantity, &cause->test);
+    return pg_may_be_left_behind(&c->evidence.speed, ratio);
+}
+
+static bool surely_fails(const struct pg_search *search, const struct pg_cause *cause)
+{
+    const struct pg_case *c = search->context;
+    struct pg_change change = pg_change_for(c, PG_CHANGE_OVER_LIMIT, cause);
+    assign_limit(c, cause, &change);
+    return change.kind == PG_CHANGE_OVER_LIMIT && pg_terms_of(c, cause->blamed).allowance == 0 &&
+           !may_be_a_stall(c, cause) && !may_be_left_behind(c, cause);
+}
+
 /* The root cause is blamed on the evidence of the witness, which may be the stronger. */
 static bool judge_cause(struct pg_case *c, const struct pg_cause *cause)
 {
@@ -181,8 +196,7 @@ static bool judge_cause(struct pg_case *c, const struct pg_cause *cause)
         if (pg_terms_of(c, cause->blamed).allowance > 0)
             pg_apply_allowance(c, cause, &change);
     }
-    double ratio = pg_growth(&cause->test) / pg_base_of(c->tests, cause->quantity, &cause->test);
-    if (change.kind == PG_CHANGE_OVER_LIMIT && pg_may_be_left_behind(&c->evidence.speed, ratio)) {
+    if (change.kind == PG_CHANGE_OVER_LIMIT && may_be_left_behind(c, cause)) {
         change.kind = PG_CHANGE_DOUBTFUL;
         change.left_behind = true;
     }
@@ -193,15 +207,15 @@ static bool judge_cause(struct pg_case *c, const struct pg_cause *cause)
 }
 
 /* Accepted functions go first, so that nothing above or below them echoes their growth. A cause that a rule spares
- * must not use up the search for those that fail, so that has no end of its own. */
+ * must not use up the search for those that fail, so only those count. */
 bool pg_judge_functions(struct pg_case *c)
 {
     const struct pg_search kinds[] = {
-        {qualifies, c, SIZE_MAX, PG_CHANGE_OVER_LIMIT, PG_TO_ROOT_CAUSE},
-        {qualifies, c, MOST_OTHERS, PG_CHANGE_DOUBTFUL, PG_TO_ROOT_CAUSE},
-        {qualifies, c, MOST_OTHERS, PG_CHANGE_SLOWER, PG_TO_ROOT_CAUSE},
-        {qualifies, c, MOST_OTHERS, PG_CHANGE_FASTER, PG_TO_ROOT_CAUSE},
-        {qualifies, c, MOST_UNCONFIRMED, PG_CHANGE_UNCONFIRMED, PG_TO_ROOT_CAUSE_IF_IT_QUALIFIES},
+        {qualifies, c, MOST_FINDINGS, PG_CHANGE_OVER_LIMIT, PG_TO_ROOT_CAUSE, surely_fails},
+        {qualifies, c, MOST_OTHERS, PG_CHANGE_DOUBTFUL, .trace = PG_TO_ROOT_CAUSE},
+        {qualifies, c, MOST_OTHERS, PG_CHANGE_SLOWER, .trace = PG_TO_ROOT_CAUSE},
+        {qualifies, c, MOST_OTHERS, PG_CHANGE_FASTER, .trace = PG_TO_ROOT_CAUSE},
+        {qualifies, c, MOST_UNCONFIRMED, PG_CHANGE_UNCONFIRMED, .trace = PG_TO_ROOT_CAUSE_IF_IT_QUALIFIES},
     };
     struct pg_search *searches = PG_NEW(c->scratch, struct pg_search, c->limits->allowance_count + PG_COUNT(kinds));
     size_t accepts = searches ? pg_allowance_searches(c, searches) : 0, failing = 0;
@@ -212,7 +226,6 @@ bool pg_judge_functions(struct pg_case *c)
     if (!pg_blame(c->scratch, c->evidence.figures, c->evidence.head, c->tests, searches, accepts + PG_COUNT(kinds),
                   &causes))
         return false;
-    c->cut_short = causes.cut_short && causes.cut_short <= &searches[accepts + 1];
     for (size_t i = 0; i < causes.count; i++) {
         size_t known = c->changes.count;
         if (!judge_cause(c, &causes.items[i]))
@@ -221,5 +234,7 @@ bool pg_judge_functions(struct pg_case *c)
             ++failing > MOST_FINDINGS)
             c->changes.count = known;
     }
+    c->cut_short = causes.cut_short && causes.cut_short <= &searches[accepts + 1] && !causes.enough;
+    c->more_to_find = causes.enough || failing > MOST_FINDINGS;
     return true;
 }

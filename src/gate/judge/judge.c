@@ -12,17 +12,17 @@ static void index_function(const struct pg_case *c, uint32_t quantity, uint32_t 
 }
 
 /* A node shows the test of its path, or that of its function if it holds much of that. */
-static uint32_t quantity_of_node(const struct pg_case *c, uint32_t node)
+static uint32_t quantity_of_node(const struct pg_case *c, uint32_t node, double smallest_tested)
 {
     const struct pg_evidence *e = &c->evidence;
     const struct pg_node *nodes = e->figures->alignment->nodes;
+    double size = e->figures->sides[0].node_inclusive[node] + e->figures->sides[e->head].node_inclusive[node];
     uint32_t frame = e->tree.frame_of[node];
-    if (frame == e->tree.frame_of[nodes[node].parent])
+    if (4 * size < smallest_tested || frame == e->tree.frame_of[nodes[node].parent])
         return PG_NONE;
     uint32_t id =
         e->measure.frames[frame].path != PG_NONE ? e->measure.frames[frame].path : e->measure.frames[frame].whole;
     const struct pg_quantity *q = pg_quantity_at(c, id);
-    double size = e->figures->sides[0].node_inclusive[node] + e->figures->sides[e->head].node_inclusive[node];
     return q->testable && q->function == nodes[node].symbol && 4 * size >= q->measured.base + q->measured.head
                ? id
                : PG_NONE;
@@ -39,15 +39,18 @@ static bool publish_deltas(const struct pg_case *c, struct pg_comparison *compar
     if (!indexes || !deltas)
         return false;
     memset(indexes, 0xFF, count * sizeof *indexes);
+    double smallest = INFINITY;
     for (uint32_t id = 0; id < m->quantities.count; id++) {
         const struct pg_quantity *q = &m->quantities.items[id];
-        if (q->testable)
-            deltas[id] = pg_delta_of(c->tests, id, &c->tests->of[id], pg_row_of(m, id));
-        if (q->testable && q->kind != PG_PATH)
+        if (!q->testable)
+            continue;
+        deltas[id] = pg_delta_of(c->tests, id, &c->tests->of[id], pg_row_of(m, id));
+        smallest = fmin(smallest, q->measured.base + q->measured.head);
+        if (q->kind != PG_PATH)
             index_function(c, id, &indexes[(q->kind == PG_INCLUSIVE) * functions + q->function]);
     }
     for (uint32_t n = 1; m->entries.count > 0 && n < alignment->node_count; n++)
-        indexes[2 * functions + n] = quantity_of_node(c, n);
+        indexes[2 * functions + n] = quantity_of_node(c, n, smallest);
     comparison->deltas = deltas;
     comparison->self_delta = indexes;
     comparison->inclusive_delta = indexes + functions;
@@ -58,14 +61,7 @@ static bool publish_deltas(const struct pg_case *c, struct pg_comparison *compar
 static int most_important_first(const void *left, const void *right, void *functions)
 {
     const struct pg_change *a = left, *b = right;
-    const struct pg_function *named = functions;
-    if (a->kind != b->kind)
-        return a->kind < b->kind ? -1 : 1;
-    if (a->function == PG_NONE || b->function == PG_NONE)
-        return (a->function == PG_NONE) - (b->function == PG_NONE);
-    if ((float)fabs(a->amount.delta) != (float)fabs(b->amount.delta))
-        return fabs(a->amount.delta) > fabs(b->amount.delta) ? -1 : 1;
-    return pg_function_order(&named[a->function], &named[b->function]);
+    return pg_change_order(a, b, (float)fabs(a->amount.delta) - (float)fabs(b->amount.delta), functions);
 }
 
 static bool judge(struct pg_case *c, struct pg_comparison *comparison)
@@ -93,6 +89,7 @@ static bool judge(struct pg_case *c, struct pg_comparison *comparison)
     comparison->changes = c->changes.items;
     comparison->change_count = c->changes.count;
     comparison->cut_short = c->cut_short;
+    comparison->more_to_find = c->more_to_find;
     return publish_deltas(c, comparison) &&
            pg_refactorings_of(c->arena, e->figures, e->head, &e->tree, &comparison->refactorings,
                               &comparison->refactoring_count);

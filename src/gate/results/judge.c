@@ -261,13 +261,8 @@ static bool judge_mean(struct judging *j, double share, struct pg_comparison *co
 static int most_important_first(const void *left, const void *right, void *functions)
 {
     const struct pg_change *a = left, *b = right;
-    const struct pg_function *named = functions;
-    if (a->kind != b->kind)
-        return a->kind < b->kind ? -1 : 1;
-    if (a->function == PG_NONE || b->function == PG_NONE)
-        return (a->function == PG_NONE) - (b->function == PG_NONE);
-    double x = fabs(a->amount.delta) * b->amount.base, y = fabs(b->amount.delta) * a->amount.base;
-    return x != y ? (x > y ? -1 : 1) : pg_function_order(&named[a->function], &named[b->function]);
+    double lead = fabs(a->amount.delta) * b->amount.base - fabs(b->amount.delta) * a->amount.base; /* as ratios */
+    return pg_change_order(a, b, lead, functions);
 }
 
 static bool gather(struct judging *j, size_t head)

@@ -98,7 +98,8 @@ static const struct pg_profile *with_metrics(struct pg_arena *arena, const struc
         return NULL;
     for (size_t m = 0; m < count; m++) {
         size_t own = pg_profile_find_metric(run, metrics[m].name);
-        values[m] = own != PG_NOT_FOUND ? run->values[own] : (struct pg_values){.self = zeros, .function_self = zeros};
+        values[m] =
+            own != PG_NOT_FOUND ? run->values[own] : (struct pg_values){.stack_self = zeros, .function_self = zeros};
     }
     *copy = *run;
     copy->metrics = metrics;

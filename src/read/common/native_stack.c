@@ -11,12 +11,6 @@ void pg_reverse_symbols(uint32_t *symbols, size_t from, size_t end)
     }
 }
 
-uint32_t pg_descend(struct pg_reading *r, uint32_t *symbols, size_t leaf, size_t end)
-{
-    pg_reverse_symbols(symbols, leaf, end);
-    return leaf == end ? PG_ROOT : pg_builder_descend(r->out, PG_ROOT, symbols + leaf, end - leaf);
-}
-
 uint32_t pg_unnamed_symbol(struct pg_reading *r, struct pg_str binary)
 {
     enum { LONGEST_FILE_NAME = 255 };

@@ -6,10 +6,6 @@
 
 void pg_reverse_symbols(uint32_t *symbols, size_t from, size_t end);
 
-/* The node in r->out for a stack whose root is symbols[end - 1] and whose leaf is symbols[leaf], which it reverses.
- * PG_NONE on failure. */
-uint32_t pg_descend(struct pg_reading *r, uint32_t *symbols, size_t leaf, size_t end);
-
 /* The stand-in for all nameless code in a binary, such as "[libc.so.6]". PG_NONE on failure. */
 uint32_t pg_unnamed_symbol(struct pg_reading *r, struct pg_str binary);
 

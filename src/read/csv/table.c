@@ -51,8 +51,8 @@ static bool is_comment(struct pg_str line)
 static enum pg_csv_evidence weigh_header(struct pg_str line, struct pg_str rest, char separator,
                                          const struct pg_csv_columns *names)
 {
-    struct shape header = shape_of(line, separator, names);
-    if (header.cells - header.blanks < 2 || header.numbers > 0 || ends_in_count(line))
+    struct shape header = ends_in_count(line) ? (struct shape){0} : shape_of(line, separator, names);
+    if (header.cells - header.blanks < 2 || header.numbers > 0)
         return PG_CSV_NO_TABLE;
     size_t rows = 0, even = 0;
     bool may_be_header = !is_comment(line) && separator != '|'; /* without a name */

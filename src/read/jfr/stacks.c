@@ -168,6 +168,6 @@ bool pg_jfr_enter_stack(struct pg_jfr_stacks *s, uint64_t key, struct pg_jfr_sta
         (r->options->lines && !pg_builder_enter_sites(r->out, s->sites.items, s->sites.count)))
         return false;
     stack->leaf = s->symbols.items[0];
-    stack->node = pg_descend(r, s->symbols.items, 0, s->symbols.count);
+    stack->node = pg_builder_stack(r->out, s->symbols.items, s->symbols.count);
     return stack->node != PG_NONE && pg_quota_holds(r->scratch, r->err);
 }

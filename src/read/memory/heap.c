@@ -137,7 +137,7 @@ bool pg_heap_add(struct pg_heap *h, const double values[PG_HEAP_METRICS])
 {
     struct pg_builder *b = h->r->out;
     bool lines = h->r->options->lines;
-    uint32_t node = pg_descend(h->r, h->symbols.items, 0, h->symbols.count);
+    uint32_t node = pg_builder_stack(b, h->symbols.items, h->symbols.count);
     bool ok = node != PG_NONE && (!lines || pg_builder_enter_sites(b, h->sites.items, h->sites.count));
     h->symbols.count = h->sites.count = 0;
     for (uint32_t m = h->first; ok && m < h->end; m++)

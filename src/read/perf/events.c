@@ -136,8 +136,8 @@ static bool flush(struct pg_builder *b, const struct pg_perf_event *event, bool 
         if (!add_figure(b, stacks, s, event->metric, event->flat.items[s].weight) ||
             !add_figure(b, stacks, s, samples, event->flat.items[s].samples))
             return false;
-    for (size_t n = event->counts.count; samples != PG_NONE && n-- > 0;) /* backwards, so the column grows once */
-        if (event->counts.items[n] > 0 && !pg_builder_add(b, (uint32_t)n, samples, event->counts.items[n]))
+    for (uint32_t n = 0; samples != PG_NONE && n < event->counts.count; n++)
+        if (!pg_builder_add(b, n, samples, event->counts.items[n]))
             return false;
     return true;
 }

@@ -72,9 +72,9 @@ static bool end_sample(struct perf *p)
     if (depth > 0 && p->flat)
         return pg_perf_add_flat(&p->events, event, stack->symbols.items[0], p->period);
     p->has_stacks |= depth > 0;
-    uint32_t node = stack->root_first && depth > 0 ? pg_builder_descend(p->r->out, PG_ROOT, stack->symbols.items, depth)
-                                                   : pg_descend(p->r, stack->symbols.items, 0, depth);
-    return pg_perf_add_stack(&p->events, event, node, p->period);
+    if (stack->root_first)
+        pg_reverse_symbols(stack->symbols.items, 0, depth);
+    return pg_perf_add_stack(&p->events, event, pg_builder_stack(p->r->out, stack->symbols.items, depth), p->period);
 }
 
 static bool malformed(struct perf *p, struct pg_str line, const char *what)
@@ -149,14 +149,28 @@ static bool read_new_line(struct perf *p, struct pg_str line, bool after_blank)
     return malformed(p, line, "is neither a sample's header nor a frame") && (!after_blank || end_sample(p));
 }
 
-static bool read_line(struct perf *p, struct pg_str line, uint64_t hash)
+static bool read_line(struct perf *p, struct pg_str line)
 {
-    bool recalled = false, after_blank = p->ended;
-    if (p->event && !p->flat && !pg_perf_stack_recall(&p->stack, hash, &recalled))
-        return false;
-    bool blank = !recalled && pg_str_trim_right(line).len == 0;
+    bool after_blank = p->ended, blank = pg_str_trim_right(line).len == 0;
     p->ended = blank && (after_blank || !p->r->in->unterminated); /* else it is the start of a line that was cut */
-    return recalled || blank || read_new_line(p, line, after_blank);
+    return blank || read_new_line(p, line, after_blank);
+}
+
+static bool read_lines(struct perf *p, const struct pg_str *lines, size_t count)
+{
+    struct pg_perf_sighting sightings[LINES_AHEAD];
+    size_t first = p->r->in->line;
+    pg_perf_stack_foresee(&p->stack, lines, count, sightings);
+    for (size_t i = 0; i < count; i++) {
+        size_t recalled = 0;
+        bool ok = !p->event || p->flat || pg_perf_stack_recall(&p->stack, sightings + i, count - i, &recalled);
+        p->ended &= recalled == 0;
+        i += recalled;
+        p->r->in->line = first + (i < count ? i : count - 1);
+        if (!ok || (i < count && !read_line(p, lines[i])))
+            return false;
+    }
+    return true;
 }
 
 /* perf ends every call graph with a blank line, even an empty one. Copies lose the last, so its absence proves a cut
@@ -179,15 +193,9 @@ bool pg_perf_read_script(struct pg_reading *r, bool root_first)
 {
     struct perf p = {.r = r, .events = {.r = r}, .stack = {.r = r, .root_first = root_first, .sites.r = r}};
     struct pg_str lines[LINES_AHEAD];
-    uint64_t hashes[LINES_AHEAD];
-    for (size_t count; (count = pg_input_lines(r->in, lines, LINES_AHEAD, r->err)) > 0;) {
-        pg_perf_stack_foresee(&p.stack, lines, count, hashes);
-        for (size_t i = 0; i < count; i++) {
-            r->in->line += i > 0;
-            if (!read_line(&p, lines[i], hashes[i]))
-                return false;
-        }
-    }
+    for (size_t count; (count = pg_input_lines(r->in, lines, LINES_AHEAD, r->err)) > 0;)
+        if (!read_lines(&p, lines, count))
+            return false;
     return check_last_sample(&p) && end_sample(&p) && pg_perf_events_finish(&p.events);
 }
 

@@ -9,7 +9,7 @@ enum { MOST_REMEMBERED_LINES = 250000 };
 
 static const struct pg_perf_position NOWHERE = {.offset = PG_NONE, .module = PG_NONE};
 
-static bool push_symbol(struct pg_perf_stack *s, uint32_t symbol)
+static inline bool push_symbol(struct pg_perf_stack *s, uint32_t symbol)
 {
     if (s->symbols.count >= PG_MAX_STACK_DEPTH)
         return pg_reading_fail(s->r, "use `perf script --max-stack`", "a stack is deeper than %zu frames",
@@ -32,7 +32,7 @@ static bool place_waiting(struct pg_perf_stack *s, const struct pg_perf_known *h
     return true;
 }
 
-static bool push_known(struct pg_perf_stack *s, const struct pg_perf_known *frame)
+static inline bool push_known(struct pg_perf_stack *s, const struct pg_perf_known *frame)
 {
     if (s->root_first && frame->symbol != PG_NONE)
         s->holder = *frame;
@@ -57,25 +57,36 @@ static bool place_last(struct pg_perf_stack *s, const struct pg_perf_position *p
 }
 
 void pg_perf_stack_foresee(const struct pg_perf_stack *stack, const struct pg_str *lines, size_t count,
-                           uint64_t *hashes)
+                           struct pg_perf_sighting *sightings)
 {
     for (size_t i = 0; i < count; i++) {
-        hashes[i] = pg_hash(lines[i].ptr, lines[i].len, 0);
-        pg_idmap_fetch(&stack->lines, hashes[i]);
+        sightings[i].hash = pg_hash_text(lines[i]);
+        pg_idmap_fetch(&stack->lines, sightings[i].hash);
     }
     for (size_t i = 0; i < count; i++) {
-        uint32_t id = pg_idmap_get(&stack->lines, hashes[i]);
-        if (id != PG_NONE)
-            __builtin_prefetch(&stack->known.items[id]);
+        sightings[i].known = pg_idmap_get(&stack->lines, sightings[i].hash);
+        if (sightings[i].known != PG_NONE)
+            __builtin_prefetch(&stack->known.items[sightings[i].known]);
     }
 }
 
-bool pg_perf_stack_recall(struct pg_perf_stack *stack, uint64_t hash, bool *recalled)
+bool pg_perf_stack_recall(struct pg_perf_stack *stack, const struct pg_perf_sighting *sightings, size_t count,
+                          size_t *recalled)
 {
-    uint32_t id = pg_idmap_get(&stack->lines, hash);
-    *recalled = id != PG_NONE;
-    return !*recalled || (push_known(stack, &stack->known.items[id]) &&
-                          (!stack->sites.wanted || place_last(stack, &stack->known_positions.items[id])));
+    size_t i = 0;
+    bool ok = true;
+    for (; i < count; i++) {
+        uint32_t id =
+            sightings[i].known != PG_NONE ? sightings[i].known : pg_idmap_get(&stack->lines, sightings[i].hash);
+        if (id == PG_NONE)
+            break;
+        ok = push_known(stack, &stack->known.items[id]) &&
+             (!stack->sites.wanted || place_last(stack, &stack->known_positions.items[id]));
+        if (!ok)
+            break;
+    }
+    *recalled = i;
+    return ok;
 }
 
 /* "perf-PID.map", or "jitted-PID-N.so" from `perf inject --jit`: neither name holds from run to run. */
@@ -114,33 +125,44 @@ static bool remember(struct pg_perf_stack *s, struct pg_str line, struct pg_perf
 {
     if (s->known.count == MOST_REMEMBERED_LINES)
         return true;
-    return (pg_idmap_put(s->r->scratch, &s->lines, pg_hash(line.ptr, line.len, 0), (uint32_t)s->known.count) &&
+    return (pg_idmap_put(s->r->scratch, &s->lines, pg_hash_text(line), (uint32_t)s->known.count) &&
             PG_PUSH(s->r->scratch, &s->known, frame) &&
             (!s->r->options->lines || PG_PUSH(s->r->scratch, &s->known_positions, position))) ||
            pg_fail_memory(s->r->err);
+}
+
+/* Of a chain of inlined methods, this adds the others to the stack, and sets *is_chain. PG_NONE on failure. */
+static uint32_t symbol_of(struct pg_perf_stack *s, const struct pg_perf_frame *frame, uint32_t module, bool *is_chain)
+{
+    struct pg_reading *r = s->r;
+    struct pg_str name = frame->name;
+    uint64_t key = pg_hash(name.ptr, name.len, module);
+    uint32_t symbol = pg_idmap_get(&s->names, key);
+    if (symbol != PG_NONE)
+        return symbol;
+    if (!is_jit(frame->module))
+        symbol = name.len > 0 ? pg_builder_symbol(r->out, name, frame->module) : pg_unnamed_symbol(r, frame->module);
+    else if (!pg_str_contains(name, "::") || pg_str_contains(name, "operator") || push_inlined_methods(s, &name))
+        symbol = jit_symbol(s, name);
+    *is_chain = name.len < frame->name.len;
+    if (symbol == PG_NONE || *is_chain || pg_idmap_put(r->scratch, &s->names, key, symbol))
+        return symbol;
+    (void)pg_fail_memory(r->err);
+    return PG_NONE;
 }
 
 bool pg_perf_stack_push(struct pg_perf_stack *stack, struct pg_str line, const struct pg_perf_frame *frame)
 {
     struct pg_reading *r = stack->r;
     bool is_leaf = pg_perf_stack_depth(stack) == 0 && !stack->root_first; /* its address seldom comes again */
-    struct pg_str name = frame->name;
+    bool is_chain = false;
     size_t before = stack->symbols.count;
-    uint32_t word = pg_strings_intern(r->scratch, &stack->words, frame->placed ? frame->module : name);
+    uint32_t word = pg_strings_intern(r->scratch, &stack->words, frame->placed ? frame->module : frame->name);
     if (word == PG_NONE)
         return pg_fail_memory(r->err);
-    struct pg_perf_known known = {PG_NONE, word, word, (uint32_t)pg_hash(frame->address.ptr, frame->address.len, 0)};
-    if (frame->placed) {
-        if (!is_jit(frame->module))
-            known.symbol =
-                name.len > 0 ? pg_builder_symbol(r->out, name, frame->module) : pg_unnamed_symbol(r, frame->module);
-        else if (!pg_str_contains(name, "::") || pg_str_contains(name, "operator") ||
-                 push_inlined_methods(stack, &name))
-            known.symbol = jit_symbol(stack, name);
-        if (known.symbol == PG_NONE)
-            return false;
-    }
-    bool is_chain = name.len < frame->name.len;
+    struct pg_perf_known known = {PG_NONE, word, word, (uint32_t)pg_hash_text(frame->address)};
+    if (frame->placed && (known.symbol = symbol_of(stack, frame, word, &is_chain)) == PG_NONE)
+        return false;
     struct pg_perf_position position = NOWHERE;
     if ((r->options->lines && !pg_perf_position_of(&stack->sites, frame, &position)) ||
         !(is_leaf || is_chain || remember(stack, line, known, position)) || !push_known(stack, &known) ||

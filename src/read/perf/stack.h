@@ -28,14 +28,21 @@ struct pg_perf_stack {
     struct pg_strings words;
     struct pg_idmap lines; /* from a hash to its place in `known` */
     PG_VEC(struct pg_perf_known) known;
+    struct pg_idmap names; /* from the hash of a name and its module to their symbol */
 };
 
-/* Hashes the lines that come next, and fetches what is remembered of them. */
-void pg_perf_stack_foresee(const struct pg_perf_stack *stack, const struct pg_str *lines, size_t count,
-                           uint64_t *hashes);
+/* What is remembered of a line that is about to be read. */
+struct pg_perf_sighting {
+    uint64_t hash;
+    uint32_t known; /* PG_NONE if it was new then */
+};
 
-/* Adds the frame if the line with this hash is a remembered one. False on failure. */
-bool pg_perf_stack_recall(struct pg_perf_stack *stack, uint64_t hash, bool *recalled);
+void pg_perf_stack_foresee(const struct pg_perf_stack *stack, const struct pg_str *lines, size_t count,
+                           struct pg_perf_sighting *sightings);
+
+/* Adds the frames of the lines up to the first that is not remembered, and counts them. False on failure. */
+bool pg_perf_stack_recall(struct pg_perf_stack *stack, const struct pg_perf_sighting *sightings, size_t count,
+                          size_t *recalled);
 
 /* Adds `frame`, which was parsed from `line`. */
 bool pg_perf_stack_push(struct pg_perf_stack *stack, struct pg_str line, const struct pg_perf_frame *frame);

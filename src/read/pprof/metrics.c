@@ -94,6 +94,16 @@ static bool derive_time(const struct pg_pprof_tables *t, struct pg_pprof_columns
                       (struct pg_pprof_column){.divisor = per_second});
 }
 
+/* In a CPU profile, each sample stands for the same time. */
+static void lend_sites(struct pg_builder *b, struct pg_pprof_columns *columns)
+{
+    const struct pg_metric *metrics = b->metrics.items;
+    columns->items[0].borrows = columns->count == 2 && strcmp(metrics[0].name, "samples") == 0 &&
+                                strcmp(metrics[1].name, "time") == 0 && metrics[1].quantum > 0;
+    if (columns->items[0].borrows)
+        pg_builder_borrow_sites(b, 0, 1);
+}
+
 bool pg_pprof_is_in_use(struct pg_pprof_type type)
 {
     return pg_str_starts(type.name, "inuse_");
@@ -117,7 +127,10 @@ bool pg_pprof_declare_metrics(const struct pg_pprof_tables *tables, bool is_inte
         return pg_reading_fail(tables->r, "give profgate the two profiles themselves, not their difference",
                                "a value is negative");
     tables->r->out->default_metric = (uint32_t)(chosen == PG_NOT_FOUND ? columns->count - 1 : chosen);
-    return derive_time(tables, columns);
+    if (!derive_time(tables, columns))
+        return false;
+    lend_sites(tables->r->out, columns);
+    return true;
 }
 
 /* Heap profilers sample by bytes, so one sample stands for as many objects as fill a period. */

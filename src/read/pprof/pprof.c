@@ -10,6 +10,8 @@
  * Beyond the longest stack allowed, each byte pays for this many frames to walk, and this many to keep. */
 enum { MOST_FRAMES_PER_BYTE = 64, MOST_PATHS_PER_BYTE = 8 };
 
+enum { BATCH = 32, BATCH_FRAMES = 4096 }; /* the most samples, or their frames, that wait for the tree */
+
 /* A location's frames, innermost first. */
 struct span {
     uint32_t first, count; /* `count` is 0 until the location is decoded */
@@ -41,6 +43,9 @@ struct pprof {
     PG_VEC(uint32_t) stack;    /* their frames, leaf first */
     PG_VEC(uint32_t) sites;    /* per item of `frames`; PG_NONE for no line, or if none was asked for */
     PG_VEC(uint32_t) site_stack;
+    PG_VEC(uint32_t) batch; /* the stacks that wait */
+    size_t batch_ends[BATCH], batch_count;
+    double *batch_values; /* for each, a value per column */
     bool has_lines;
     uint64_t frames_allowed, paths_allowed;
 };
@@ -226,6 +231,20 @@ static bool push_location(struct pprof *p, uint64_t id, size_t spare)
     return true;
 }
 
+/* Takes the ids from number `first` for as long as their locations are plain, and gives the number of the next. */
+static size_t push_plain_locations(struct pprof *p, size_t first)
+{
+    const uint64_t *ids = p->ids.items;
+    size_t i = first, depth = p->stack.count;
+    for (; i < p->ids.count && ids[i] < p->small_ids && p->plain[ids[i]].symbol > 0; i++, depth++) {
+        struct plain plain = p->plain[ids[i]];
+        p->site_stack.items[depth] = plain.site;
+        p->stack.items[depth] = plain.symbol - 1;
+    }
+    p->stack.count = depth;
+    return i;
+}
+
 static bool push_locations(struct pprof *p, struct pg_str ids)
 {
     if (p->stack.count + ids.len / 10 > PG_MAX_STACK_DEPTH)
@@ -237,16 +256,9 @@ static bool push_locations(struct pprof *p, struct pg_str ids)
         return pg_pprof_fail_damaged(&p->tables, "a stack cannot be decoded");
     if (!reserve_stack(p, p->stack.count + p->ids.count))
         return false;
-    for (size_t i = 0; i < p->ids.count; i++) {
-        uint64_t id = p->ids.items[i];
-        struct plain plain = id < p->small_ids ? p->plain[id] : (struct plain){0};
-        if (plain.symbol > 0) {
-            p->site_stack.items[p->stack.count] = plain.site;
-            p->stack.items[p->stack.count++] = plain.symbol - 1;
-        } else if (!push_location(p, id, p->ids.count - i)) {
+    for (size_t i = 0; (i = push_plain_locations(p, i)) < p->ids.count; i++)
+        if (!push_location(p, p->ids.items[i], p->ids.count - i))
             return false;
-        }
-    }
     return true;
 }
 
@@ -276,34 +288,40 @@ static bool add_to_lines(struct pprof *p, const double *values, size_t dropped)
 {
     bool ok = pg_builder_enter_sites(p->r->out, p->site_stack.items + dropped, p->stack.count - dropped);
     for (uint32_t i = 0; ok && i < p->columns.count; i++)
-        ok = pg_builder_add_to_sites(p->r->out, i, values[p->columns.items[i].source] / p->columns.items[i].divisor);
+        ok = p->columns.items[i].borrows || pg_builder_add_to_sites(p->r->out, i, values[i]);
     return ok;
 }
 
-static bool add_values(struct pprof *p, const double *values)
+static bool add_batch(struct pprof *p)
 {
     struct pg_builder *b = p->r->out;
-    size_t dropped = p->filter.drop ? dropped_frames(p) : 0, depth = p->stack.count - dropped;
-    const uint32_t *symbols = depth > 0 ? p->stack.items + dropped : NULL;
-    pg_quota_spend(p->r->scratch, PG_WORK_ITEM + p->stack.count * PG_WORK_PARSED_BYTE);
-    if (!pg_quota_holds(p->r->scratch, p->r->err))
-        return false;
-    pg_reverse_symbols(p->stack.items, dropped, p->stack.count);
-    if (!pg_tree_approach(b->arena, &b->tree, PG_ROOT, symbols, depth))
-        return pg_fail_memory(p->r->err);
-    if (p->has_lines && !add_to_lines(p, values, dropped))
-        return false;
-    uint32_t node = pg_tree_arrive(&b->tree, PG_ROOT, symbols, depth);
-    if (node == PG_NONE)
+    uint32_t nodes[BATCH];
+    if (!pg_tree_add_stacks(b->arena, &b->tree, &(struct pg_stacks){p->batch.items, p->batch_ends, p->batch_count},
+                            nodes))
         return pg_tree_fail(&b->tree, p->r->err);
-    for (uint32_t i = 0; i < p->columns.count; i++) {
-        struct pg_pprof_column *column = &p->columns.items[i];
-        double value = values[column->source] / column->divisor;
-        column->total += value;
-        if (!pg_builder_add(b, node, i, value))
-            return false;
-    }
+    for (size_t s = 0; s < p->batch_count; s++)
+        for (uint32_t i = 0; i < p->columns.count; i++)
+            if (!pg_builder_add(b, nodes[s], i, p->batch_values[s * p->columns.count + i]))
+                return false;
+    p->batch.count = p->batch_count = 0;
     return true;
+}
+
+static bool add_values(struct pprof *p, const double *raw)
+{
+    size_t dropped = p->filter.drop ? dropped_frames(p) : 0, depth = p->stack.count - dropped;
+    double *values = p->batch_values + p->batch_count * p->columns.count;
+    for (size_t i = 0; i < p->columns.count; i++)
+        p->columns.items[i].total += values[i] = raw[p->columns.items[i].source] / p->columns.items[i].divisor;
+    pg_quota_spend(p->r->scratch, PG_WORK_ITEM + p->stack.count * PG_WORK_PARSED_BYTE);
+    if (!pg_quota_holds(p->r->scratch, p->r->err) || (p->has_lines && !add_to_lines(p, values, dropped)))
+        return false;
+    if (!PG_RESERVE(p->r->scratch, &p->batch, p->batch.count + depth + 1))
+        return pg_fail_memory(p->r->err);
+    if (depth > 0)
+        memcpy(p->batch.items + p->batch.count, p->stack.items + dropped, depth * sizeof *p->stack.items);
+    p->batch_ends[p->batch_count++] = p->batch.count += depth;
+    return (p->batch_count < BATCH && p->batch.count < BATCH_FRAMES) || add_batch(p);
 }
 
 static bool read_sample(struct pprof *p, struct pg_str message)
@@ -339,7 +357,8 @@ static bool read_samples(struct pprof *p, struct pg_str content)
     p->spans = PG_NEW(p->r->scratch, struct span, locations);
     p->plain = PG_NEW(p->r->scratch, struct plain, p->small_ids);
     p->made = PG_NEW(p->r->scratch, struct made, p->tables.functions.messages.count);
-    if (!p->spans || !p->plain || !p->made)
+    p->batch_values = PG_NEW(p->r->scratch, double, BATCH * p->columns.count);
+    if (!p->spans || !p->plain || !p->made || !p->batch_values)
         return pg_fail_memory(p->r->err);
     struct pg_wire wire = pg_wire_of(content);
     const char *spent = content.ptr; /* from here on there were only samples, which are not needed again */
@@ -349,7 +368,7 @@ static bool read_samples(struct pprof *p, struct pg_str content)
         spent = field.number == PPROF_SAMPLE ? pg_arena_forget(spent, wire.rest.ptr) : wire.rest.ptr;
     }
     pg_pprof_complete_metrics(&p->tables, &p->columns);
-    return true;
+    return add_batch(p);
 }
 
 /* Go's allocs?seconds=N is the later profile less the earlier. What was allocated meanwhile is a cost, but what is in

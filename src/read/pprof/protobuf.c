@@ -1,21 +1,34 @@
 #include "read/pprof/protobuf.h"
 
-static bool take_bytes(struct pg_wire *wire, uint64_t length, struct pg_str *bytes)
+#include <endian.h>
+
+/* The low seven bits of each byte, side by side. */
+static uint64_t squeeze(uint64_t word)
 {
-    if (length > wire->rest.len) {
-        wire->fault = PG_WIRE_CUT;
-        return false;
-    }
-    *bytes = pg_str_slice(wire->rest, 0, (size_t)length);
-    wire->rest = pg_str_from(wire->rest, (size_t)length);
-    return true;
+    word = (word & 0x007F007F007F007F) | (word & 0x7F007F007F007F00) >> 1;
+    word = (word & 0x00003FFF00003FFF) | (word & 0x3FFF00003FFF0000) >> 2;
+    return (word & 0x000000000FFFFFFF) | (word & 0x0FFFFFFF00000000) >> 4;
 }
 
-/* Their lengths are as good as random, so nothing here branches on one. */
+/* Their lengths are as good as random, so nothing here branches on one. Two are taken at a time for as long as they fit
+ * in a word, as the ids of nearly all profiles do. */
 bool pg_wire_unpack(struct pg_str packed, uint64_t *values, size_t *count)
 {
     uint64_t value = 0, shift = 0, *next = values;
-    for (size_t i = 0; i < packed.len && shift < 64; i++) {
+    size_t i = 0;
+    for (uint64_t word; i + sizeof word <= packed.len;) {
+        memcpy(&word, packed.ptr + i, sizeof word);
+        word = le64toh(word);
+        uint64_t ends = ~word & 0x8080808080808080, later = ends & (ends - 1);
+        if (later == 0)
+            break;
+        unsigned bits = ((unsigned)__builtin_ctzll(ends) + 1) / 8 * 7;
+        uint64_t both = squeeze(word & (later ^ (later - 1)));
+        *next++ = both & ((UINT64_C(1) << bits) - 1);
+        *next++ = both >> bits;
+        i += ((size_t)__builtin_ctzll(later) + 1) / 8;
+    }
+    for (; i < packed.len && shift < 64; i++) {
         uint64_t byte = (uint8_t)packed.ptr[i], goes_on = -(byte >> 7);
         *next = value |= (byte & 0x7F) << shift;
         next += goes_on + 1;
@@ -24,31 +37,6 @@ bool pg_wire_unpack(struct pg_str packed, uint64_t *values, size_t *count)
     }
     *count = (size_t)(next - values);
     return shift == 0;
-}
-
-bool pg_wire_next(struct pg_wire *wire, struct pg_wire_field *field)
-{
-    uint64_t key, length;
-    if (wire->rest.len == 0 || !pg_wire_varint(wire, &key))
-        return false;
-    *field = (struct pg_wire_field){key >> 3, (enum pg_wire_type)(key & 7), 0, wire->rest};
-    if (field->number > 0) {
-        switch (field->type) {
-        case PG_WIRE_VARINT:
-            if (!pg_wire_varint(wire, &field->value))
-                return false;
-            field->bytes.len -= wire->rest.len;
-            return true;
-        case PG_WIRE_BYTES:
-            return pg_wire_varint(wire, &length) && take_bytes(wire, length, &field->bytes);
-        case PG_WIRE_FIXED64:
-            return take_bytes(wire, 8, &field->bytes);
-        case PG_WIRE_FIXED32:
-            return take_bytes(wire, 4, &field->bytes);
-        }
-    }
-    wire->fault = PG_WIRE_INVALID;
-    return false;
 }
 
 bool pg_wire_integers(struct pg_str message, uint64_t *values, size_t count)

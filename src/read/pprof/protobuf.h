@@ -47,8 +47,42 @@ static inline bool pg_wire_varint(struct pg_wire *wire, uint64_t *value)
 /* Decodes a run of packed integers into `values`, which has room for one for each byte. False if it is not sound. */
 bool pg_wire_unpack(struct pg_str packed, uint64_t *values, size_t *count);
 
+static inline bool pg_wire_bytes(struct pg_wire *wire, uint64_t length, struct pg_str *bytes)
+{
+    if (length > wire->rest.len) {
+        wire->fault = PG_WIRE_CUT;
+        return false;
+    }
+    *bytes = pg_str_slice(wire->rest, 0, (size_t)length);
+    wire->rest = pg_str_from(wire->rest, (size_t)length);
+    return true;
+}
+
 /* Takes the next field. False at the end, and where `fault` says that there is no sound one. */
-bool pg_wire_next(struct pg_wire *wire, struct pg_wire_field *field);
+static inline bool pg_wire_next(struct pg_wire *wire, struct pg_wire_field *field)
+{
+    uint64_t key, length;
+    if (wire->rest.len == 0 || !pg_wire_varint(wire, &key))
+        return false;
+    *field = (struct pg_wire_field){key >> 3, (enum pg_wire_type)(key & 7), 0, wire->rest};
+    if (field->number > 0) {
+        switch (field->type) {
+        case PG_WIRE_VARINT:
+            if (!pg_wire_varint(wire, &field->value))
+                return false;
+            field->bytes.len -= wire->rest.len;
+            return true;
+        case PG_WIRE_BYTES:
+            return pg_wire_varint(wire, &length) && pg_wire_bytes(wire, length, &field->bytes);
+        case PG_WIRE_FIXED64:
+            return pg_wire_bytes(wire, 8, &field->bytes);
+        case PG_WIRE_FIXED32:
+            return pg_wire_bytes(wire, 4, &field->bytes);
+        }
+    }
+    wire->fault = PG_WIRE_INVALID;
+    return false;
+}
 
 /* Reads the integer fields of a message into `values`, by field number. Absent ones are 0, and numbers from `count`
  * up are skipped. False if the message is not sound. */

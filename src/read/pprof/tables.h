@@ -45,6 +45,7 @@ bool pg_pprof_check_string(const struct pg_pprof_tables *tables, uint64_t index)
 struct pg_pprof_column {
     size_t source;
     double divisor, total;
+    bool borrows; /* its costs by line, from another metric */
 };
 
 /* Column `i` feeds metric `i`. */

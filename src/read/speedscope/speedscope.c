@@ -271,8 +271,7 @@ static bool speedscope_read(struct pg_reading *r)
         return pg_fail_memory(r->err);
     if (!pg_json_parse(&s.j, r->in, PG_JSON_FIELDS({.kind = PG_JSON_OBJECT, .inside = file_fields}), &s))
         return false;
-    pg_tree_seal(r->scratch, &s.tree);
-    uint32_t *nodes = PG_NEW(r->scratch, uint32_t, s.tree.nodes.count);
+    uint32_t *nodes = pg_tree_seal(r->scratch, &s.tree) ? PG_NEW(r->scratch, uint32_t, s.tree.nodes.count) : NULL;
     return nodes ? name_nodes(&s, nodes) && add_sums(&s, nodes) : pg_fail_memory(r->err);
 }
 

@@ -30,6 +30,23 @@ def amount(cost, kind):
 NO_TOTAL = "[total]\nmax_increase = off\n"
 
 
+class ManyRegressions(GateCase):
+    def report_of(self, slowed):
+        names = [f"stage_{a}{b}" for a in "abcdefghijklmnopqrst" for b in "abcdefghijklmnopqrst"]
+        for side, count in ("base", 0), ("head", slowed):
+            costs = (f"fn={name}\n1 {20000 if i < count else 10000}\n" for i, name in enumerate(names))
+            self.write(side, "events: Ir\nfl=a.c\n" + "".join(costs))
+        return self.json("gate", "base", "head", "--set", "frames.min_share=0%", status=1)
+
+    def test_a_list_that_was_cut_says_so(self):
+        for slowed, listed, cut in (99, 99, False), (100, 100, False), (150, 100, True):
+            with self.subTest(slowed):
+                report = self.report_of(slowed)
+                self.assertEqual(sum(finding["function"] is not None for finding in report["findings"]), listed)
+                self.assertEqual(any("there may be more" in note for note in report["notes"]), cut)
+                self.assertEqual(report["doubts"], [])
+
+
 class Rules(GateCase):
     @for_each_kind
     def test_a_stricter_rule(self, kind):

@@ -29,6 +29,12 @@ def google(*entries):
     return json.dumps({"context": {"num_cpus": 1}, "benchmarks": [{"run_type": "iteration"} | e for e in entries]})
 
 
+def pytest(folder, seconds):
+    stats = {"data": [seconds * factor for factor in WOBBLE]}
+    entry = {"name": "test_sum", "fullname": f"{folder}/test_cart.py::test_sum", "stats": stats}
+    return json.dumps({"machine_info": {}, "commit_info": {}, "benchmarks": [entry]})
+
+
 class ResultsCase(Case):
     def gate(self, base, head, *options, status):
         self.write("base", base)
@@ -40,6 +46,12 @@ class ResultsCase(Case):
 
     def values(self, text, *options):
         return {f["name"]: f["self"] for f in self.json("show", "-", *options, stdin=text.encode())["functions"]}
+
+
+class Folders(ResultsCase):
+    def test_a_benchmark_is_the_same_in_a_checkout_of_another_name(self):
+        self.gate(pytest("old", 1), pytest("new", 1), status=0)
+        self.assertEqual(self.blamed(pytest("old", 1), pytest("new", 2)), ["test_sum"])
 
 
 class Verdicts(ResultsCase):

@@ -22,9 +22,9 @@ static void a_skipped_caller_changes_the_call_but_not_the_context(void **state)
     assert_int_equal(links.all.items[of[5].chain].last_call, of[5].call);
 
     uint32_t chain = of[5].chain;
-    assert_int_equal(pg_links_shortcut(&links, chain), PG_NONE);
+    assert_int_equal(links.all.items[chain].shortcut, PG_NONE);
     assert_true(pg_links_extend(&links, nodes, PG_COUNT(nodes)));
-    assert_int_equal(pg_links_shortcut(&links, chain), links.of.items[IN_LEVELS].call);
+    assert_int_equal(links.all.items[chain].shortcut, links.of.items[IN_LEVELS].call);
 }
 
 static void nodes_in_levels_are_found_without_an_index(void **state)

@@ -40,7 +40,7 @@ static void rounded_rows_follow_the_summary(void **state)
     const struct pg_values *bytes = &p->values[pg_profile_find_metric(p, "alloc_bytes")];
     assert_close(self_at(p, "alloc_bytes", "MAIN;f") + self_at(p, "alloc_bytes", "MAIN;g;f"), 999000, 1e-9);
     assert_close(bytes->total, 1e6, 1e-9);
-    assert_true(bytes->self[PG_ROOT] > 0);
+    assert_true(bytes->stack_self[0] > 0 && p->stacks[0] == PG_ROOT);
     assert_close(p->metrics[0].quantum, 0.0005, 1e-9);
     assert_close(p->metrics[1].quantum, 1000, 1e-9);
     assert_string_equal(p->symbols[0].file, "C:\\a b\\M.hs");

@@ -36,7 +36,8 @@ static void assert_same_metrics(const struct pg_profile *a, const struct pg_prof
         assert_int_equal(a->metrics[m].clocked, b->metrics[m].clocked);
         assert_same_values(&a->metrics[m].quantum, &b->metrics[m].quantum, 1);
         assert_same_values(&a->values[m].total, &b->values[m].total, 1);
-        assert_same_values(a->values[m].self, b->values[m].self, a->node_count);
+        for (size_t n = 0; n < a->node_count; n++)
+            assert_same_values(&(double){node_self(a, m, n)}, &(double){node_self(b, m, n)}, 1);
         assert_same_values(a->values[m].function_self, b->values[m].function_self, a->symbol_count);
         assert_same_values(a->values[m].function_inclusive, b->values[m].function_inclusive, a->symbol_count);
         assert_same_values(a->values[m].edge_cost, b->values[m].edge_cost, a->edge_count);

@@ -73,9 +73,9 @@ static void csv_keeps_runs_names_and_metrics(void **state)
     for (size_t i = 0; i < PG_COUNT(names); i++) {
         assert_string_equal(p->symbols[i].name, names[i]);
         assert_string_equal(p->symbols[i].module, runs[1]->symbols[i].module);
-        assert_close(p->values[0].self[i + 1], values[i], 0);
+        assert_close(node_self(p, 0, i + 1), values[i], 0);
     }
-    assert_close(p->values[0].self[PG_ROOT], ON_ROOT, 0);
+    assert_close(node_self(p, 0, PG_ROOT), ON_ROOT, 0);
     assert_string_equal(p->metrics[0].name, "+ops (all)");
     assert_string_equal(p->metrics[0].unit, "ops");
     assert_int_equal(p->metrics[0].noise, PG_NOISE_EXACT);
@@ -96,7 +96,7 @@ static void unknown_self_values_fit_only_csv(void **state)
     assert_contains(err.cause, "only inclusive values of time");
     assert_int_equal(bytes.len, 0);
     const struct pg_values *back = round_trip(&side, "csv", &bytes).runs[0]->values;
-    assert_null(back->self);
+    assert_null(back->stack_self);
     assert_close(back->function_inclusive[0], 2, 0);
 }
 
