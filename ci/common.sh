@@ -60,7 +60,7 @@ build_packages=(libc6-dev cmake:cmake ninja:ninja-build libcsv-dev libgsl-dev li
 [[ -n ${CC:-} ]] || build_packages+=(cc:gcc)
 # shellcheck disable=SC2034 # for the scripts that source this one
 test_packages=("${build_packages[@]}" libcmocka-dev python3:python3 python3-yaml git:git git-lfs:git-lfs time
-    cmark-gfm:cmark-gfm)
+    make:make cmark-gfm:cmark-gfm)
 
 # configure FOLDER [CMAKE_OPTION]...
 # FOLDER lies in the checkout. It keeps the generator and the options that it was given before.

@@ -83,6 +83,9 @@ struct pg_values {
 /* V8's name for the time in which a program waits. */
 #define PG_IDLE_FRAME "(idle)"
 
+/* The one frame of a run that measured nothing but its total. */
+#define PG_PROGRAM_FRAME "(program)"
+
 /* Where a run stands in the recording that made it; see runs/rounds.h. */
 struct pg_place_in_rounds {
     const struct pg_rounds *rounds; /* NULL if that is unknown */

@@ -88,7 +88,7 @@ const struct pg_profile *pg_run_of_total(struct pg_arena *arena, struct pg_metri
     if (!pg_builder_init(&b, arena, err))
         return NULL;
     uint32_t index = pg_builder_metric(&b, metric);
-    uint32_t node = pg_builder_child(&b, PG_ROOT, pg_builder_symbol(&b, PG_STR("(program)"), PG_STR("")));
+    uint32_t node = pg_builder_child(&b, PG_ROOT, pg_builder_symbol(&b, PG_STR(PG_PROGRAM_FRAME), PG_STR("")));
     return pg_builder_add(&b, node, index, total) ? pg_builder_finish(&b, PG_ROUNDS_FILE, "csv") : NULL;
 }
 

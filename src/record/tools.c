@@ -219,7 +219,7 @@ static bool write_cpu_time(struct pg_arena *arena, const char *out, double cpu, 
     const char *path = pg_arena_printf(arena, "%s/time", out);
     if (!(path || pg_fail_memory(err)) || !pg_output_to_file(&file, arena, path, err))
         return false;
-    pg_printf(&file, "function,self (s)\n(program),%.9f\n", cpu);
+    pg_printf(&file, "function,self (s)\n" PG_PROGRAM_FRAME ",%.9f\n", cpu);
     return pg_output_finish(&file, err);
 }
 

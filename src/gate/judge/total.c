@@ -44,6 +44,12 @@ static bool add_contributors(struct pg_case *c, double rise)
     return growths != NULL;
 }
 
+static bool has_only_a_total(const struct pg_case *c)
+{
+    const struct pg_alignment *alignment = c->evidence.figures->alignment;
+    return alignment->function_count == 1 && strcmp(alignment->functions[0].name, PG_PROGRAM_FRAME) == 0;
+}
+
 /* Blaming `main` says no more than the total does, so such causes give way to it. Returns what the others explain. */
 static double keep_narrow_causes(struct pg_case *c, enum pg_change_kind total_kind)
 {
@@ -51,7 +57,8 @@ static double keep_narrow_causes(struct pg_case *c, enum pg_change_kind total_ki
     double explained = 0;
     for (size_t i = 0; i < c->changes.count; i++) {
         const struct pg_change *change = &c->changes.items[i];
-        if (change->kind >= total_kind && change->limit == 0 && !change->self_only && !change->is_new && change->broad)
+        bool vague = has_only_a_total(c) || (change->broad && !change->self_only && !change->is_new);
+        if (change->kind >= total_kind && change->limit == 0 && vague)
             continue;
         if (change->kind == PG_CHANGE_OVER_LIMIT || change->kind == PG_CHANGE_DOUBTFUL ||
             change->kind == PG_CHANGE_SLOWER)
@@ -65,7 +72,8 @@ static double keep_narrow_causes(struct pg_case *c, enum pg_change_kind total_ki
 /* A function that is nearly the whole program is the cause if the little beside it did not grow with it. */
 static bool explain_rise(struct pg_case *c, enum pg_change_kind kind, double rise, struct pg_comparison *comparison)
 {
-    if (keep_narrow_causes(c, kind == PG_CHANGE_ACCEPTED ? PG_CHANGE_OVER_LIMIT : kind) >= rise / 4)
+    if (keep_narrow_causes(c, kind == PG_CHANGE_ACCEPTED ? PG_CHANGE_OVER_LIMIT : kind) >= rise / 4 ||
+        has_only_a_total(c))
         return true;
     bool alone;
     uint32_t trunk = pg_find_trunk(c->tests, c->row, &alone);

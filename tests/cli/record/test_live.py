@@ -117,7 +117,9 @@ class Profilers(LiveCase):
     def test_without_perf_cpu_time_alone_decides(self):
         self.forbid("perf")
         self.edit_c("parse(10)", "parse(30)")
-        self.assert_noted(self.live(status=1), "perf did not work here, so this goes by CPU time alone")
+        report = self.live(status=1)
+        self.assert_noted(report, "perf did not work here, so this goes by CPU time alone")
+        self.assertEqual([finding["rule"] for finding in report["findings"]], ["total"])
         self.configure(build=BUILD[1], run="./app", profiler="perf")
         self.assertIn("perf_event_paranoid", self.refusal("check"))
 
