@@ -112,7 +112,7 @@ static void *take(struct pg_arena *arena, size_t bytes, size_t alignment)
     return memory;
 }
 
-enum { FIRST_BYTES = 30 << 20, MAPPED_FROM = 3 << 20 };
+enum { FIRST_BYTES = 30 << 20, MAPPED_FROM = 1 << 20 };
 
 /* Each stage frees arrays of a few megabytes just before the next needs as many. Left alone, glibc maps each anew in
  * small pages, and the page faults take a fifth of a large comparison. So they all come from one heap, which keeps
