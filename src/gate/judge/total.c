@@ -136,6 +136,18 @@ static enum pg_change_kind kind_of_total(const struct pg_case *c, const struct p
     return rise_over_usual(c, net) > c->limits->total_unconfirmed * SLACK ? PG_CHANGE_DOUBTFUL : PG_CHANGE_UNCONFIRMED;
 }
 
+/* A run's only frame is the total, tested with more of alpha. If that fails, the total does, on the same evidence. */
+static enum pg_change_kind take_over_only_frame(const struct pg_case *c, enum pg_change_kind kind,
+                                                struct pg_delta *total)
+{
+    const struct pg_change *frame = c->changes.items;
+    if ((kind != PG_CHANGE_DOUBTFUL && kind != PG_CHANGE_UNCONFIRMED) || !has_only_a_total(c) ||
+        c->changes.count != 1 || frame->kind != PG_CHANGE_OVER_LIMIT || frame->limit != 0)
+        return kind;
+    *total = frame->amount;
+    return PG_CHANGE_OVER_LIMIT;
+}
+
 bool pg_judge_total(struct pg_case *c, struct pg_comparison *comparison)
 {
     const struct pg_tests *t = c->tests;
@@ -158,7 +170,7 @@ bool pg_judge_total(struct pg_case *c, struct pg_comparison *comparison)
         .function = PG_NONE, .amount = total, .most_growth = NAN, .limit = PG_NONE, .via = PG_NONE};
     struct pg_change change = whole;
     change.amount = pg_delta_of(t, PG_TOTAL, &net, row);
-    enum pg_change_kind kind = kind_of_total(c, &change.amount);
+    enum pg_change_kind kind = take_over_only_frame(c, kind_of_total(c, &change.amount), &change.amount);
     if (kind == PG_CHANGE_DOUBTFUL || kind == PG_CHANGE_UNCONFIRMED)
         change.runs_needed = pg_test_runs_needed(&net, t->setup->design, t->alpha * t->total_share);
     if (allowed > 0 && total.ratio > limits->total.ratio) {

@@ -47,6 +47,19 @@ class ManyRegressions(GateCase):
                 self.assertEqual(report["doubts"], [])
 
 
+class NoProfiler(GateCase):
+    def test_a_failure_is_the_totals_however_narrowly_it_is_significant(self):
+        failures = 0
+        for growth in range(10, 100, 3):
+            for run, wobble in enumerate((0, 5, -4)):
+                self.write(f"base/{run}.csv", f"function,self (s)\n(program),{100 + run}\n")
+                self.write(f"head/{run}.csv", f"function,self (s)\n(program),{100 + run + growth + 2 * wobble}\n")
+            findings = self.json("gate", "--paired", "base", "head", status=None)["findings"]
+            self.assertIn([finding["rule"] for finding in findings], ([], ["total"]), growth)
+            failures += len(findings)
+        self.assertTrue(10 < failures < 30, failures)
+
+
 class Rules(GateCase):
     @for_each_kind
     def test_a_stricter_rule(self, kind):
