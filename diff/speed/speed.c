@@ -263,16 +263,21 @@ static void finish(struct estimator *e, bool corrected, struct pg_speed *speed)
 }
 
 /* A speed that is surely beyond how the machine varies is the code's doing, unless most parts agree on it and none
- * stayed as it was. A slower machine is no rarity, though, so against that only a sizeable part counts. */
+ * stayed as it was. A slower machine is no rarity, though, so against that only a sizeable part counts. Small parts
+ * can stay as they were by chance, but not many of them. */
 static bool is_the_machine(const struct estimator *e, const struct pg_test *machine, bool majority)
 {
-    double still = 0, all = pg_sum(e->reference, e->parts.count);
+    double still = 0, still_votes = 0, all = pg_sum(e->reference, e->parts.count);
     if (pg_test_p(machine) > pg_t_tail(PG_SURE_T, INFINITY))
         return true;
-    for (size_t i = 0; i < e->parts.count; i++)
-        if (e->changed[i * e->groups + 1] && misfit(e, i, 1, 1, machine->se) < PG_CLEAR_T * PG_CLEAR_T)
+    for (size_t i = 0; i < e->parts.count; i++) {
+        if (e->changed[i * e->groups + 1] && misfit(e, i, 1, 1, machine->se) < PG_CLEAR_T * PG_CLEAR_T) {
             still += e->reference[i] >= PG_NOTABLE_SHARE * all ? e->reference[i] / all : 0;
-    return majority && still <= (machine->t > 0 ? 1 - PG_NEARLY_ALL : 0);
+            still_votes += e->parts.of[i].vote;
+        }
+    }
+    return majority && still <= (machine->t > 0 ? 1 - PG_NEARLY_ALL : 0) &&
+           still_votes < fmax(PG_LEAST_VOTERS, (1 - PG_NEARLY_ALL) * e->parts.votes);
 }
 
 /* How much the log of the ratio of the sides' speeds varies. */

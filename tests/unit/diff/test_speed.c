@@ -47,6 +47,27 @@ static void on_a_steady_machine_a_broad_speed_up_is_the_code(void **state)
     assert_false(speed_of(QUIET, 0.7, 1 / 0.7, 1).corrected);
 }
 
+/* Two in three small branches change by `factor`. The third stays as it is. */
+static const char *side_of_small_branches(double factor, double large)
+{
+    const char *text = "";
+    for (size_t run = 0; run < RUNS; run++) {
+        for (int i = 0; i < 60; i++)
+            text = pg_arena_printf(&test_arena, "%sm;s%c%c %.0f,", text, 'a' + i / 10, 'a' + i % 10,
+                                   50000 * QUIET[run] * (i % 3 ? factor : 1));
+        text = pg_arena_printf(&test_arena, "%sm;large %.0f|", text, 7e6 * QUIET[run] * large);
+    }
+    return text;
+}
+
+static void many_small_parts_that_stayed_rule_out_the_machine(void **state)
+{
+    (void)state;
+    const char *base = side_of_small_branches(1, 1);
+    assert_false(evidence_of(base, side_of_small_branches(1.6, 0.85), 0.01)->speed.corrected);
+    assert_false(evidence_of(base, side_of_small_branches(0.6, 0.85), 0.01)->speed.corrected);
+}
+
 static void on_a_noisy_one_the_data_cannot_tell(void **state)
 {
     (void)state;
@@ -82,6 +103,7 @@ int main(void)
         ARENA_TEST(each_run_gets_its_speed),
         ARENA_TEST(a_large_stage_or_a_shared_function_is_not_the_machine),
         ARENA_TEST(on_a_steady_machine_a_broad_speed_up_is_the_code),
+        ARENA_TEST(many_small_parts_that_stayed_rule_out_the_machine),
         ARENA_TEST(on_a_noisy_one_the_data_cannot_tell),
         ARENA_TEST(two_parts_cannot_tell_machine_from_code),
         ARENA_TEST(groups_of_one_side_have_the_same_estimator),
