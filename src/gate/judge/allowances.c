@@ -60,14 +60,17 @@ size_t pg_allowance_searches(struct pg_case *c, struct pg_search *searches)
     return count;
 }
 
-/* The cause fails only if it is surely beyond its allowance, and would have failed without it. */
-void pg_apply_allowance(struct pg_case *c, const struct pg_cause *cause, struct pg_change *change)
+static double allowed_part(const struct pg_case *c, const struct pg_cause *cause, const struct pg_change *change)
 {
-    uint16_t allowance = pg_terms_of(c, cause->blamed).allowance;
-    uint32_t own = pg_quantity_at(c, cause->quantity)->whole + PG_OWN;
-    double growth = change->amount.delta;
     double base = cause->partial ? change->amount.base : pg_base_of(c->tests, cause->quantity, &cause->test);
-    double allowed = fmin(pg_allowed_growth(c, allowance, base), growth);
+    return fmin(pg_allowed_growth(c, pg_terms_of(c, cause->blamed).allowance, base), change->amount.delta);
+}
+
+/* The cause fails only if it is surely beyond its allowance, and would have failed without it. */
+void pg_apply_allowance(const struct pg_case *c, const struct pg_cause *cause, struct pg_change *change)
+{
+    uint32_t own = pg_quantity_at(c, cause->quantity)->whole + PG_OWN;
+    double growth = change->amount.delta, allowed = allowed_part(c, cause, change);
     struct pg_test excess = pg_test_excess(c, cause->quantity, cause->row, allowed);
     bool would_fail = pg_is_over_limit(c, cause->quantity, &cause->test) ||
                       pg_is_over_limit(c, own, &c->tests->of[own]) || change->via != PG_NONE;
@@ -78,8 +81,13 @@ void pg_apply_allowance(struct pg_case *c, const struct pg_cause *cause, struct 
     else if (beyond && pg_is_doubtful(c, &excess))
         change->kind = PG_CHANGE_DOUBTFUL;
     change->allowed = true;
-    change->limit = allowance;
+    change->limit = pg_terms_of(c, cause->blamed).allowance;
     change->via = PG_NONE;
+}
+
+void pg_forgive(struct pg_case *c, const struct pg_cause *cause, const struct pg_change *change)
+{
+    double growth = change->amount.delta, allowed = allowed_part(c, cause, change);
     c->forgiven[PG_TOTAL] += allowed;
     for (size_t i = 0; i < cause->echoes.count; i++)
         c->forgiven[cause->echoes.items[i].quantity] += cause->echoes.items[i].growth * allowed / growth;

@@ -57,7 +57,9 @@ double pg_allowed_growth(const struct pg_case *c, uint16_t allowance, double bas
 struct pg_test pg_test_excess(const struct pg_case *c, uint32_t quantity, const double *row, double amount);
 /* Fills in a search for each allowance whose functions grew, and returns their number. */
 size_t pg_allowance_searches(struct pg_case *c, struct pg_search *searches);
-void pg_apply_allowance(struct pg_case *c, const struct pg_cause *cause, struct pg_change *change);
+void pg_apply_allowance(const struct pg_case *c, const struct pg_cause *cause, struct pg_change *change);
+/* Takes the allowed part of the change off the total and the budgets. */
+void pg_forgive(struct pg_case *c, const struct pg_cause *cause, const struct pg_change *change);
 bool pg_check_budgets(struct pg_case *c);
 
 /* total.c: after the functions */

@@ -166,17 +166,8 @@ static bool may_be_left_behind(const struct pg_case *c, const struct pg_cause *c
     return pg_may_be_left_behind(&c->evidence.speed, ratio);
 }
 
-static bool surely_fails(const struct pg_search *search, const struct pg_cause *cause)
-{
-    const struct pg_case *c = search->context;
-    struct pg_change change = pg_change_for(c, PG_CHANGE_OVER_LIMIT, cause);
-    assign_limit(c, cause, &change);
-    return change.kind == PG_CHANGE_OVER_LIMIT && pg_terms_of(c, cause->blamed).allowance == 0 &&
-           !may_be_a_stall(c, cause) && !may_be_left_behind(c, cause);
-}
-
 /* The root cause is blamed on the evidence of the witness, which may be the stronger. */
-static bool judge_cause(struct pg_case *c, const struct pg_cause *cause)
+static struct pg_change judge_cause(const struct pg_case *c, const struct pg_cause *cause)
 {
     enum pg_change_kind kind =
         cause->search->trace == PG_AS_IT_IS ? PG_CHANGE_ACCEPTED : (enum pg_change_kind)cause->search->kind;
@@ -184,8 +175,6 @@ static bool judge_cause(struct pg_case *c, const struct pg_cause *cause)
     struct pg_delta seen = pg_delta_of(c->tests, cause->witness, &cause->witness_test, cause->row);
     change.amount.p_adjusted = fmin(change.amount.p_adjusted, seen.p_adjusted);
     change.amount.significant |= seen.significant;
-    if (kind == PG_CHANGE_FASTER && !c->evidence.figures->sides[c->evidence.head].present[change.function])
-        return true; /* it is listed as removed */
     if (kind == PG_CHANGE_OVER_LIMIT && may_be_a_stall(c, cause)) {
         change.kind = pg_is_doubtful(c, &cause->test) ? PG_CHANGE_DOUBTFUL : PG_CHANGE_UNCONFIRMED;
         change.amount.significant = false;
@@ -203,7 +192,19 @@ static bool judge_cause(struct pg_case *c, const struct pg_cause *cause)
     if (change.kind == PG_CHANGE_DOUBTFUL || change.kind == PG_CHANGE_UNCONFIRMED)
         change.runs_needed = pg_test_runs_needed(&cause->witness_test, c->tests->setup->design,
                                                  c->tests->alpha * pg_share_of(c->tests, cause->witness));
-    return (change.kind == PG_CHANGE_SLOWER && !change.amount.significant) || PG_PUSH(c->arena, &c->changes, change);
+    return change;
+}
+
+static bool fails(const struct pg_search *search, const struct pg_cause *cause)
+{
+    return judge_cause(search->context, cause).kind == PG_CHANGE_OVER_LIMIT;
+}
+
+/* A function that is gone is listed as removed. */
+static bool is_worth_listing(const struct pg_case *c, const struct pg_change *change)
+{
+    return change->kind == PG_CHANGE_FASTER ? c->evidence.figures->sides[c->evidence.head].present[change->function]
+                                            : change->kind != PG_CHANGE_SLOWER || change->amount.significant;
 }
 
 /* Accepted functions go first, so that nothing above or below them echoes their growth. A cause that a rule spares
@@ -211,7 +212,7 @@ static bool judge_cause(struct pg_case *c, const struct pg_cause *cause)
 bool pg_judge_functions(struct pg_case *c)
 {
     const struct pg_search kinds[] = {
-        {qualifies, c, MOST_FINDINGS, PG_CHANGE_OVER_LIMIT, PG_TO_ROOT_CAUSE, surely_fails},
+        {qualifies, c, MOST_FINDINGS, PG_CHANGE_OVER_LIMIT, PG_TO_ROOT_CAUSE, fails},
         {qualifies, c, MOST_OTHERS, PG_CHANGE_DOUBTFUL, .trace = PG_TO_ROOT_CAUSE},
         {qualifies, c, MOST_OTHERS, PG_CHANGE_SLOWER, .trace = PG_TO_ROOT_CAUSE},
         {qualifies, c, MOST_OTHERS, PG_CHANGE_FASTER, .trace = PG_TO_ROOT_CAUSE},
@@ -227,12 +228,12 @@ bool pg_judge_functions(struct pg_case *c)
                   &causes))
         return false;
     for (size_t i = 0; i < causes.count; i++) {
-        size_t known = c->changes.count;
-        if (!judge_cause(c, &causes.items[i]))
+        struct pg_change change = judge_cause(c, &causes.items[i]);
+        if (change.allowed)
+            pg_forgive(c, &causes.items[i], &change);
+        if (is_worth_listing(c, &change) && (change.kind != PG_CHANGE_OVER_LIMIT || ++failing <= MOST_FINDINGS) &&
+            !PG_PUSH(c->arena, &c->changes, change))
             return false;
-        if (c->changes.count > known && c->changes.items[known].kind == PG_CHANGE_OVER_LIMIT &&
-            ++failing > MOST_FINDINGS)
-            c->changes.count = known;
     }
     c->cut_short = causes.cut_short && causes.cut_short <= &searches[accepts + 1] && !causes.enough;
     c->more_to_find = causes.enough || failing > MOST_FINDINGS;
