@@ -41,7 +41,7 @@ static bool map_runs(struct aligner *a, struct pg_alignment *alignment)
         if (!map_run(a, run, a->fates ? a->fates[r] : NULL, stacks))
             return false;
         runs[r] = (struct pg_aligned_run){run->profile, run->functions, stacks};
-        alignment->estimated_paths |= !run->profile->has_stacks && !run->profile->results;
+        alignment->estimated_paths |= !run->profile->has_stacks && !run->profile->results && a->tree.nodes.count > 1;
     }
     for (size_t s = 0; s < catalog->side_count; s++)
         aligned[s] = (struct pg_aligned_side){sides[s].label, runs + catalog->side_starts[s], sides[s].run_count};

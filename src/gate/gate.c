@@ -231,12 +231,11 @@ static bool measure(struct evaluation *e)
 
 static bool has_idle_frame(const struct pg_side *sides, size_t count)
 {
-    for (const struct pg_side *side = sides; side < sides + count; side++) {
-        const struct pg_profile *run = side->runs[0];
-        for (size_t s = 0; s < run->symbol_count; s++)
-            if (strcmp(run->symbols[s].name, PG_IDLE_FRAME) == 0)
-                return true;
-    }
+    for (const struct pg_side *side = sides; side < sides + count; side++)
+        for (size_t r = 0; r < side->run_count; r++)
+            for (size_t s = 0; s < side->runs[r]->symbol_count; s++)
+                if (strcmp(side->runs[r]->symbols[s].name, PG_IDLE_FRAME) == 0)
+                    return true;
     return false;
 }
 
@@ -254,6 +253,17 @@ static bool leave_out_idle(struct evaluation *e, struct pg_align_options *option
     patterns[options->drop.count] = PG_IDLE_FRAME;
     options->drop = (struct pg_name_list){patterns, options->drop.count + 1};
     return true;
+}
+
+/* A file must name a function even for a run that measured only its total. That is no function to test or blame. */
+static void hide_stand_in_frame(const struct evaluation *e, struct pg_align_options *options)
+{
+    static const char *const pattern = PG_PROGRAM_FRAME;
+    for (const struct pg_side *side = e->sides.items; side < e->sides.items + e->request->side_count; side++)
+        if (side->runs[0]->symbol_count != 1 || strcmp(side->runs[0]->symbols[0].name, pattern) != 0)
+            return;
+    if (e->request->task != PG_TASK_SHOW)
+        options->hide = (struct pg_name_list){&pattern, 1};
 }
 
 void pg_align_by_name_alone(struct pg_align_options *options)
@@ -312,6 +322,7 @@ bool pg_evaluate(struct pg_arena *arena, const struct pg_request *request, struc
         !pg_align_options_of(arena, request->policy, e.metrics.items[0], &options, err) ||
         !leave_out_idle(&e, &options) || !align_results(&e, &options))
         return false;
+    hide_stand_in_frame(&e, &options);
     options.day_count = e.sides.count - request->side_count;
     if (!pg_align_sides(arena, e.sides.items, e.sides.count, &options, &result->alignment, err) || !measure(&e) ||
         !pg_gather_warnings(arena, result, err))

@@ -88,8 +88,7 @@ const struct pg_profile *pg_run_of_total(struct pg_arena *arena, struct pg_metri
     if (!pg_builder_init(&b, arena, err))
         return NULL;
     uint32_t index = pg_builder_metric(&b, metric);
-    uint32_t node = pg_builder_child(&b, PG_ROOT, pg_builder_symbol(&b, PG_STR(PG_PROGRAM_FRAME), PG_STR("")));
-    return pg_builder_add(&b, node, index, total) ? pg_builder_finish(&b, PG_ROUNDS_FILE, "csv") : NULL;
+    return pg_builder_add(&b, PG_ROOT, index, total) ? pg_builder_finish(&b, PG_ROUNDS_FILE, "csv") : NULL;
 }
 
 struct pg_policy *pg_policy_for_total(struct pg_arena *arena, const struct pg_policy *main)
@@ -103,7 +102,7 @@ struct pg_policy *pg_policy_for_total(struct pg_arena *arena, const struct pg_po
                                  .total = main->total,
                                  .frames = main->frames,
                                  .noise = main->noise};
-    policy->total.max_value.on = policy->frames.max_increase.on = false;
+    policy->total.max_value.on = false;
     if (policy->total.max_unconfirmed.by_default)
         policy->total.max_unconfirmed.value = PG_PAIRED_MAX_UNCONFIRMED;
     for (size_t i = 0; i < main->accepts.count; i++)

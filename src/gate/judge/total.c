@@ -44,10 +44,9 @@ static bool add_contributors(struct pg_case *c, double rise)
     return growths != NULL;
 }
 
-static bool has_only_a_total(const struct pg_case *c)
+static bool has_functions(const struct pg_case *c)
 {
-    const struct pg_alignment *alignment = c->evidence.figures->alignment;
-    return alignment->function_count == 1 && strcmp(alignment->functions[0].name, PG_PROGRAM_FRAME) == 0;
+    return c->evidence.figures->alignment->function_count > 0;
 }
 
 /* Blaming `main` says no more than the total does, so such causes give way to it. Returns what the others explain. */
@@ -57,7 +56,7 @@ static double keep_narrow_causes(struct pg_case *c, enum pg_change_kind total_ki
     double explained = 0;
     for (size_t i = 0; i < c->changes.count; i++) {
         const struct pg_change *change = &c->changes.items[i];
-        bool vague = has_only_a_total(c) || (change->broad && !change->self_only && !change->is_new);
+        bool vague = change->broad && !change->self_only && !change->is_new;
         if (change->kind >= total_kind && change->limit == 0 && vague)
             continue;
         if (change->kind == PG_CHANGE_OVER_LIMIT || change->kind == PG_CHANGE_DOUBTFUL ||
@@ -73,7 +72,7 @@ static double keep_narrow_causes(struct pg_case *c, enum pg_change_kind total_ki
 static bool explain_rise(struct pg_case *c, enum pg_change_kind kind, double rise, struct pg_comparison *comparison)
 {
     if (keep_narrow_causes(c, kind == PG_CHANGE_ACCEPTED ? PG_CHANGE_OVER_LIMIT : kind) >= rise / 4 ||
-        has_only_a_total(c))
+        !has_functions(c))
         return true;
     bool alone;
     uint32_t trunk = pg_find_trunk(c->tests, c->row, &alone);
@@ -136,18 +135,6 @@ static enum pg_change_kind kind_of_total(const struct pg_case *c, const struct p
     return rise_over_usual(c, net) > c->limits->total_unconfirmed * SLACK ? PG_CHANGE_DOUBTFUL : PG_CHANGE_UNCONFIRMED;
 }
 
-/* A run's only frame is the total, tested with more of alpha. If that fails, the total does, on the same evidence. */
-static enum pg_change_kind take_over_only_frame(const struct pg_case *c, enum pg_change_kind kind,
-                                                struct pg_delta *total)
-{
-    const struct pg_change *frame = c->changes.items;
-    if ((kind != PG_CHANGE_DOUBTFUL && kind != PG_CHANGE_UNCONFIRMED) || !has_only_a_total(c) ||
-        c->changes.count != 1 || frame->kind != PG_CHANGE_OVER_LIMIT || frame->limit != 0)
-        return kind;
-    *total = frame->amount;
-    return PG_CHANGE_OVER_LIMIT;
-}
-
 bool pg_judge_total(struct pg_case *c, struct pg_comparison *comparison)
 {
     const struct pg_tests *t = c->tests;
@@ -155,6 +142,8 @@ bool pg_judge_total(struct pg_case *c, struct pg_comparison *comparison)
     const double *row = pg_row_of(t->measure, PG_TOTAL);
     double base = c->evidence.figures->sides[0].total, head = c->evidence.figures->sides[c->evidence.head].total;
     say_what_could_be_caught(c, comparison);
+    if (!has_functions(c))
+        comparison->detectable_frame = NAN;
     if (isnan(base) || isnan(head)) {
         comparison->total = (struct pg_delta){base, head, NAN, NAN, NAN, NAN, NAN, false};
         comparison->detectable_total = NAN;
@@ -170,7 +159,7 @@ bool pg_judge_total(struct pg_case *c, struct pg_comparison *comparison)
         .function = PG_NONE, .amount = total, .most_growth = NAN, .limit = PG_NONE, .via = PG_NONE};
     struct pg_change change = whole;
     change.amount = pg_delta_of(t, PG_TOTAL, &net, row);
-    enum pg_change_kind kind = take_over_only_frame(c, kind_of_total(c, &change.amount), &change.amount);
+    enum pg_change_kind kind = kind_of_total(c, &change.amount);
     if (kind == PG_CHANGE_DOUBTFUL || kind == PG_CHANGE_UNCONFIRMED)
         change.runs_needed = pg_test_runs_needed(&net, t->setup->design, t->alpha * t->total_share);
     if (allowed > 0 && total.ratio > limits->total.ratio) {

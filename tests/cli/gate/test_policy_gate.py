@@ -59,6 +59,21 @@ class NoProfiler(GateCase):
             failures += len(findings)
         self.assertTrue(10 < failures < 30, failures)
 
+    def test_no_function_is_tested_or_spoken_of(self):
+        for run in range(3):
+            self.write(f"base/{run}.csv", f"function,self (s)\n(program),{100 + run}\n")
+            self.write(f"head/{run}.csv", f"function,self (s)\n(program),{150 + run}\n")
+        self.assertEqual(self.json("gate", "--set", "total.max_increase=off", "base", "head")["findings"], [])
+        self.assertNotRegex(self.profgate("gate", "base", "head", status=1).stdout, "function|program|path")
+
+
+class Waiting(GateCase):
+    def test_it_is_left_out_whichever_run_has_it(self):
+        for run in range(3):
+            self.write(f"base/{run}.folded", f"main;parse {1000 + run}\n")
+            self.write(f"head/{run}.folded", f"main;parse {1000 + run}\n" + "(idle) 900\n" * (run > 0))
+        self.assertEqual(self.json("gate", "base", "head")["sides"][1]["run_totals"], [1000, 1001, 1002])
+
 
 class Rules(GateCase):
     @for_each_kind
