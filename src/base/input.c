@@ -2,6 +2,7 @@
 
 #include "base/bounds.h"
 #include "base/decode.h"
+#include "base/minmax.h"
 #include "base/quota.h"
 #include "base/tidy.h"
 
@@ -172,7 +173,7 @@ static bool make_room(struct pg_input *in)
 static void release_bytes(struct pg_input *in, size_t fresh)
 {
     size_t waiting = in->end - in->ready, ready = waiting;
-    if (in->tidy) {
+    if (in->tidy && !in->tidy_by_line) {
         ready = pg_tidy_apply(in->tidy, in->buffer + in->ready, &waiting, fresh, in->exhausted);
         pg_quota_spend(in->arena, (in->end - in->ready - waiting) * PG_WORK_PARSED_BYTE); /* what no reader will see */
     }
@@ -267,6 +268,39 @@ size_t pg_input_lines(struct pg_input *in, struct pg_str *lines, size_t most, st
     for (const char *newline; count < most && (newline = memchr(next, '\n', (size_t)(end - next))); next = newline + 1)
         lines[count++] = without_returns(next, newline);
     in->start = (size_t)(next - in->buffer);
+    pg_quota_spend(in->arena, (count - 1) * PG_WORK_STEP);
+    return count;
+}
+
+/* Tidies a line whose first `clean` bytes do not need it. Says whether the others did not either. */
+static bool tidy_line(struct pg_input *in, struct pg_str *line, size_t clean)
+{
+    if (!in->tidy_by_line || !pg_tidy_may_change(pg_str_from(*line, clean)))
+        return true;
+    size_t length = pg_tidy_line(in->buffer + (line->ptr - in->buffer), line->len);
+    pg_quota_spend(in->arena, (line->len - length) * PG_WORK_PARSED_BYTE);
+    line->len = length;
+    return false;
+}
+
+size_t pg_input_like_lines(struct pg_input *in, struct pg_str *lines, size_t *shared, size_t most, struct pg_error *err)
+{
+    in->tidy_by_line = in->tidy && pg_tidy_goes_by_line(in->tidy);
+    if (!pg_input_line(in, lines, err))
+        return 0;
+    bool clean = tidy_line(in, lines, shared[0] = 0);
+    size_t count = 1;
+    for (; count < most; count++) {
+        struct pg_str rest = pg_input_window(in);
+        size_t same = clean ? pg_str_common_prefix(lines[count - 1], rest) : 0;
+        const char *newline = memchr(rest.ptr + same, '\n', rest.len - same);
+        if (!newline)
+            break;
+        pg_input_consume(in, (size_t)(newline + 1 - rest.ptr));
+        lines[count] = without_returns(rest.ptr, newline);
+        shared[count] = pg_min(same, lines[count].len);
+        clean = tidy_line(in, &lines[count], shared[count]);
+    }
     pg_quota_spend(in->arena, (count - 1) * PG_WORK_STEP);
     return count;
 }

@@ -35,7 +35,8 @@ struct pg_input {
     struct pg_source source;
     struct pg_input *below; /* the stream that `source` decodes */
     struct pg_tidy *tidy;
-    char *buffer; /* [start, ready) is the window; [ready, end) waits to be tidied */
+    bool tidy_by_line; /* as lines are taken, and not as bytes arrive */
+    char *buffer;      /* [start, ready) is the window; [ready, end) waits to be tidied */
     size_t start, ready, end, capacity;
     bool exhausted;
 };
@@ -76,6 +77,11 @@ bool pg_input_line(struct pg_input *in, struct pg_str *line, struct pg_error *er
 /* Likewise the next line and those that are at hand after it, for a reader that looks ahead. Gives their number. `line`
  * is that of the first; the reader adds 1 as it comes to each other. */
 size_t pg_input_lines(struct pg_input *in, struct pg_str *lines, size_t most, struct pg_error *err);
+
+/* The same, for long lines that mostly start like the one before: those bytes are passed over just once. `shared` takes
+ * how many each is known to start with, which is 0 for the first. The rest of the stream must be read this way. */
+size_t pg_input_like_lines(struct pg_input *in, struct pg_str *lines, size_t *shared, size_t most,
+                           struct pg_error *err);
 bool pg_input_chunk(struct pg_input *in, struct pg_str *chunk, struct pg_error *err);
 
 /* Consumes all that is left, up to PG_MAX_WHOLE_BYTES. The view lasts as long as the stream. */

@@ -2,6 +2,8 @@
 
 #include "base/minmax.h"
 
+#include <endian.h>
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -49,6 +51,24 @@ size_t pg_str_find(struct pg_str s, const char *needle)
     }
     const char *start = length > 0 ? memchr(s.ptr + at, needle[0], places - at) : s.ptr;
     return start ? offset_in(s, memmem(start, s.len - (size_t)(start - s.ptr), needle, length)) : PG_NOT_FOUND;
+}
+
+size_t pg_str_common_prefix(struct pg_str left, struct pg_str right)
+{
+    enum { BLOCK = 256, WORD = 8 };
+    const char *a = left.ptr, *b = right.ptr;
+    size_t at = 0, length = pg_min(left.len, right.len);
+    while (at + BLOCK <= length && memcmp(a + at, b + at, BLOCK) == 0)
+        at += BLOCK;
+    for (uint64_t x, y; at + WORD <= length; at += WORD) {
+        memcpy(&x, a + at, WORD);
+        memcpy(&y, b + at, WORD);
+        if (x != y)
+            return at + (size_t)__builtin_ctzll(le64toh(x ^ y)) / CHAR_BIT;
+    }
+    while (at < length && a[at] == b[at])
+        at++;
+    return at;
 }
 
 size_t pg_str_find_char(struct pg_str s, char c)

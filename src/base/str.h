@@ -126,6 +126,8 @@ size_t pg_str_find(struct pg_str s, const char *needle);
 size_t pg_str_find_char(struct pg_str s, char c);
 size_t pg_str_find_last(struct pg_str s, char c);
 bool pg_str_contains(struct pg_str s, const char *needle);
+/* How many bytes both start with. */
+size_t pg_str_common_prefix(struct pg_str left, struct pg_str right);
 
 /* Remove and return the first or last blank-separated word, which is empty if none is left. */
 struct pg_str pg_str_take_word(struct pg_str *s);

@@ -63,6 +63,21 @@ static size_t remove_controls(char *line, size_t length)
     return kept;
 }
 
+bool pg_tidy_goes_by_line(const struct pg_tidy *tidy)
+{
+    return !(tidy->bare_cr || tidy->stamped || tidy->fenced || tidy->wrapped);
+}
+
+bool pg_tidy_may_change(struct pg_str text)
+{
+    return memchr(text.ptr, ESCAPE, text.len) || memchr(text.ptr, NO_BREAK_SPACE[0], text.len);
+}
+
+size_t pg_tidy_line(char *line, size_t length)
+{
+    return remove_controls(line, use_plain_blanks(line, length));
+}
+
 /* Removes a prefix that looks like `shape`, in which 9 stands for any digit. */
 static bool cut_shape(struct pg_str *s, const char *shape)
 {
@@ -171,7 +186,7 @@ struct pg_tidy *pg_tidy_new(struct pg_arena *arena, struct pg_str head)
         return NULL;
     memcpy(plain, head.ptr, head.len);
     tidy->bare_cr = pg_str_find_char(head, '\n') == PG_NOT_FOUND && pg_str_find_char(head, '\r') != PG_NOT_FOUND;
-    survey(tidy, (struct pg_str){plain, remove_controls(plain, use_plain_blanks(plain, head.len))});
+    survey(tidy, (struct pg_str){plain, pg_tidy_line(plain, head.len)});
     pg_arena_free(arena, plain);
     return tidy;
 }

@@ -24,4 +24,10 @@ struct pg_tidy *pg_tidy_new(struct pg_arena *arena, struct pg_str head);
  * were not passed before. With `last`, all bytes are finished. */
 size_t pg_tidy_apply(struct pg_tidy *tidy, char *text, size_t *length, size_t fresh, bool last);
 
+/* Whether the text has no marks to undo but control sequences and no-break spaces. Each line can then be tidied alone,
+ * and needs it only if pg_tidy_may_change says so of some part of it. pg_tidy_line returns its new length. */
+bool pg_tidy_goes_by_line(const struct pg_tidy *tidy);
+bool pg_tidy_may_change(struct pg_str text);
+size_t pg_tidy_line(char *line, size_t length);
+
 #endif

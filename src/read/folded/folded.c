@@ -120,13 +120,17 @@ static bool add_record(struct folded *f, const struct pg_folded_stack *stack, do
     return pg_folded_add(&f->stacks, stack, f->metric, count);
 }
 
-static bool read_batch(struct folded *f, const struct pg_str *texts, size_t count)
+static bool read_batch(struct folded *f, const struct pg_str *texts, const size_t *shared, size_t count)
 {
     struct line lines[BATCH];
     struct pg_folded_stack stacks[BATCH], *next = stacks;
     size_t records = 0;
+    bool was_plain = false;
     for (size_t i = 0; i < count; i++) {
         lines[i] = parse_line(f, pg_str_trim(texts[i]), &stacks[records].text);
+        bool plain = lines[i].kind == RECORD && stacks[records].text.ptr == texts[i].ptr;
+        stacks[records].shared = plain && was_plain ? shared[i] : PG_NOT_FOUND;
+        was_plain = plain;
         records += lines[i].kind == RECORD;
     }
     bool ok = pg_folded_prepare(&f->stacks, stacks, records);
@@ -144,8 +148,9 @@ static bool folded_read(struct pg_reading *r)
 {
     struct folded f = {r, .stacks.r = r, .metric = pg_builder_metric(r->out, PG_METRIC_SAMPLES(0))};
     struct pg_str lines[BATCH];
-    for (size_t count; (count = pg_input_lines(r->in, lines, BATCH, r->err)) > 0;)
-        if (!read_batch(&f, lines, count))
+    size_t shared[BATCH];
+    for (size_t count; (count = pg_input_like_lines(r->in, lines, shared, BATCH, r->err)) > 0;)
+        if (!read_batch(&f, lines, shared, count))
             return false;
     if (f.doubled > 1 && f.doubled == f.records)
         return pg_fail(r->err, r->in->name, 0, "give profgate the two profiles themselves, not their difference",

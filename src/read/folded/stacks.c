@@ -4,29 +4,9 @@
 #include "model/frame_text.h"
 #include "read/common/native_stack.h"
 
-#include <endian.h>
-#include <limits.h>
-
 enum { MILE = PG_HASH_BLOCK }; /* bytes between milestones */
 enum { FAR = 6 * MILE };       /* with less than this left to read, milestones cost more than they save */
 enum { LIKELY_MILES = 4 };     /* a stack seldom leaves the known ones before its last few */
-
-static size_t common_prefix(const char *a, const char *b, size_t length)
-{
-    enum { BLOCK = 256, WORD = 8 };
-    size_t at = 0;
-    while (at + BLOCK <= length && memcmp(a + at, b + at, BLOCK) == 0)
-        at += BLOCK;
-    for (uint64_t x, y; at + WORD <= length; at += WORD) {
-        memcpy(&x, a + at, WORD);
-        memcpy(&y, b + at, WORD);
-        if (x != y)
-            return at + (size_t)__builtin_ctzll(le64toh(x ^ y)) / CHAR_BIT;
-    }
-    while (at < length && a[at] == b[at])
-        at++;
-    return at;
-}
 
 /* Nothing escapes the separator, so the `;` of a Rust array type `[T; N]` is known by the blank and the `]`
  * after it. A JVM signature such as `([Ljava/lang/String;)V` is known by what follows too. py-spy has a
@@ -153,7 +133,8 @@ bool pg_folded_prepare(struct pg_folded_stacks *f, struct pg_folded_stack *batch
     bool ok = true;
     f->miles.count = f->frames.count = 0;
     for (struct pg_folded_stack *s = batch; ok && s < batch + count; before = s++->text) {
-        s->shared = common_prefix(before.ptr, s->text.ptr, pg_min(before.len, s->text.len));
+        s->shared = s->shared == PG_NOT_FOUND ? pg_str_common_prefix(before, s->text)
+                                              : pg_min(s->shared, pg_min(before.len, s->text.len));
         ok = hash_miles(f, s);
     }
     for (struct pg_folded_stack *s = batch; ok && s < batch + count; s++)

@@ -12,9 +12,9 @@
 
 struct pg_folded_stack {
     struct pg_str text;
+    size_t shared; /* bytes that its line starts with as that of the stack before does; PG_NOT_FOUND if unknown */
 
     /* Private. */
-    size_t shared;                 /* bytes that the stack before starts with too */
     size_t first_mile, mile_count; /* in `miles`; none if they are not worth hashing */
     size_t known_miles;            /* that lead to `milestone`, or that the kept frames cover */
     uint32_t milestone;            /* the node to go on from after the kept frames, or PG_NONE */

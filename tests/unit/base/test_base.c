@@ -81,6 +81,46 @@ static void finds_a_text_at_any_place(void **state)
     }
 }
 
+static void says_what_lines_share_with_the_one_before(void **state)
+{
+    (void)state;
+    struct pg_error err;
+    struct pg_str lines[6];
+    size_t shared[6];
+    struct pg_input *in =
+        pg_input_open_memory(&test_arena, PG_STR("main;parse;lex 1\nmain;parse 2\nmain;parse 2\n\nma"), "text", &err);
+    assert_non_null(in);
+    assert_int_equal(pg_input_like_lines(in, lines, shared, PG_COUNT(lines), &err), 4);
+    assert_true(shared[1] == strlen("main;parse") && shared[2] == lines[1].len && shared[3] == 0);
+    assert_true(pg_str_is(lines[2], "main;parse 2") && lines[3].len == 0);
+    pg_input_close(in);
+}
+
+static void tidies_like_lines_far_past_the_head(void **state)
+{
+    (void)state;
+    enum { COPIES = 20000, AT_ONCE = 7 };
+    static const char marked[] = "a\xC2\xB0 1\na\xC2\xA0 1\na  1\na  1\x1B[1;31m\r\na  1\x1B[0m\n";
+    static const char *const expected[] = {"a\xC2\xB0 1", "a  1", "a  1", "a  1", "a  1"};
+    size_t length = strlen(marked), seen = 0, shared[AT_ONCE];
+    char *text = PG_NEW(&test_arena, char, length *COPIES);
+    assert_non_null(text);
+    for (size_t i = 0; i < COPIES * length; i++)
+        text[i] = marked[i % length];
+    struct pg_error err;
+    struct pg_str lines[AT_ONCE];
+    struct pg_input *in = pg_input_open_memory(&test_arena, (struct pg_str){text, COPIES * length}, "text", &err);
+    assert_true(in && pg_input_tidy_text(in, &err));
+    for (size_t count; (count = pg_input_like_lines(in, lines, shared, AT_ONCE, &err)) > 0;) {
+        for (size_t i = 0; i < count; i++) {
+            assert_true(pg_str_is(pg_str_trim(lines[i]), expected[seen++ % PG_COUNT(expected)]));
+            assert_true(i == 0 || shared[i] <= pg_str_common_prefix(lines[i - 1], lines[i]));
+        }
+    }
+    assert_int_equal(seen, COPIES * PG_COUNT(expected));
+    pg_input_close(in);
+}
+
 static void numbers_the_first_of_several_lines(void **state)
 {
     (void)state;
@@ -108,6 +148,8 @@ int main(void)
         ARENA_TEST(refuses_too_many_frames),
         ARENA_TEST(finds_a_text_at_any_place),
         ARENA_TEST(numbers_the_first_of_several_lines),
+        ARENA_TEST(tidies_like_lines_far_past_the_head),
+        ARENA_TEST(says_what_lines_share_with_the_one_before),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
