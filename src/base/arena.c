@@ -112,26 +112,31 @@ static void *take(struct pg_arena *arena, size_t bytes, size_t alignment)
     return memory;
 }
 
-enum { FIRST_BYTES = 30 << 20, MAPPED_FROM = 1 << 20 };
-
 /* Each stage frees arrays of a few megabytes just before the next needs as many. Left alone, glibc maps each anew in
- * small pages, and the page faults take a fifth of a large comparison. So they all come from one heap, which keeps
- * what is freed and starts out in huge pages. Pages that are never touched cost nothing. Only while
- * files are read are large arrays mapped apart, since they grow then, and would leave the heap full of holes. */
+ * small pages, and the page faults take a fifth of a large comparison. So they come from one heap, which keeps what is
+ * freed and has room in huge pages. Pages that are never touched cost nothing. */
+static void shape_heap(int room_bytes, int mapped_from)
+{
+    enum { GLIBC_MMAP_MAX = 65536 };
+    mallopt(M_TRIM_THRESHOLD, 2 * room_bytes);
+    mallopt(M_MMAP_MAX, 0);
+    struct pg_block *volatile room = malloc((size_t)room_bytes);
+    ask_for_huge_pages(room, (size_t)room_bytes - sizeof *room);
+    free(room);
+    mallopt(M_MMAP_MAX, GLIBC_MMAP_MAX);
+    mallopt(M_MMAP_THRESHOLD, mapped_from);
+}
+
+/* Arrays grow while files are read, and would leave the heap full of holes. So the large ones are mapped apart. */
 void pg_arena_tune_heap(void)
 {
     mallopt(M_ARENA_MAX, 1);
-    mallopt(M_TRIM_THRESHOLD, 2 * FIRST_BYTES);
-    pg_arena_keep_heap();
-    struct pg_block *volatile first = malloc(FIRST_BYTES);
-    ask_for_huge_pages(first, FIRST_BYTES - sizeof *first);
-    free(first);
-    mallopt(M_MMAP_THRESHOLD, MAPPED_FROM);
+    shape_heap(30 << 20, 1 << 20);
 }
 
 void pg_arena_keep_heap(void)
 {
-    mallopt(M_MMAP_THRESHOLD, FIRST_BYTES + HUGE_PAGE_BYTES);
+    shape_heap(96 << 20, 32 << 20);
 }
 
 void pg_arena_release(struct pg_arena *arena)

@@ -47,6 +47,7 @@ bool pg_load_sides(struct pg_context *context, const char *const *specs, size_t 
             !pg_add_texts(context, &sides->warnings, &stored.warnings))
             return false;
     }
+    pg_arena_keep_heap();
     return true;
 }
 

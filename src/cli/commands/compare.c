@@ -52,7 +52,6 @@ static bool evaluate(struct pg_context *context, enum pg_task task)
     request.other_days = sides.other_days;
     request.all_metrics = destinations.all_metrics;
     request.stand_in = sides.base_missing;
-    pg_arena_keep_heap();
     pg_progress_stage(context->progress, "comparing");
     if (!pg_judge_sides(context, &request, &result) || !pg_add_texts(context, &result.notes, &sides.notes) ||
         !pg_add_texts(context, &result.warnings, &sides.warnings))
