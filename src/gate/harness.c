@@ -16,15 +16,31 @@ static const struct pg_harness harnesses[] = {
      "fix the count with --benchmark_min_time=1000x" OR_WORK},
 };
 
+static const struct pg_harness *harness_with(const char *frame)
+{
+    struct pg_str name = pg_str_of(frame);
+    for (const struct pg_harness *h = harnesses; h < harnesses + PG_COUNT(harnesses); h++)
+        if (pg_str_contains(name, h->frame))
+            return h;
+    return NULL;
+}
+
+/* `functions` is NULL, or the run's in an alignment; those that `cleared` flags are then not looked at again. */
+static const struct pg_harness *search(const struct pg_profile *run, const uint32_t *functions, bool *cleared)
+{
+    const struct pg_harness *harness = NULL;
+    for (size_t s = 0; !harness && !run->work_known && !run->results && s < run->symbol_count; s++) {
+        bool aligned = functions && functions[s] != PG_NONE;
+        harness = aligned && cleared[functions[s]] ? NULL : harness_with(run->symbols[s].name);
+        if (aligned)
+            cleared[functions[s]] = true;
+    }
+    return harness;
+}
+
 const struct pg_harness *pg_harness_of(const struct pg_profile *run)
 {
-    for (size_t s = 0; !run->work_known && !run->results && s < run->symbol_count; s++) {
-        struct pg_str name = pg_str_of(run->symbols[s].name);
-        for (const struct pg_harness *h = harnesses; h < harnesses + PG_COUNT(harnesses); h++)
-            if (pg_str_contains(name, h->frame))
-                return h;
-    }
-    return NULL;
+    return search(run, NULL, NULL);
 }
 
 bool pg_doubt_fixed_time(struct pg_arena *arena, struct pg_result *result, const char *what, const char *remedy,
@@ -52,12 +68,16 @@ bool pg_check_harness(struct pg_arena *arena, const struct pg_request *request, 
         grows_with_calls |= !pg_is_level(&result->metrics[m].figures.metric);
     if (!grows_with_calls || request->work || request->stand_in || result->policy->normalize.scale != PG_SCALE_BY_NONE)
         return true;
-    for (const struct pg_side *side = request->sides; side < request->sides + request->side_count; side++) {
-        const struct pg_harness *harness = NULL;
-        for (size_t r = 0; !harness && r < side->run_count; r++)
-            harness = r == 0 || side->runs[r - 1]->work_known ? pg_harness_of(side->runs[r]) : NULL;
-        if (harness)
-            return pg_doubt_fixed_time(arena, result, harness->name, harness->remedy, err);
+    const struct pg_alignment *alignment = &result->alignment;
+    bool *cleared = PG_NEW(arena, bool, alignment->function_count);
+    if (!cleared)
+        return pg_fail_memory(err);
+    for (const struct pg_aligned_side *side = alignment->sides; side < alignment->sides + request->side_count; side++) {
+        for (const struct pg_aligned_run *run = side->runs; run < side->runs + side->run_count; run++) {
+            const struct pg_harness *harness = search(run->profile, run->functions, cleared);
+            if (harness)
+                return pg_doubt_fixed_time(arena, result, harness->name, harness->remedy, err);
+        }
     }
     return true;
 }
