@@ -45,11 +45,19 @@ struct pg_idmap {
 /* How many items ahead of its look-ups a loop should fetch. */
 enum { PG_FETCH_AHEAD = 16 };
 
+/* Starts to bring the address into the cache. Without the empty statement, GCC takes a function that only does this
+ * for one with no effect, and drops the calls to it. */
+static inline void pg_fetch(const void *address)
+{
+    __builtin_prefetch(address);
+    __asm__ volatile("");
+}
+
 /* Starts to bring the key's place into the cache, for a look-up that follows soon. */
 static inline void pg_idmap_fetch(const struct pg_idmap *map, uint64_t key)
 {
     if (map->capacity > 0)
-        __builtin_prefetch(&map->slots[pg_hash_u64(key) & (map->capacity - 1)]);
+        pg_fetch(&map->slots[pg_hash_u64(key) & (map->capacity - 1)]);
 }
 
 /* The key's slot, or the free one where it belongs. The map must have some. */

@@ -103,6 +103,8 @@ bool pg_builder_add_site(struct pg_builder *b, uint32_t site, uint32_t metric, s
 /* The same for a whole stack: enter its sites from the leaf up, with PG_NONE for a frame that has none, and then add
  * its value in each metric. Frames past PG_MAX_SITE_DEPTH are passed over. */
 bool pg_builder_enter_sites(struct pg_builder *b, const uint32_t *sites, size_t count);
+/* Quicker, for a reader that has the symbol of each site at hand. */
+bool pg_builder_enter_frames(struct pg_builder *b, const uint32_t *symbols, const uint32_t *sites, size_t count);
 bool pg_builder_add_to_sites(struct pg_builder *b, uint32_t metric, double value);
 
 /* For a metric that goes with another, as samples do with their time: its sites get the lender's shares. */

@@ -1,5 +1,6 @@
 /* The part of builder.h that takes costs by place within a function. */
 #include "base/bounds.h"
+#include "base/minmax.h"
 #include "model/builder.h"
 
 uint32_t pg_builder_site(struct pg_builder *b, struct pg_site site)
@@ -58,19 +59,18 @@ bool pg_builder_add_site(struct pg_builder *b, uint32_t site, uint32_t metric, s
     return true;
 }
 
-bool pg_builder_enter_sites(struct pg_builder *b, const uint32_t *sites, size_t count)
+bool pg_builder_enter_frames(struct pg_builder *b, const uint32_t *symbols, const uint32_t *sites, size_t count)
 {
-    count = count < PG_MAX_SITE_DEPTH ? count : PG_MAX_SITE_DEPTH;
+    count = pg_min(count, PG_MAX_SITE_DEPTH);
     if (!PG_RESERVE(b->arena, &b->last_stack, b->symbols.count + 1) || !PG_RESERVE(b->arena, &b->stack, count + 1))
         return pg_fail_memory(b->err);
     while (b->last_stack.count < b->symbols.count)
         b->last_stack.items[b->last_stack.count++] = 0;
-    const uint32_t *symbols = b->site_symbols.items;
     uint32_t number = ++b->stack_number, *last = b->last_stack.items, *kept = b->stack.items;
     for (size_t i = 0; i < count; i++) {
         if (sites[i] == PG_NONE)
             continue;
-        uint32_t symbol = symbols[sites[i]];
+        uint32_t symbol = symbols[i];
         *kept = sites[i];
         kept += last[symbol] != number;
         last[symbol] = number;
@@ -78,6 +78,14 @@ bool pg_builder_enter_sites(struct pg_builder *b, const uint32_t *sites, size_t 
     b->stack.count = (size_t)(kept - b->stack.items);
     b->stack_has_leaf = count > 0 && sites[0] != PG_NONE;
     return true;
+}
+
+bool pg_builder_enter_sites(struct pg_builder *b, const uint32_t *sites, size_t count)
+{
+    uint32_t symbols[PG_MAX_SITE_DEPTH];
+    for (size_t i = 0; i < pg_min(count, PG_MAX_SITE_DEPTH); i++)
+        symbols[i] = sites[i] == PG_NONE ? PG_NONE : b->site_symbols.items[sites[i]];
+    return pg_builder_enter_frames(b, symbols, sites, count);
 }
 
 bool pg_builder_add_to_sites(struct pg_builder *b, uint32_t metric, double value)

@@ -5,8 +5,7 @@
 
 /* A slot holds a node, or PG_ROOT if it is free, under a few bits of the hash that spare most false leads. */
 enum { NODE_BITS = 26, FIRST_SLOTS = 256 };
-enum { MERGE_AHEAD = 6 * PG_FETCH_AHEAD }; /* nodes; only one in a few needs a look-up */
-enum { NEAR_LEAF = 8 };                    /* frames, within which a stack usually leaves the paths that are known */
+enum { NEAR_LEAF = 8 }; /* frames, within which a stack usually leaves the paths that are known */
 #define NODE_MASK ((UINT32_C(1) << NODE_BITS) - 1)
 _Static_assert(PG_MAX_FRAMES < NODE_MASK, "a slot must hold any node");
 
@@ -23,7 +22,7 @@ static uint32_t tag_of(uint64_t hash)
 
 static void fetch(const struct pg_tree *tree, uint64_t hash)
 {
-    __builtin_prefetch(&tree->slots[hash & (tree->slot_count - 1)]);
+    pg_fetch(&tree->slots[hash & (tree->slot_count - 1)]);
 }
 
 uint64_t pg_tree_foresee(const struct pg_tree *tree, uint64_t parent, uint32_t symbol)
@@ -50,13 +49,13 @@ static void enter(struct pg_tree *tree, uint32_t node)
     tree->indexed++;
 }
 
-/* Makes room for one more node in the index, which stays at most half full. */
-static bool reserve_slot(struct pg_arena *arena, struct pg_tree *tree)
+/* Makes the index large enough for this many nodes, with which it is at most half full. */
+static bool grow_index(struct pg_arena *arena, struct pg_tree *tree, size_t nodes)
 {
     enum { GROW_FAST_BELOW = 1 << 17 };
-    if (2 * tree->indexed < tree->slot_count)
-        return true;
-    size_t count = tree->slot_count ? tree->slot_count * (tree->slot_count < GROW_FAST_BELOW ? 4 : 2) : FIRST_SLOTS;
+    size_t count = pg_max(tree->slot_count, FIRST_SLOTS);
+    while (count < 2 * nodes)
+        count *= count < GROW_FAST_BELOW ? 4 : 2;
     uint32_t *slots = pg_arena_resize(arena, tree->slots, count, sizeof *slots);
     if (!slots)
         return false;
@@ -69,6 +68,11 @@ static bool reserve_slot(struct pg_arena *arena, struct pg_tree *tree)
     return true;
 }
 
+static inline bool reserve_slots(struct pg_arena *arena, struct pg_tree *tree, size_t more)
+{
+    return 2 * (tree->indexed + more) <= tree->slot_count || grow_index(arena, tree, tree->indexed + more);
+}
+
 bool pg_tree_reserve(struct pg_arena *arena, struct pg_tree *tree, size_t count)
 {
     return PG_RESERVE(arena, &tree->nodes, count) && PG_RESERVE(arena, &tree->hashes, count);
@@ -78,14 +82,14 @@ bool pg_tree_init(struct pg_arena *arena, struct pg_tree *tree)
 {
     *tree = (struct pg_tree){0};
     return PG_PUSH(arena, &tree->nodes, (struct pg_node){PG_NONE, PG_NONE}) &&
-           PG_PUSH(arena, &tree->hashes, UINT64_C(0x243F6A8885A308D3)) && reserve_slot(arena, tree);
+           PG_PUSH(arena, &tree->hashes, UINT64_C(0x243F6A8885A308D3)) && reserve_slots(arena, tree, 1);
 }
 
 static inline uint32_t add_node(struct pg_arena *arena, struct pg_tree *tree, uint64_t hash, struct pg_node node)
 {
     uint32_t id = (uint32_t)tree->nodes.count;
     bool follows = node.parent == id - 1;
-    if (id > PG_MAX_FRAMES || !pg_tree_reserve(arena, tree, id + 1) || !(follows || reserve_slot(arena, tree)))
+    if (id > PG_MAX_FRAMES || !pg_tree_reserve(arena, tree, id + 1) || !(follows || reserve_slots(arena, tree, 1)))
         return PG_NONE;
     tree->nodes.items[id] = node;
     tree->hashes.items[id] = hash;
@@ -156,7 +160,7 @@ static uint32_t descend(struct pg_arena *arena, struct pg_tree *tree, struct sta
         node = find_or_add(arena, tree, s.trail[i], (struct pg_node){node, s.symbols[i]});
     if (node == PG_NONE || lead < NEAR_LEAF)
         return node;
-    if (!reserve_slot(arena, tree))
+    if (!reserve_slots(arena, tree, 1))
         return PG_NONE;
     enter(tree, node);
     return node;
@@ -176,33 +180,81 @@ bool pg_tree_add_stacks(struct pg_arena *arena, struct pg_tree *tree, const stru
     return true;
 }
 
-/* What finding later nodes will read, each when the one before has come: the parent's place, its hash, and the slot.
+/* The other tree in a merge. A branch is a run of nodes, each but the first straight after its parent. */
+struct source {
+    const struct pg_node *nodes;
+    uint32_t *map;
+    const uint32_t *starts; /* of the branches, and then the end */
+};
+
+/* What finding later branches will read, each when the one before has come: the parent's place, its hash, and the slot.
  * Only nodes up to `done` have their places yet. */
-static inline void fetch_for_merge(const struct pg_tree *tree, const struct pg_node *nodes, const uint32_t *map,
-                                   size_t done)
+static inline void fetch_branches(const struct pg_tree *tree, struct source from, size_t branch)
 {
-    size_t near = done + MERGE_AHEAD / 4, middle = done + MERGE_AHEAD / 2;
-    __builtin_prefetch(&map[nodes[done + MERGE_AHEAD].parent]);
-    pg_tree_fetch(tree, map[pg_min(nodes[middle].parent, done)]);
-    (void)pg_tree_foresee(tree, tree->hashes.items[map[pg_min(nodes[near].parent, done)]], map[near]);
+    const uint32_t *starts = from.starts + branch, *map = from.map;
+    size_t done = starts[0] - 1, near = starts[PG_FETCH_AHEAD / 4], middle = starts[PG_FETCH_AHEAD / 2];
+    pg_fetch(&map[from.nodes[starts[PG_FETCH_AHEAD]].parent]);
+    pg_tree_fetch(tree, map[pg_min(from.nodes[middle].parent, done)]);
+    (void)pg_tree_foresee(tree, tree->hashes.items[map[pg_min(from.nodes[near].parent, done)]], map[near]);
 }
 
-/* Runs of one program often list their paths in the same order, so the node after the last is the first guess. */
+/* Below the newest node there is nothing to find. */
+static uint32_t append_branch(struct pg_arena *arena, struct pg_tree *tree, uint32_t *map, size_t length)
+{
+    uint32_t node = (uint32_t)tree->nodes.count - 1;
+    if (!pg_tree_reserve(arena, tree, tree->nodes.count + length))
+        return PG_NONE;
+    uint64_t hash = tree->hashes.items[node];
+    for (size_t i = 0; i < length; i++) {
+        if (map[i] != PG_NONE) {
+            tree->nodes.items[node + 1] = (struct pg_node){node, map[i]};
+            tree->hashes.items[++node] = hash = hash_of_child(hash, map[i]);
+        }
+        map[i] = node;
+    }
+    tree->nodes.count = tree->hashes.count = (size_t)node + 1;
+    return node <= PG_MAX_FRAMES ? node : PG_NONE;
+}
+
+/* Returns where it ends. Runs of one program often list their paths in the same order, so `guess` is tried first. */
+static uint32_t merge_branch(struct pg_arena *arena, struct pg_tree *tree, struct source from, size_t branch,
+                             uint32_t guess)
+{
+    size_t n = from.starts[branch], end = from.starts[branch + 1];
+    uint32_t node = from.map[from.nodes[n].parent];
+    for (; n < end && node != PG_NONE; from.map[n++] = node) {
+        if (node + 1 == tree->nodes.count)
+            return append_branch(arena, tree, from.map + n, end - n);
+        if (from.map[n] == PG_NONE)
+            continue;
+        uint64_t hash = hash_of_child(tree->hashes.items[node], from.map[n]);
+        bool guessed = guess < tree->nodes.count && tree->hashes.items[guess] == hash;
+        node = guessed ? guess : find_or_add(arena, tree, hash, (struct pg_node){node, from.map[n]});
+        guess = node + 1;
+    }
+    return node;
+}
+
 bool pg_tree_merge(struct pg_arena *arena, struct pg_tree *tree, const struct pg_node *nodes, size_t count,
                    uint32_t *map)
 {
-    uint32_t last = map[PG_ROOT] = PG_ROOT;
-    for (size_t n = 1; n < count && last != PG_NONE; n++) {
-        if (n + MERGE_AHEAD < count)
-            fetch_for_merge(tree, nodes, map, n - 1);
-        struct pg_node node = {map[nodes[n].parent], map[n]};
-        map[n] = node.parent;
-        if (node.symbol == PG_NONE)
-            continue;
-        uint64_t hash = hash_of_child(tree->hashes.items[node.parent], node.symbol);
-        bool guessed = last + 1 < tree->nodes.count && tree->hashes.items[last + 1] == hash;
-        map[n] = last = guessed ? last + 1 : find_or_add(arena, tree, hash, node);
+    uint32_t *starts = pg_arena_resize(arena, NULL, count + 1, sizeof *starts), last = map[PG_ROOT] = PG_ROOT;
+    size_t branches = 0;
+    if (!starts)
+        return false;
+    for (uint32_t n = 1; n < count; n++) {
+        starts[branches] = n;
+        branches += n == 1 || nodes[n].parent != n - 1;
     }
+    starts[branches] = (uint32_t)count;
+    if (tree->nodes.count == 1 && !reserve_slots(arena, tree, branches))
+        last = PG_NONE;
+    for (size_t branch = 0; branch < branches && last != PG_NONE; branch++) {
+        if (branch + PG_FETCH_AHEAD < branches)
+            fetch_branches(tree, (struct source){nodes, map, starts}, branch);
+        last = merge_branch(arena, tree, (struct source){nodes, map, starts}, branch, last + 1);
+    }
+    pg_arena_free(arena, starts);
     return last != PG_NONE;
 }
 

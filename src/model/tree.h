@@ -43,7 +43,7 @@ uint32_t pg_tree_child(struct pg_arena *arena, struct pg_tree *tree, uint32_t pa
 /* Starts to bring into the cache what a search for one of the node's children will read first. */
 static inline void pg_tree_fetch(const struct pg_tree *tree, uint32_t node)
 {
-    __builtin_prefetch(&tree->hashes.items[node]);
+    pg_fetch(&tree->hashes.items[node]);
 }
 
 /* Likewise the rest, for a child that need not be there yet. It takes the hash of the parent's path, and gives its own.

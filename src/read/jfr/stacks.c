@@ -131,7 +131,7 @@ static bool push_frames(struct pg_jfr_stacks *s, struct pg_jfr_wire *wire, size_
     for (size_t i = 0; i < depth; i++) {
         if ((s->symbols.items[i] = find_symbol(s, s->decoded.items[i].method)) == PG_NONE)
             return false;
-        __builtin_prefetch(&r->out->symbols.items[s->symbols.items[i]].line);
+        pg_fetch(&r->out->symbols.items[s->symbols.items[i]].line);
     }
     for (size_t i = 0; i < depth; i++)
         if (!note_line(r, s->symbols.items[i], s->decoded.items[i].line, &s->sites.items[i]))

@@ -66,7 +66,7 @@ void pg_perf_stack_foresee(const struct pg_perf_stack *stack, const struct pg_st
     for (size_t i = 0; i < count; i++) {
         sightings[i].known = pg_idmap_get(&stack->lines, sightings[i].hash);
         if (sightings[i].known != PG_NONE)
-            __builtin_prefetch(&stack->known.items[sightings[i].known]);
+            pg_fetch(&stack->known.items[sightings[i].known]);
     }
 }
 

@@ -286,7 +286,8 @@ static size_t dropped_frames(const struct pprof *p)
 
 static bool add_to_lines(struct pprof *p, const double *values, size_t dropped)
 {
-    bool ok = pg_builder_enter_sites(p->r->out, p->site_stack.items + dropped, p->stack.count - dropped);
+    bool ok = pg_builder_enter_frames(p->r->out, p->stack.items + dropped, p->site_stack.items + dropped,
+                                      p->stack.count - dropped);
     for (uint32_t i = 0; ok && i < p->columns.count; i++)
         ok = p->columns.items[i].borrows || pg_builder_add_to_sites(p->r->out, i, values[i]);
     return ok;

@@ -123,7 +123,7 @@ bool pg_pprof_tables_read(struct pg_pprof_tables *tables, struct pg_reading *r, 
     struct pg_wire wire = pg_wire_of(content);
     for (struct pg_wire_field field; pg_wire_next(&wire, &field);) {
         if (wire.rest.len > BYTES_AHEAD) /* each field's place is known only from the one before */
-            __builtin_prefetch(wire.rest.ptr + BYTES_AHEAD);
+            pg_fetch(wire.rest.ptr + BYTES_AHEAD);
         if (!add_field(tables, &references, &field))
             return false;
     }
