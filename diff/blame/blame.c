@@ -83,7 +83,7 @@ static void visit_owners(struct blamer *b, uint32_t id, uint32_t *best,
     const struct pg_measure *m = b->rest.measure;
     const struct pg_quantity *q = quantity_of(b, id);
     PG_FOR_GROUP (f, pg_frames_of(m, id), q->kind == PG_PATH ? id : q->whole) {
-        const uint32_t *first = m->depth_first + m->frames[*f].first;
+        const uint32_t *first = m->depth_first + m->stretches[*f].first;
         for (const uint32_t *e = first; e < first + pg_entry_count(m, id, *f); e++)
             if (!b->rest.gone[*e])
                 visit(b, *e, b->owners[*f], best);

@@ -1,4 +1,5 @@
-#include "diff/measure/measure.h"
+#include "base/parallel.h"
+#include "diff/measure/entries.h"
 
 #include <math.h>
 
@@ -58,7 +59,9 @@ static bool list_functions(struct measurer *k)
         if (nodes[f].symbol == PG_NONE)
             return false;
     }
-    const bool *outermost = pg_find_outermost(k->scratch, nodes, tree->frame_count, k->m->quantities.count);
+    const bool *outermost = tagged.count == 0
+                                ? tree->outermost
+                                : pg_find_outermost(k->scratch, nodes, tree->frame_count, k->m->quantities.count);
     for (size_t f = tree->frame_count; outermost && f-- > 0;) {
         struct pg_cost own = f < tree->measured_count ? tree->own[f] : (struct pg_cost){0};
         struct pg_quantity *whole = &k->m->quantities.items[nodes[f].symbol];
@@ -78,8 +81,8 @@ static bool is_large(const struct measurer *k, const struct pg_quantity *q, doub
 {
     double share = k->options->tags.least_share[q->tag],
            samples = size * (double)(k->m->design.base + k->m->design.head);
-    return 2 * size >= (share < PG_NOTABLE_SHARE ? share : PG_NOTABLE_SHARE) * k->tree->total && size > 0 &&
-           q->function != PG_NONE && (q->tag != 0 || samples >= PG_TELLING_SAMPLES * k->options->sample);
+    return 2 * size >= fmin(share, PG_NOTABLE_SHARE) * k->tree->total && size > 0 && q->function != PG_NONE &&
+           (q->tag != 0 || samples >= PG_TELLING_SAMPLES * k->options->sample);
 }
 
 static double novelty(double overlap, double size, double other_size)
@@ -133,67 +136,35 @@ static bool list_paths(struct measurer *k)
     return recursive != NULL;
 }
 
-/* `sums` is per frame, and is left at zero; `frames` lists those that have some. */
-static bool add_entries(struct measurer *k, double *sums, struct pg_set *frames)
-{
-    struct pg_measure *m = k->m;
-    for (const struct pg_placed_run *r = k->runs.items, *end = r + k->runs.count; r < end; r++) {
-        for (size_t s = 0; r->self && s < r->run->profile->stack_count; s++) {
-            uint32_t node = r->run->stacks[s];
-            if (r->self[s] == 0 || node == PG_NONE)
-                continue;
-            uint32_t frame = k->tree->own_to[k->tree->frame_of[node]];
-            sums[frame] += r->self[s] * r->weight;
-            pg_set_add(frames, frame);
-        }
-        if (r + 1 < end && r[1].place == r->place)
-            continue;
-        PG_FOR_SET (f, frames) {
-            if (!PG_PUSH(k->arena, &m->entries, (struct pg_entry_of_run){f, (uint32_t)r->place, sums[f]}))
-                return false;
-            m->frames[f].own_count++;
-            sums[f] = 0;
-        }
-        pg_set_clear(frames);
-    }
-    return m->entries.count < PG_NONE;
-}
-
-/* Lists the entries depth first, so that those at and below a frame are one stretch of the list. */
-static bool list_entries(struct measurer *k)
+static bool group_frames(struct measurer *k)
 {
     struct pg_measure *m = k->m;
     size_t count = k->tree->frame_count;
-    struct pg_set frames;
-    uint32_t *next = PG_NEW(k->scratch, uint32_t, count);
-    double *sums = PG_NEW(k->scratch, double, count);
-    if (!next || !sums || !pg_set_init(k->scratch, &frames, count) || (k->has_self && !add_entries(k, sums, &frames)))
-        return false;
-    uint32_t *list = PG_NEW(k->arena, uint32_t, m->entries.count);
-    if (!list)
-        return false;
-    for (size_t f = count; f-- > 0;) {
-        m->frames[f].count += m->frames[f].own_count;
-        if (f != PG_ROOT)
-            m->frames[k->tree->frames[f].parent].count += m->frames[f].count;
-    }
-    next[PG_ROOT] = m->frames[PG_ROOT].own_count;
-    for (size_t f = 1; f < count; f++) {
-        m->frames[f].first = next[k->tree->frames[f].parent];
-        next[k->tree->frames[f].parent] += m->frames[f].count;
-        next[f] = m->frames[f].first + m->frames[f].own_count;
-    }
-    memset(next, 0, count * sizeof *next);
-    for (uint32_t e = 0; e < m->entries.count; e++)
-        list[m->frames[m->entries.items[e].frame].first + next[m->entries.items[e].frame]++] = e;
-    m->depth_first = list;
+    uint32_t *keys = k->depths; /* which have done their work */
     for (size_t f = 0; f < count; f++)
-        next[f] = m->frames[f].whole;
-    if (!pg_groups_of(k->arena, next, count, m->quantities.count, &m->frames_of_whole))
+        keys[f] = m->frames[f].whole;
+    if (!pg_groups_of(k->arena, keys, count, m->quantities.count, &m->frames_of_whole))
         return false;
     for (size_t f = 0; f < count; f++)
-        next[f] = m->frames[f].path;
-    return pg_groups_of(k->arena, next, count, m->quantities.count, &m->frames_of_path);
+        keys[f] = m->frames[f].path;
+    return pg_groups_of(k->arena, keys, count, m->quantities.count, &m->frames_of_path);
+}
+
+/* Entries and quantities do not depend on each other. */
+static bool list(void *measurer, size_t job, struct pg_arena *arena, struct pg_error *err)
+{
+    struct measurer k = *(const struct measurer *)measurer;
+    if (job == 0)
+        return pg_list_entries(arena, k.has_self ? k.runs : (struct pg_placed_runs){0}, k.m) || pg_fail_memory(err);
+    struct pg_arena scratch = {0};
+    k.arena = arena;
+    k.scratch = &scratch;
+    k.below = PG_NEW(&scratch, struct pg_cost, k.tree->frame_count);
+    k.depths = PG_NEW(&scratch, uint32_t, k.tree->frame_count);
+    bool ok = k.below && k.depths && list_functions(&k) && describe_functions(&k) &&
+              (k.m->estimated || list_paths(&k)) && group_frames(&k);
+    pg_arena_release(&scratch);
+    return ok || pg_fail_memory(err);
 }
 
 /* Where paths are estimates, a function's inclusive value is the one that the file states. So the difference from
@@ -276,12 +247,10 @@ bool pg_measure(struct pg_arena *arena, const struct pg_figures *figures, const 
                          tree,
                          measure,
                          .has_self = figures->sides[0].node_inclusive && figures->sides[options->head].node_inclusive,
-                         .has_inclusive = has_inclusive(figures, 0) && has_inclusive(figures, options->head),
-                         .below = PG_NEW(&scratch, struct pg_cost, tree->frame_count),
-                         .depths = PG_NEW(&scratch, uint32_t, tree->frame_count)};
-    bool ok = measure->frames && k.below && k.depths &&
-              pg_place_runs(&scratch, figures, options->head, design.days, &k.runs) && list_functions(&k) &&
-              describe_functions(&k) && (measure->estimated || list_paths(&k)) && list_entries(&k) && fill_matrix(&k);
+                         .has_inclusive = has_inclusive(figures, 0) && has_inclusive(figures, options->head)};
+    struct pg_error err;
+    bool ok = measure->frames && pg_place_runs(&scratch, figures, options->head, design.days, &k.runs) &&
+              pg_parallel(arena, 2, pg_threads_for(tree->frame_count), list, &k, &err) && fill_matrix(&k);
     pg_arena_release(&scratch);
     return ok;
 }

@@ -34,9 +34,13 @@ struct pg_entry_of_run {
 };
 
 struct pg_measured_frame {
-    uint32_t whole, path;             /* its quantities; it has no path, or PG_NONE, if that would be nearly the same */
-    uint32_t first, own_count, count; /* in `depth_first`: its own entries, and with them those below it */
-    bool outermost;                   /* no frame above it has the same `whole` */
+    uint32_t whole, path; /* its quantities; it has no path, or PG_NONE, if that would be nearly the same */
+    bool outermost;       /* no frame above it has the same `whole` */
+};
+
+/* A frame's places in `depth_first`: its own entries, and with them those below it. */
+struct pg_stretch {
+    uint32_t first, own_count, count;
 };
 
 struct pg_measure {
@@ -51,6 +55,7 @@ struct pg_measure {
 
     PG_VEC(struct pg_entry_of_run) entries; /* run by run, and frame by frame */
     struct pg_measured_frame *frames;
+    struct pg_stretch *stretches; /* per frame */
     const uint32_t *depth_first;
     struct pg_groups frames_of_whole, frames_of_path; /* by quantity */
 };
@@ -69,8 +74,8 @@ static inline const struct pg_groups *pg_frames_of(const struct pg_measure *m, u
 /* How many entries the quantity has through one of its frames, from that frame's first. */
 static inline size_t pg_entry_count(const struct pg_measure *m, uint32_t quantity, uint32_t frame)
 {
-    const struct pg_measured_frame *f = &m->frames[frame];
-    return m->quantities.items[quantity].kind == PG_OWN ? f->own_count : f->outermost ? f->count : 0;
+    struct pg_stretch s = m->stretches[frame];
+    return m->quantities.items[quantity].kind == PG_OWN ? s.own_count : m->frames[frame].outermost ? s.count : 0;
 }
 
 /* False when memory runs out. */

@@ -51,7 +51,7 @@ void pg_select_entries(struct pg_entry_selection *s, uint32_t quantity, const bo
     const struct pg_quantity *q = &m->quantities.items[quantity];
     pg_set_clear(&s->entries);
     PG_FOR_GROUP (f, pg_frames_of(m, quantity), q->kind == PG_PATH ? quantity : q->whole) {
-        const uint32_t *first = m->depth_first + m->frames[*f].first;
+        const uint32_t *first = m->depth_first + m->stretches[*f].first;
         size_t count = pg_entry_count(m, quantity, *f);
         for (const uint32_t *e = first; e < first + count; e++)
             if (!gone || !gone[*e])

@@ -29,14 +29,12 @@ static bool list_calls(struct search *s)
 {
     const struct pg_ledger *l = s->ledger;
     const struct pg_node *frames = l->frames.items;
-    const bool *outermost = pg_find_outermost(s->scratch, frames, l->frames.count, l->tree->function_count);
     uint32_t *ids = PG_NEW(s->scratch, uint32_t, l->links.all.count); /* plus 1 */
-    if (!outermost || !ids || !PG_RESERVE(s->scratch, &s->calls, l->links.calls.count + l->tree->function_count) ||
-        !s->calls.items)
+    if (!ids || !PG_RESERVE(s->scratch, &s->calls, l->links.calls.count + l->tree->function_count) || !s->calls.items)
         return false;
     for (uint32_t f = 1; f < l->frames.count; f++) {
         s->call_of[f] = PG_NONE;
-        if (!outermost[f] || s->costs[f].base + s->costs[f].head == 0)
+        if (!l->outermost.items[f] || s->costs[f].base + s->costs[f].head == 0)
             continue;
         struct call added = {frames[frames[f].parent].symbol, frames[f].symbol, .frame = f,
                              .one_sided = pg_is_one_sided(l, s->costs[f]) ||
@@ -79,11 +77,12 @@ static bool is_shared_leaf(const struct search *s, uint32_t callee)
            (caller_count(s, callee) > 2 && callers_own < PG_TRACE * s->ledger->own[callee]);
 }
 
-/* Marks the one-sided calls of the function, and those others that changed the opposite way. */
-static void mark_moved(struct search *s, uint32_t callee)
+/* Marks the one-sided calls of the function, and those others that changed the opposite way. Says whether there
+ * are any. */
+static bool mark_moved(struct search *s, uint32_t callee)
 {
     struct pg_cost one_sided = {0}, others = {0};
-    bool shared = is_shared_leaf(s, callee), lost = false;
+    bool shared = is_shared_leaf(s, callee), lost = false, any = false;
     PG_FOR_GROUP (id, &s->calls_of, callee) {
         struct call *call = &s->calls.items[*id];
         struct pg_cost cost = call->cost;
@@ -91,13 +90,17 @@ static void mark_moved(struct search *s, uint32_t callee)
         call->one_sided =
             lost_its_caller(s, call) || (!shared && (call->one_sided || pg_is_one_sided(s->ledger, cost)));
         pg_add_cost(call->one_sided ? &one_sided : &others, cost, 1);
+        any |= call->one_sided;
     }
+    if (!any)
+        return false;
     bool together = (lost && s->broken) || pg_shows_transfer(s->ledger, one_sided, others);
     PG_FOR_GROUP (id, &s->calls_of, callee) {
         struct call *call = &s->calls.items[*id];
         call->moved = call->one_sided || (together ? pg_are_opposite(one_sided, call->cost)
                                                    : pg_shows_transfer(s->ledger, one_sided, call->cost));
     }
+    return true;
 }
 
 /* All calls that moved are tested as the one that changed most in the direction of the remainder. */
@@ -106,7 +109,8 @@ static bool transfer(struct search *s, uint32_t callee)
     struct pg_cost ends[2] = {{0}}; /* that fell, and that rose */
     const struct call *largest[2] = {NULL, NULL};
     bool lost = false;
-    mark_moved(s, callee);
+    if (!mark_moved(s, callee))
+        return false;
     PG_FOR_GROUP (id, &s->calls_of, callee) {
         const struct call *call = &s->calls.items[*id];
         size_t end = pg_change_of(call->cost) > 0;
@@ -161,7 +165,7 @@ bool pg_transfer_between_callers(struct pg_ledger *l)
                        .has_moved = PG_NEW(&scratch, bool, l->tree->function_count),
                        .new_parent = PG_NEW(&scratch, uint32_t, l->tree->function_count)};
     bool ok = s.costs && !scratch.failed && pg_links_extend(&l->links, l->frames.items, l->frames.count) &&
-              list_calls(&s) && make_transfers(&s);
+              pg_flag_outermost(l->arena, l) && list_calls(&s) && make_transfers(&s);
     pg_arena_release(&scratch);
     return ok;
 }

@@ -97,8 +97,9 @@ static bool choose_functions(struct builder *b)
     tree->function_count = PG_FIRST_FUNCTION + kept.count;
     tree->functions = b->functions = PG_NEW(b->ledger->arena, struct pg_common_function, tree->function_count);
     bool *lacking = PG_NEW(b->ledger->arena, bool, tree->function_count);
-    b->ledger->links = (struct pg_links){b->ledger->arena, tree->function_count, .skipped = lacking};
-    if (!b->functions || !lacking ||
+    bool *one_sided = PG_NEW(b->ledger->arena, bool, tree->function_count);
+    b->ledger->links = (struct pg_links){b->ledger->arena, tree->function_count, lacking, .notable = one_sided};
+    if (!b->functions || !lacking || !one_sided ||
         !pg_sort_ids(kept.items, kept.count, &(struct pg_order){name_key, by_name, a->functions}))
         return false;
     b->functions[PG_SYMBOL_ROOT].function = b->functions[PG_SYMBOL_SMALL].function = PG_NONE;
@@ -106,7 +107,7 @@ static bool choose_functions(struct builder *b)
         b->symbol_of[kept.items[i]] = PG_FIRST_FUNCTION + i;
         struct pg_common_function f = b->functions[PG_FIRST_FUNCTION + i] = describe(b, kept.items[i]);
         lacking[PG_FIRST_FUNCTION + i] = f.status != PG_MATCHED;
-        b->ledger->has_one_sided |= f.one_sided || f.renamed;
+        b->ledger->has_one_sided |= one_sided[PG_FIRST_FUNCTION + i] = f.one_sided || f.renamed;
     }
     return true;
 }

@@ -160,7 +160,7 @@ static bool prepare(void *ledger, size_t job, struct pg_arena *arena, struct pg_
 {
     struct pg_ledger *l = ledger;
     if (job == 1)
-        return enter_costs(arena, l) || pg_fail_memory(err);
+        return (enter_costs(arena, l) && pg_flag_outermost(arena, l)) || pg_fail_memory(err);
     l->links.arena = arena;
     return pg_links_extend(&l->links, l->frames.items, l->frames.count) || pg_fail_memory(err);
 }
@@ -170,13 +170,14 @@ bool pg_reconcile(struct pg_arena *arena, struct pg_ledger *l)
     struct pg_error err;
     bool prepared = pg_parallel(arena, 2, pg_threads_for(l->frames.count), prepare, l, &err);
     l->arena = l->links.arena = arena;
-    if (!prepared || !find_transfers(l))
+    if (!prepared || !find_transfers(l) || !pg_flag_outermost(arena, l))
         return false;
     pg_arena_free(arena, l->children.slots);
     pg_arena_free(arena, l->costs.items);
     pg_links_release(&l->links);
     l->tree->frames = l->frames.items;
     l->tree->tags = l->tags.items;
+    l->tree->outermost = l->outermost.items;
     l->tree->frame_count = l->frames.count;
     l->tree->own_to = l->own_to;
     l->tree->frame_to = l->frame_to;

@@ -19,7 +19,8 @@ struct pg_ledger {
     uint32_t *own_to, *frame_to;
     PG_VEC(struct pg_cost) costs; /* room for pg_frame_costs */
     PG_VEC(struct pg_transfer) transfers;
-    struct pg_links links;   /* of the frames, skipping functions that one side lacks; each search extends them */
+    struct pg_links links;         /* of the frames, skipping functions that one side lacks; each search extends them */
+    struct pg_outermost outermost; /* likewise */
     struct pg_idmap inlined; /* by caller and callee: a good part of the callee went into the caller, or out of it */
     bool *began_one_sided;   /* per measured frame: its inclusive cost was so, as measured */
     double *own;             /* per symbol, as measured on both sides */
@@ -82,6 +83,12 @@ uint32_t pg_child_like(struct pg_ledger *l, uint32_t parent, uint32_t like);
  * frame. */
 bool pg_reassign_calls(struct pg_ledger *l, const struct pg_cost *inclusive, const bool *involved,
                        uint32_t (*choose)(void *context, uint32_t frame, uint32_t parent), void *context);
+
+/* Brings l->outermost up to date. */
+static inline bool pg_flag_outermost(struct pg_arena *arena, struct pg_ledger *l)
+{
+    return pg_extend_outermost(arena, &l->outermost, l->frames.items, l->frames.count, l->tree->function_count);
+}
 
 /* The steps of pg_reconcile. With `deep`, what an inlined function calls counts as called by its caller. */
 bool pg_transfer_within_callers(struct pg_ledger *l, enum pg_transfer_kind kind, bool deep);

@@ -68,6 +68,7 @@ struct pg_common_tree {
      * rest. A function that one side lacks is one frame with those like it that it calls. */
     const struct pg_node *frames;
     const uint32_t *tags;
+    const bool *outermost; /* no frame above it has the same symbol */
     size_t frame_count, measured_count;
     const uint32_t *frame_of; /* per node of the alignment: the measured frame that holds its own cost */
 

@@ -6,6 +6,8 @@
  * share. */
 #include "diff/reconcile/ledger.h"
 
+#include "base/sort.h"
+
 enum { MOST_HOPS = 64 };      /* of one cost along a chain of transfers; the next round takes it further */
 enum { MOST_SIBLINGS = 256 }; /* that are tried against each other under one caller: those that changed most */
 
@@ -92,7 +94,7 @@ static bool has_cost(struct pg_cost cost)
     return cost.base + cost.head > 0;
 }
 
-/* Sums the frames by the link that is their item: a chain for calls, else a context. */
+/* Sums the frames by the links that are their items: a chain and its last call for calls, else a context. */
 static void sum_by_link(struct search *s, const struct pg_cost *costs, struct pg_cost *sums)
 {
     struct pg_ledger *l = s->ledger;
@@ -106,6 +108,8 @@ static void sum_by_link(struct search *s, const struct pg_cost *costs, struct pg
             if (caller != l->frames.items[owner].parent)
                 (void)pg_idmap_put(s->scratch, &s->wrapped, pg_pair_key(caller, symbol_at(s, owner)), owner);
         }
+        if (calls)
+            pg_add_cost(&sums[of[f].call], costs[f], 1);
         pg_add_cost(&sums[link], costs[f], 1);
     }
 }
@@ -113,10 +117,9 @@ static void sum_by_link(struct search *s, const struct pg_cost *costs, struct pg
 static bool add_to_context(struct search *s, uint32_t id, struct pg_cost cost)
 {
     struct pg_link link = s->ledger->links.all.items[id];
-    const struct pg_common_function *function = &s->ledger->tree->functions[link.callee];
     if (s->context_of[id] == 0) {
         s->context_of[id] = (uint32_t)s->contexts.count;
-        s->has_one_sided[link.from] |= function->one_sided || function->renamed;
+        s->has_one_sided[link.from] |= s->ledger->links.notable[link.callee];
         if (!PG_PUSH(s->scratch, &s->contexts, (struct context){link.from, link.callee, .link = id}))
             return false;
     }
@@ -124,7 +127,7 @@ static bool add_to_context(struct search *s, uint32_t id, struct pg_cost cost)
     return true;
 }
 
-/* Also adds each sum to that of the same item of the function as a whole. */
+/* Also adds the sum of each context to that of the function as a whole. */
 static bool list_contexts(struct search *s, struct pg_cost *sums)
 {
     const struct pg_links *links = &s->ledger->links;
@@ -135,7 +138,8 @@ static bool list_contexts(struct search *s, struct pg_cost *sums)
         struct pg_link link = links->all.items[id];
         if (calls != (link.last_call != PG_NONE) || !has_cost(sums[id]))
             continue;
-        pg_add_cost(&sums[calls ? link.last_call : link.callee], sums[id], 1);
+        if (!calls)
+            pg_add_cost(&sums[link.callee], sums[id], 1);
         ok = add_to_context(s, calls ? link.from : id, sums[id]);
     }
     return ok;
@@ -349,15 +353,39 @@ static bool list_pairs(struct search *s)
 }
 
 /* Single precision lets fits that differ only by the order of their sums tie. */
-static int best_fit_first(const void *left, const void *right)
+static int best_fit_first(const void *left, const void *right, void *pairs)
 {
-    const struct pair *a = left, *b = right;
+    const struct pair *a = (struct pair *)pairs + *(const uint32_t *)left;
+    const struct pair *b = (struct pair *)pairs + *(const uint32_t *)right;
     if (a->fit != b->fit)
         return a->fit > b->fit ? -1 : 1;
     if (a->sign != b->sign)
         return a->sign > b->sign ? -1 : 1;
     size_t i = a->contexts[0] == b->contexts[0];
     return (a->contexts[i] > b->contexts[i]) - (a->contexts[i] < b->contexts[i]);
+}
+
+static bool fit_key(const void *pairs, uint32_t id, size_t level, uint64_t *key)
+{
+    const struct pair *pair = (const struct pair *)pairs + id;
+    uint64_t falling = pg_falling_key(pair->fit);
+    if (level == 0)
+        *key = pair->fit < 0;
+    else if (level == 1)
+        *key = pair->fit < 0 ? ~falling : falling;
+    else
+        *key = pg_pair_key((uint32_t)(pair->sign < 0) << 31 | pair->contexts[0], pair->contexts[1]);
+    return level <= 2;
+}
+
+/* The numbers of the pairs, best fit first. NULL when memory runs out. */
+static const uint32_t *order_pairs(const struct search *s)
+{
+    uint32_t *ids = PG_NEW(s->scratch, uint32_t, s->pairs.count);
+    for (uint32_t id = 0; ids && id < s->pairs.count; id++)
+        ids[id] = id;
+    struct pg_order order = {fit_key, best_fit_first, s->pairs.items};
+    return ids && pg_sort_ids(ids, s->pairs.count, &order) ? ids : NULL;
 }
 
 /* Own code can move along many edges, too little along each to show. Marks the functions whose change is met by that
@@ -388,11 +416,13 @@ static const bool *find_scattered(struct search *s)
  * with its caller unless that clearly grew too: a part that was split off can be lost in the caller's noise. */
 static bool make_transfers(struct search *s)
 {
-    const struct pair *end = s->pairs.items + s->pairs.count;
+    const uint32_t *order = order_pairs(s);
     size_t count = s->ledger->tree->function_count;
     struct pg_cost costs[2];
-    pg_sort(s->pairs.items, s->pairs.count, sizeof *s->pairs.items, best_fit_first);
-    for (const struct pair *pair = s->pairs.items; pair < end; pair++) {
+    if (!order)
+        return false;
+    for (size_t i = 0; i < s->pairs.count; i++) {
+        const struct pair *pair = &s->pairs.items[order[i]];
         if (!pair->shown && !s->touched[s->contexts.items[pair->contexts[0]].symbol] &&
             !s->touched[s->contexts.items[pair->contexts[1]].symbol])
             continue;
@@ -408,7 +438,8 @@ static bool make_transfers(struct search *s)
         return true;
     }
     const bool *scattered = find_scattered(s);
-    for (const struct pair *pair = s->pairs.items; scattered && pair < end; pair++) {
+    for (size_t i = 0; scattered && i < s->pairs.count; i++) {
+        const struct pair *pair = &s->pairs.items[order[i]];
         const struct context *edge = &s->contexts.items[pair->contexts[1]];
         bool is_new = function_of(s, pair->contexts[1])->status == PG_ADDED;
         if (pair->contexts[0] >= count || !(is_new || scattered[edge->caller] || scattered[count + edge->symbol]))

@@ -8,4 +8,14 @@
 const bool *pg_find_outermost(struct pg_arena *arena, const struct pg_node *nodes, size_t node_count,
                               size_t symbol_count);
 
+/* The same flags for a tree that grows. Start it zeroed. */
+struct pg_outermost {
+    bool *items;
+    size_t count, capacity;
+};
+
+/* Flags the nodes that were added since the last time. False when memory runs out. */
+bool pg_extend_outermost(struct pg_arena *arena, struct pg_outermost *flags, const struct pg_node *nodes,
+                         size_t node_count, size_t symbol_count);
+
 #endif

@@ -12,7 +12,8 @@ enum { IN_LEVELS = 7 };
 static void a_skipped_caller_changes_the_call_but_not_the_context(void **state)
 {
     (void)state;
-    struct pg_links links = {&test_arena, SYMBOLS, .skipped = (bool[SYMBOLS]){[WRAPPER] = true}};
+    struct pg_links links = {&test_arena, SYMBOLS, (bool[SYMBOLS]){[WRAPPER] = true},
+                             .notable = (bool[SYMBOLS]){[WRAPPER] = true}};
     assert_true(pg_links_extend(&links, nodes, IN_LEVELS));
     const struct pg_node_links *of = links.of.items;
     assert_int_equal(of[3].call, pg_links_find(&links, MAIN, PARSE));
@@ -25,6 +26,20 @@ static void a_skipped_caller_changes_the_call_but_not_the_context(void **state)
     assert_int_equal(links.all.items[chain].shortcut, PG_NONE);
     assert_true(pg_links_extend(&links, nodes, PG_COUNT(nodes)));
     assert_int_equal(links.all.items[chain].shortcut, links.of.items[IN_LEVELS].call);
+}
+
+static void a_chain_gets_a_number_once_it_has_a_shortcut(void **state)
+{
+    (void)state;
+    const bool none[SYMBOLS] = {0};
+    struct pg_links links = {&test_arena, SYMBOLS, none, .notable = none};
+    assert_true(pg_links_extend(&links, nodes, IN_LEVELS));
+    assert_int_equal(links.all.items[links.of.items[4].chain].shortcut, links.of.items[3].call);
+    assert_int_equal(links.of.items[5].chain, 0);
+
+    assert_true(pg_links_extend(&links, nodes, PG_COUNT(nodes)));
+    assert_int_equal(links.all.items[links.of.items[5].chain].shortcut, links.of.items[IN_LEVELS].call);
+    assert_int_equal(links.of.items[6].chain, 0);
 }
 
 static void nodes_in_levels_are_found_without_an_index(void **state)
@@ -40,6 +55,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(a_skipped_caller_changes_the_call_but_not_the_context),
+        ARENA_TEST(a_chain_gets_a_number_once_it_has_a_shortcut),
         ARENA_TEST(nodes_in_levels_are_found_without_an_index),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
