@@ -216,25 +216,29 @@ static uint32_t append_branch(struct pg_arena *arena, struct pg_tree *tree, uint
     return node <= PG_MAX_FRAMES ? node : PG_NONE;
 }
 
-/* Returns where it ends. Runs of one program often list their paths in the same order, so `guess` is tried first. */
-static uint32_t merge_branch(struct pg_arena *arena, struct pg_tree *tree, struct source from, size_t branch,
-                             uint32_t guess)
+/* `guess` is tried first. */
+static inline uint32_t add_branch(struct pg_arena *arena, struct pg_tree *tree, uint32_t node, uint32_t *map,
+                                  size_t length, uint32_t guess)
 {
-    size_t n = from.starts[branch], end = from.starts[branch + 1];
-    uint32_t node = from.map[from.nodes[n].parent];
-    for (; n < end && node != PG_NONE; from.map[n++] = node) {
+    for (size_t i = 0; i < length && node != PG_NONE; map[i++] = node) {
         if (node + 1 == tree->nodes.count)
-            return append_branch(arena, tree, from.map + n, end - n);
-        if (from.map[n] == PG_NONE)
+            return append_branch(arena, tree, map + i, length - i);
+        if (map[i] == PG_NONE)
             continue;
-        uint64_t hash = hash_of_child(tree->hashes.items[node], from.map[n]);
+        uint64_t hash = hash_of_child(tree->hashes.items[node], map[i]);
         bool guessed = guess < tree->nodes.count && tree->hashes.items[guess] == hash;
-        node = guessed ? guess : find_or_add(arena, tree, hash, (struct pg_node){node, from.map[n]});
+        node = guessed ? guess : find_or_add(arena, tree, hash, (struct pg_node){node, map[i]});
         guess = node + 1;
     }
     return node;
 }
 
+uint32_t pg_tree_add_branch(struct pg_arena *arena, struct pg_tree *tree, uint32_t parent, uint32_t *map, size_t length)
+{
+    return add_branch(arena, tree, parent, map, length, PG_NONE);
+}
+
+/* Runs of one program often list their paths in the same order, so the node after the last is the first guess. */
 bool pg_tree_merge(struct pg_arena *arena, struct pg_tree *tree, const struct pg_node *nodes, size_t count,
                    uint32_t *map)
 {
@@ -252,7 +256,8 @@ bool pg_tree_merge(struct pg_arena *arena, struct pg_tree *tree, const struct pg
     for (size_t branch = 0; branch < branches && last != PG_NONE; branch++) {
         if (branch + PG_FETCH_AHEAD < branches)
             fetch_branches(tree, (struct source){nodes, map, starts}, branch);
-        last = merge_branch(arena, tree, (struct source){nodes, map, starts}, branch, last + 1);
+        uint32_t first = starts[branch];
+        last = add_branch(arena, tree, map[nodes[first].parent], map + first, starts[branch + 1] - first, last + 1);
     }
     pg_arena_free(arena, starts);
     return last != PG_NONE;

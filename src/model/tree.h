@@ -40,6 +40,10 @@ bool pg_tree_reserve(struct pg_arena *arena, struct pg_tree *tree, size_t count)
  * pg_tree_fail says which. */
 uint32_t pg_tree_child(struct pg_arena *arena, struct pg_tree *tree, uint32_t parent, uint32_t symbol);
 
+/* Likewise a chain of calls, and returns its end. `map` comes in with their symbols, and goes out with their nodes. */
+uint32_t pg_tree_add_branch(struct pg_arena *arena, struct pg_tree *tree, uint32_t parent, uint32_t *map,
+                            size_t length);
+
 /* Starts to bring into the cache what a search for one of the node's children will read first. */
 static inline void pg_tree_fetch(const struct pg_tree *tree, uint32_t node)
 {

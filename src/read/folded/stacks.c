@@ -165,6 +165,13 @@ static uint32_t add_symbol(struct pg_folded_stacks *f, struct pg_str text, uint6
     return PG_NONE;
 }
 
+static uint32_t find_symbol(struct pg_folded_stacks *f, const struct pg_folded_stack *s,
+                            const struct pg_folded_frame *frame)
+{
+    uint32_t symbol = frame->symbol != PG_NONE ? frame->symbol : pg_idmap_get(&f->symbols, frame->hash);
+    return symbol != PG_NONE ? symbol : add_symbol(f, pg_str_slice(s->text, frame->start, frame->end), frame->hash);
+}
+
 /* Remembers the milestones that the stack's new frames pass. Their nodes are the last of f->nodes. */
 static bool set_milestones(struct pg_folded_stacks *f, const struct pg_folded_stack *s)
 {
@@ -190,14 +197,14 @@ static uint32_t find_node(struct pg_folded_stacks *f, const struct pg_folded_sta
     if (s->milestone != PG_NONE)
         f->nodes.items[f->nodes.count++] = s->milestone;
     uint32_t node = f->nodes.count > 0 ? f->nodes.items[f->nodes.count - 1] : PG_ROOT;
-    for (size_t i = 0; i < s->frame_count && node != PG_NONE; i++) {
-        const struct pg_folded_frame *frame = &f->frames.items[s->first_frame + i];
-        uint32_t symbol = frame->symbol != PG_NONE ? frame->symbol : pg_idmap_get(&f->symbols, frame->hash);
-        if (symbol == PG_NONE)
-            symbol = add_symbol(f, pg_str_slice(s->text, frame->start, frame->end), frame->hash);
-        f->nodes.items[f->nodes.count++] = node = pg_builder_child(f->r->out, node, symbol);
-    }
-    return node != PG_NONE && set_milestones(f, s) ? node : PG_NONE;
+    uint32_t *added = f->nodes.items + f->nodes.count; /* their symbols, and then their nodes */
+    for (size_t i = 0; i < s->frame_count; i++)
+        if ((added[i] = find_symbol(f, s, &f->frames.items[s->first_frame + i])) == PG_NONE)
+            return PG_NONE;
+    f->nodes.count += s->frame_count;
+    struct pg_builder *b = f->r->out;
+    node = pg_tree_add_branch(b->arena, &b->tree, node, added, s->frame_count);
+    return (node != PG_NONE || pg_tree_fail(&b->tree, b->err)) && set_milestones(f, s) ? node : PG_NONE;
 }
 
 /* Stacks that differ only in their lines share a node, so the shortcuts above do not serve here. */
