@@ -1,5 +1,7 @@
 #include "base/parallel.h"
 
+#include "base/minmax.h"
+
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -8,6 +10,7 @@ struct work {
     pg_job *job;
     void *context;
     size_t count;
+    cpu_set_t cores; /* that the process may use; empty if that is unknown */
     atomic_size_t next;
     atomic_bool stop;
 };
@@ -20,16 +23,9 @@ struct worker {
     struct pg_error err;
 };
 
-static size_t usable_cores(void)
-{
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
-}
-
 /* Jobs are claimed in order and a claimed job always runs, so every job below a failed one has run. */
-static void *work_off(void *argument)
+static void work_off(struct worker *worker)
 {
-    struct worker *worker = argument;
     struct work *work = worker->work;
     while (!atomic_load(&work->stop)) {
         size_t index = atomic_fetch_add(&work->next, 1);
@@ -40,18 +36,39 @@ static void *work_off(void *argument)
             atomic_store(&work->stop, true);
         }
     }
+}
+
+static void *run_worker(void *argument)
+{
+    struct worker *worker = argument;
+    (void)sched_setaffinity(0, sizeof worker->work->cores, &worker->work->cores);
+    work_off(worker);
     return NULL;
+}
+
+/* Linux often queues a new thread behind the one that made it, and moves it milliseconds later, by when most jobs here
+ * are done. So it starts on another core, and is then free again. */
+static bool start_worker(struct worker *worker)
+{
+    pthread_attr_t attributes;
+    cpu_set_t others = worker->work->cores;
+    CPU_CLR((size_t)sched_getcpu(), &others);
+    if (pthread_attr_init(&attributes) != 0)
+        return false;
+    bool started = (CPU_COUNT(&others) == 0 || pthread_attr_setaffinity_np(&attributes, sizeof others, &others) == 0) &&
+                   pthread_create(&worker->thread, &attributes, run_worker, worker) == 0;
+    pthread_attr_destroy(&attributes);
+    return started;
 }
 
 bool pg_parallel(struct pg_arena *arena, size_t count, size_t threads, pg_job *job, void *context, struct pg_error *err)
 {
     if (count == 0)
         return true;
-    if (threads == 0)
-        threads = usable_cores();
-    if (threads > count)
-        threads = count;
     struct work work = {.job = job, .context = context, .count = count};
+    if (threads != 1 && count > 1)
+        (void)sched_getaffinity(0, sizeof work.cores, &work.cores);
+    threads = pg_min(threads > 0 ? threads : pg_max((size_t)CPU_COUNT(&work.cores), 1), count);
     struct worker *workers = pg_arena_resize(arena, NULL, threads, sizeof *workers);
     if (!workers)
         return pg_fail_memory(err);
@@ -60,7 +77,7 @@ bool pg_parallel(struct pg_arena *arena, size_t count, size_t threads, pg_job *j
     workers[0] = (struct worker){.work = &work, .failed_job = count};
     for (; started < threads; started++) {
         workers[started] = (struct worker){.work = &work, .failed_job = count};
-        if (pthread_create(&workers[started].thread, NULL, work_off, &workers[started]) != 0)
+        if (!start_worker(&workers[started]))
             break;
     }
     work_off(&workers[0]);
