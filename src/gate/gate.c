@@ -1,5 +1,6 @@
 #include "gate/gate.h"
 
+#include "base/parallel.h"
 #include "gate/checks.h"
 #include "gate/harness.h"
 #include "gate/judge/judge.h"
@@ -18,6 +19,8 @@ struct evaluation {
     struct pg_result *result;
     PG_VEC(struct pg_side) sides; /* the request's, then the other days */
     struct pg_texts metrics;
+    struct pg_metric_result *measured;
+    const struct pg_harness *harness; /* NULL unless one ran for a fixed time */
     struct pg_scaling scaling;
     struct pg_error *err;
 };
@@ -209,7 +212,7 @@ static bool measure(struct evaluation *e)
     struct pg_metric_result *metrics = PG_NEW(e->arena, struct pg_metric_result, e->metrics.count);
     if (!metrics)
         return pg_fail_memory(e->err);
-    result->metrics = metrics;
+    result->metrics = e->measured = metrics;
     for (size_t m = 0; m < e->metrics.count; m++) {
         struct pg_metric_result *metric = &metrics[result->metric_count];
         bool judged = m < result->judged_count;
@@ -221,12 +224,21 @@ static bool measure(struct evaluation *e)
         if ((pg_results_in(&result->alignment) && !pg_refigure_results(e->arena, &metric->figures, e->err)) ||
             (result->side_count > 1 && !compare_sides(e, metric, judged)))
             return false;
-        metric->ranking = pg_rank_functions(e->arena, metric, result->side_count);
-        if (!metric->ranking)
-            return pg_fail_memory(e->err);
         result->metric_count++;
     }
     return true;
+}
+
+/* Each job passes over the names of all functions. The first looks for a harness, and each other ranks one metric. */
+static bool survey_functions(void *evaluation, size_t job, struct pg_arena *arena, struct pg_error *err)
+{
+    struct evaluation *e = evaluation;
+    if (job > 0)
+        return (e->measured[job - 1].ranking =
+                    pg_rank_functions(arena, &e->measured[job - 1], e->result->side_count)) ||
+               pg_fail_memory(err);
+    e->harness = e->result->side_count > 1 ? pg_find_harness(arena, e->request, e->result) : NULL;
+    return !arena->failed || pg_fail_memory(err);
 }
 
 static bool has_idle_frame(const struct pg_side *sides, size_t count)
@@ -325,10 +337,13 @@ bool pg_evaluate(struct pg_arena *arena, const struct pg_request *request, struc
     hide_stand_in_frame(&e, &options);
     options.day_count = e.sides.count - request->side_count;
     if (!pg_align_sides(arena, e.sides.items, e.sides.count, &options, &result->alignment, err) || !measure(&e) ||
+        !pg_parallel(arena, 1 + result->metric_count, pg_threads_for(result->alignment.node_count), survey_functions,
+                     &e, err) ||
         !pg_gather_warnings(arena, result, err))
         return false;
     return request->side_count == 1 ||
            (pg_check_idle_rules(arena, result, err) &&
             (!pg_results_in(&result->alignment) || pg_check_results(arena, result, err)) &&
-            pg_judge(arena, result, request, err) && pg_check_harness(arena, request, result, err));
+            pg_judge(arena, result, request, err) &&
+            (!e.harness || pg_doubt_fixed_time(arena, result, e.harness->name, e.harness->remedy, err)));
 }

@@ -60,24 +60,19 @@ bool pg_doubt_fixed_time(struct pg_arena *arena, struct pg_result *result, const
            (pg_conclude(arena, result) || pg_fail_memory(err));
 }
 
-bool pg_check_harness(struct pg_arena *arena, const struct pg_request *request, struct pg_result *result,
-                      struct pg_error *err)
+const struct pg_harness *pg_find_harness(struct pg_arena *arena, const struct pg_request *request,
+                                         const struct pg_result *result)
 {
     bool grows_with_calls = false;
     for (size_t m = 0; m < result->judged_count; m++)
         grows_with_calls |= !pg_is_level(&result->metrics[m].figures.metric);
     if (!grows_with_calls || request->work || request->stand_in || result->policy->normalize.scale != PG_SCALE_BY_NONE)
-        return true;
-    const struct pg_alignment *alignment = &result->alignment;
-    bool *cleared = PG_NEW(arena, bool, alignment->function_count);
-    if (!cleared)
-        return pg_fail_memory(err);
-    for (const struct pg_aligned_side *side = alignment->sides; side < alignment->sides + request->side_count; side++) {
-        for (const struct pg_aligned_run *run = side->runs; run < side->runs + side->run_count; run++) {
-            const struct pg_harness *harness = search(run->profile, run->functions, cleared);
-            if (harness)
-                return pg_doubt_fixed_time(arena, result, harness->name, harness->remedy, err);
-        }
-    }
-    return true;
+        return NULL;
+    const struct pg_aligned_side *sides = result->alignment.sides;
+    const struct pg_harness *harness = NULL;
+    bool *cleared = PG_NEW(arena, bool, result->alignment.function_count);
+    for (size_t s = 0; cleared && s < request->side_count; s++)
+        for (size_t r = 0; !harness && r < sides[s].run_count; r++)
+            harness = search(sides[s].runs[r].profile, sides[s].runs[r].functions, cleared);
+    return harness;
 }

@@ -16,8 +16,9 @@ const struct pg_harness *pg_harness_of(const struct pg_profile *run);
 bool pg_doubt_fixed_time(struct pg_arena *arena, struct pg_result *result, const char *what, const char *remedy,
                          struct pg_error *err);
 
-/* Does so if a side has such a run, and the request does not say how much work it did. */
-bool pg_check_harness(struct pg_arena *arena, const struct pg_request *request, struct pg_result *result,
-                      struct pg_error *err);
+/* That of any run of a measured comparison, unless the request says how much work was done. NULL if there is none, or
+ * with arena->failed set. */
+const struct pg_harness *pg_find_harness(struct pg_arena *arena, const struct pg_request *request,
+                                         const struct pg_result *result);
 
 #endif
