@@ -13,6 +13,7 @@ Sides = tuple[list[Profile], list[Profile]]  # the runs of the base and of the h
 STACKS = 2000
 REPORTS = ("text", "json", "csv", "markdown", "html", "junit", "github")
 STRICT = ("--set", "frames.min_share=0%", "--set", "frames.max_increase=1%")
+PAIRED = ("gate", "--paired", *STRICT)
 EXACT_STACKS = ("gate", "--metric", "alloc_bytes", *STRICT)
 RULE = ("gate", "--set", "rule all.match=*", "--set", "rule all.max_increase=3%")
 ACCEPT = ("gate", *STRICT, "--set", "accept all.match=*_*", "--set", "accept all.up_to=200%")
@@ -89,10 +90,7 @@ def _recursive(depth: int, seed: int) -> Sides:
 
 
 def _changed_levels(depth: int, seed: int, runs: int = 1) -> Sides:
-    """Each level has samples enough to show its own change: four in five grow or shrink.
-
-    No speed of the machine can be told from that, so sampled runs are gated as pairs.
-    """
+    """Each level has samples enough to show its own change: four in five grow or shrink."""
     profile, rng, factors = tower(depth, depth), random.Random(seed), (1.8, 1.5, 1, 0.5, 0.2)
     base = replace(profile, samples=[count * 10000 for count in profile.samples])
     head = replace(base, samples=[round(count * rng.choice(factors)) for count in base.samples])
@@ -128,6 +126,7 @@ CASES = [
     Case("depth/every-level", "frames", 5000, _deep, "firefox"),
     Case("depth/recursion", "frames", 5000, _recursive, "firefox"),
     Case("depth/call-graph", "frames", 5000, _deep, "callgrind"),
-    Case("depth/changed", "frames", 2000, partial(_changed_levels, runs=5), "firefox", ("gate", "--paired", *STRICT)),
+    Case("depth/changed", "frames", 2000, partial(_changed_levels, runs=5), "firefox", ("gate", *STRICT)),
+    Case("depth/changed-paired", "frames", 2000, partial(_changed_levels, runs=5), "firefox", PAIRED),
     Case("depth/changed-exact", "frames", 2000, _changed_levels, "ghc-json", EXACT_STACKS),
 ]
