@@ -188,7 +188,7 @@ static bool list_items(struct search *s, const struct pg_cost *costs)
     s->context_of = PG_NEW(s->scratch, uint32_t, links);
     s->item_of = PG_NEW(s->scratch, uint32_t, links);
     if (s->scratch->failed || !PG_RESERVE(s->scratch, &s->contexts, contexts) ||
-        !PG_RESERVE(s->scratch, &s->items, calls ? 2 * contexts : contexts + 1) ||
+        !PG_RESERVE(s->scratch, &s->items, (calls ? links : contexts) + 1) ||
         !PG_PUSH(s->scratch, &s->items, (struct item){0}))
         return false;
     sum_by_link(s, costs, sums);

@@ -116,7 +116,7 @@ static bool locate(struct pg_arena *arena, struct pg_line_search *search, const 
     struct pg_excerpt_request own = {&costs, finding->function->name, finding->self_only,
                                      apart ? (struct pg_edit){0} : edit, .least_growth = least};
     struct pg_excerpt_request other = {&holder_costs, functions[holder].name, .edit = edit, .least_growth = least};
-    if (apart && !pg_costs_of(search, finding, holder, &holder_costs))
+    if (apart && (with_excerpts || lines->changed.within) && !pg_costs_of(search, finding, holder, &holder_costs))
         return false;
     find_culprit(arena, finding, &own, apart ? &other : NULL, lines);
     other.edit_alone = lines->culprit != PG_CULPRIT_CALLED;

@@ -75,10 +75,10 @@ static void put_path(struct table *t, const struct pg_profile *run, uint32_t nod
     end_cell(t);
 }
 
-static void put_value(struct table *t, const double *values, size_t index)
+static void put_value(struct table *t, double value)
 {
     pg_putc(t->out, ',');
-    pg_put_csv_number(t->out, values ? values[index] : NAN);
+    pg_put_csv_number(t->out, value);
 }
 
 /* `stack` may be PG_NOT_FOUND, for a root that has no cost. */
@@ -87,10 +87,8 @@ static void put_stack(struct table *t, const struct pg_profile *run, size_t numb
 {
     pg_printf(t->out, "%zu", number);
     put_path(t, run, stack == PG_NOT_FOUND ? PG_ROOT : run->stacks[stack]);
-    for (size_t m = 0; m < t->selection.count; m++) {
-        pg_putc(t->out, ',');
-        pg_put_csv_number(t->out, stack == PG_NOT_FOUND ? 0 : values[m].stack_self[stack]);
-    }
+    for (size_t m = 0; m < t->selection.count; m++)
+        put_value(t, stack == PG_NOT_FOUND ? 0 : values[m].stack_self[stack]);
     pg_putc(t->out, '\n');
 }
 
@@ -125,9 +123,9 @@ static void put_functions(struct table *t, const struct pg_profile *run, size_t 
             pg_put_csv_number(t->out, symbol->line);
         for (size_t m = 0; m < t->selection.count; m++) {
             if (t->has_self[m])
-                put_value(t, symbol == &nobody ? NULL : values[m].function_self, s);
+                put_value(t, symbol == &nobody || !values[m].function_self ? NAN : values[m].function_self[s]);
             if (t->has_inclusive[m])
-                put_value(t, values[m].function_inclusive, s);
+                put_value(t, values[m].function_inclusive ? values[m].function_inclusive[s] : NAN);
         }
         pg_putc(t->out, '\n');
     }
