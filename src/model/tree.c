@@ -49,6 +49,23 @@ static void enter(struct pg_tree *tree, uint32_t node)
     tree->indexed++;
 }
 
+/* In batches, whose look-ups overlap. */
+static void enter_branches(struct pg_tree *tree)
+{
+    uint32_t batch[4 * PG_FETCH_AHEAD];
+    for (uint32_t n = 1; n < tree->nodes.count;) {
+        size_t count = 0;
+        for (; n < tree->nodes.count && count < PG_COUNT(batch); n++) {
+            batch[count] = n;
+            count += tree->nodes.items[n].parent != n - 1;
+        }
+        for (size_t i = 0; i < count; i++)
+            fetch(tree, tree->hashes.items[batch[i]]);
+        for (size_t i = 0; i < count; i++)
+            enter(tree, batch[i]);
+    }
+}
+
 /* Makes the index large enough for this many nodes, with which it is at most half full. */
 static bool grow_index(struct pg_arena *arena, struct pg_tree *tree, size_t nodes)
 {
@@ -62,9 +79,7 @@ static bool grow_index(struct pg_arena *arena, struct pg_tree *tree, size_t node
     tree->slots = memset(slots, 0, count * sizeof *slots);
     tree->slot_count = count;
     tree->indexed = 0;
-    for (uint32_t n = 1; n < tree->nodes.count; n++)
-        if (tree->nodes.items[n].parent != n - 1)
-            enter(tree, n);
+    enter_branches(tree);
     return true;
 }
 
