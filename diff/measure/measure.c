@@ -151,7 +151,7 @@ static bool group_frames(struct measurer *k)
 }
 
 /* Entries and quantities do not depend on each other. */
-static bool list(void *measurer, size_t job, struct pg_arena *arena, struct pg_error *err)
+static bool list_in_parallel(void *measurer, size_t job, struct pg_arena *arena, struct pg_error *err)
 {
     struct measurer k = *(const struct measurer *)measurer;
     if (job == 0)
@@ -250,7 +250,7 @@ bool pg_measure(struct pg_arena *arena, const struct pg_figures *figures, const 
                          .has_inclusive = has_inclusive(figures, 0) && has_inclusive(figures, options->head)};
     struct pg_error err;
     bool ok = measure->frames && pg_place_runs(&scratch, figures, options->head, design.days, &k.runs) &&
-              pg_parallel(arena, 2, pg_threads_for(tree->frame_count), list, &k, &err) && fill_matrix(&k);
+              pg_parallel(arena, 2, pg_threads_for(tree->frame_count), list_in_parallel, &k, &err) && fill_matrix(&k);
     pg_arena_release(&scratch);
     return ok;
 }
