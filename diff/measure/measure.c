@@ -1,3 +1,5 @@
+#include "diff/measure/measure.h"
+
 #include "base/parallel.h"
 #include "diff/measure/entries.h"
 

@@ -107,7 +107,8 @@ static bool choose_functions(struct builder *b)
         b->symbol_of[kept.items[i]] = PG_FIRST_FUNCTION + i;
         struct pg_common_function f = b->functions[PG_FIRST_FUNCTION + i] = describe(b, kept.items[i]);
         lacking[PG_FIRST_FUNCTION + i] = f.status != PG_MATCHED;
-        b->ledger->has_one_sided |= one_sided[PG_FIRST_FUNCTION + i] = f.one_sided || f.renamed;
+        one_sided[PG_FIRST_FUNCTION + i] = f.one_sided || f.renamed;
+        b->ledger->has_one_sided |= f.one_sided || f.renamed;
     }
     return true;
 }

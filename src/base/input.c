@@ -289,6 +289,7 @@ size_t pg_input_like_lines(struct pg_input *in, struct pg_str *lines, size_t *sh
     if (!pg_input_line(in, lines, err))
         return 0;
     bool clean = tidy_line(in, lines, shared[0] = 0);
+    in->unterminated &= clean || lines[0].len > 0; /* colours are often reset after the last line */
     size_t count = 1;
     for (; count < most; count++) {
         struct pg_str rest = pg_input_window(in);

@@ -59,6 +59,12 @@ class Cuts(Case):
         self.assertIn(done.returncode, (0, 2), done.stderr)
         return json.loads(done.stdout) if done.returncode == 0 else None
 
+    def test_a_colour_reset_after_the_last_line_is_no_cut(self):
+        for lines in 30, 30000:
+            data = b"".join(b"\x1b[32mmain;step_%d 5\n" % i for i in range(lines))
+            self.assertEqual(self.show(data + b"\x1b[0m")["warnings"], [])
+            self.assertIn("cut off", self.show(data[:-1] + b"\x1b[0m")["warnings"][0])
+
     def test_no_cut_passes_unseen(self):
         refused = 0
         for path in sorted(path for path in FOLDER.rglob("*") if path.is_file()):
