@@ -1,7 +1,7 @@
 /* Which functions belong to a library, the runtime or the system, and not to the project. */
 #include "diff/align/steps.h"
 
-/* Every list holds beginnings. */
+/* Every list holds beginnings, of two bytes or more. */
 
 /* The system's own binaries, for profilers that give a module without its folder. */
 static const char *const SYSTEM_MODULES[] = {
@@ -37,8 +37,8 @@ static const char *const GO_PACKAGES[] = {
 
 static bool starts_with_any(const char *text, const char *const *starts, size_t count)
 {
-    for (size_t i = 0; i < count; i++)
-        if (*starts[i] == *text && strncmp(text, starts[i], strlen(starts[i])) == 0)
+    for (size_t i = 0; text[0] && i < count; i++)
+        if (memcmp(starts[i], text, 2) == 0 && strncmp(text, starts[i], strlen(starts[i])) == 0)
             return true;
     return false;
 }
