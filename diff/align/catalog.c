@@ -197,7 +197,7 @@ static bool build(struct builder *b, struct pg_catalog *catalog)
     struct pg_error err;
     if (!located || !catalog->successor ||
         !pg_parallel(b->arena, b->spellings.count / BATCH + 1, 0, name_batch, b, &err) || !place_spellings(b) ||
-        !PG_RESERVE(b->arena, &catalog->functions, b->spellings.count))
+        !PG_RESERVE(b->arena, &catalog->functions, b->spellings.count + 1))
         return false;
     catalog->name_count = b->words.count;
     for (size_t r = 0; r < catalog->run_count; r++)

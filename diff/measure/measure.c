@@ -156,8 +156,10 @@ static bool group_frames(struct measurer *k)
 static bool list_in_parallel(void *measurer, size_t job, struct pg_arena *arena, struct pg_error *err)
 {
     struct measurer k = *(const struct measurer *)measurer;
-    if (job == 0)
-        return pg_list_entries(arena, k.has_self ? k.runs : (struct pg_placed_runs){0}, k.m) || pg_fail_memory(err);
+    if (job == 0) {
+        k.runs.count = k.has_self ? k.runs.count : 0;
+        return pg_list_entries(arena, k.runs, k.m) || pg_fail_memory(err);
+    }
     struct pg_arena scratch = {0};
     k.arena = arena;
     k.scratch = &scratch;
