@@ -94,7 +94,8 @@ static bool has_cost(struct pg_cost cost)
     return cost.base + cost.head > 0;
 }
 
-/* Sums the frames by the links that are their items: a chain and its last call for calls, else a context. */
+/* Sums the frames by the links that are their items: a chain and its last call for calls, else a context. Chains
+ * that have no number end up in sums[0], which a search for calls never reads. */
 static void sum_by_link(struct search *s, const struct pg_cost *costs, struct pg_cost *sums)
 {
     struct pg_ledger *l = s->ledger;

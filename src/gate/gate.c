@@ -233,10 +233,11 @@ static bool measure(struct evaluation *e)
 static bool survey_functions(void *evaluation, size_t job, struct pg_arena *arena, struct pg_error *err)
 {
     struct evaluation *e = evaluation;
-    if (job > 0)
-        return (e->measured[job - 1].ranking =
-                    pg_rank_functions(arena, &e->measured[job - 1], e->result->side_count)) ||
-               pg_fail_memory(err);
+    if (job > 0) {
+        struct pg_metric_result *metric = &e->measured[job - 1];
+        metric->ranking = pg_rank_functions(arena, metric, e->result->side_count);
+        return metric->ranking || pg_fail_memory(err);
+    }
     e->harness = e->result->side_count > 1 ? pg_find_harness(arena, e->request, e->result) : NULL;
     return !arena->failed || pg_fail_memory(err);
 }
